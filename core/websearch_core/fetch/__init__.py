@@ -1,0 +1,1 @@
+"""Reading one page: the address guard, the download, extraction and passages."""
