@@ -1,0 +1,53 @@
+"""Reads an HTML page: parse, drop what is not shown, choose the main content, write Markdown."""
+
+from turbohtml import Document as Page
+from turbohtml import IncrementalParser
+
+from websearch_core.fetch.errors import FetchError
+from websearch_core.fetch.reading.content import main_content
+from websearch_core.fetch.reading.document import Document, check_deadline
+from websearch_core.fetch.reading.markdown import render
+from websearch_core.fetch.reading.visible import keep_visible
+from websearch_core.fetch.reading.walls import is_placeholder, is_scripted, shows_challenge
+
+# The parser holds the GIL, so it gets the page in pieces and other threads run in between.
+_PIECE = 32_768
+
+
+def parse(html: str, deadline: float | None = None) -> Page:
+    parser = IncrementalParser(positions=False)
+    for start in range(0, len(html), _PIECE):
+        check_deadline(deadline)
+        parser.feed(html[start : start + _PIECE])
+    return parser.close()
+
+
+def read_html(html: str, url: str, deadline: float | None) -> Document:
+    page = parse(html, deadline)
+    if shows_challenge(page):
+        raise FetchError("The site answered with a bot check instead of the page.", "blocked")
+    title, scripted = _title(page), is_scripted(page)
+    text = to_markdown(page, url)
+    if scripted and is_placeholder(text):
+        raise FetchError("The page needs JavaScript to show its content, and this reader runs none.", "unreadable")
+    return Document(title, "extracted", text)
+
+
+def to_markdown(page: Page, url: str) -> str:
+    """Return the main content. The page is changed on the way."""
+    body = page.find("body")
+    if body is None:
+        return ""
+    try:
+        base = page.base_url(url)
+    except ValueError:
+        base = url
+    keep_visible(body)
+    return render(main_content(body), base)
+
+
+def _title(page: Page) -> str:
+    for selector in ("title:not(svg *)", "meta[property='og:title']", "h1"):
+        if (element := page.select_one(selector)) and (title := (element.attr("content") or element.text).strip()):
+            return " ".join(title[:500].split())
+    return ""

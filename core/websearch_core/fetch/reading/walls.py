@@ -1,0 +1,52 @@
+"""Recognises pages that stand in for the content: bot checks, and shells that JavaScript has yet to fill."""
+
+import re
+
+from turbohtml import Document, Text
+
+# Elements that only a bot manager's own interstitial has.
+_INTERSTITIAL = (
+    "#challenge-form, #challenge-running, #challenge-error-text, #challenge-stage, #cf-challenge-running,"
+    ".cf-browser-verification, #cf-error-details, #px-captcha, #sec-if-cpt-container, #anubis_challenge,"
+    "#ddg-captcha, form[action*=validateCaptcha], [src*='captcha-delivery.com'], iframe[src*=_Incapsula_Resource],"
+    "script[src*='/orchestrate/chl_page/'], script[src*='awswaf.com'][src*=challenge], script[src*='/ddos-guard/']"
+)
+# Widgets that comment, contact and login forms have too.
+_WIDGET = ".g-recaptcha, .h-captcha, .cf-turnstile, #captcha-form, iframe[src*=captcha], form[action*=captcha i]"
+_OTHER_PURPOSE = "article, input[type=password], input[type=email], textarea:not([name*=captcha])"
+_NOT_SHOWN = {"script", "style", "noscript", "template", "title"}
+_MOUNT_POINT = "#root, #app, #__next, #__nuxt, #___gatsby, app-root, [ng-app], [data-reactroot]"
+_PLACEHOLDER = re.compile(r"\W*(?:(?:loading|please wait|one moment|加载中|正在加载)\b.{0,30})?", re.IGNORECASE)
+_ASKS_FOR_SCRIPTS = re.compile(
+    r"(?:enabl|requir|need|turn on|activ|aktiv|without|启用|开启|需要).{0,40}javascript"
+    r"|javascript.{0,40}(?:enabl|disabl|requir|activ|aktiv|有効)",
+    re.IGNORECASE,
+)
+
+
+def shows_challenge(page: Document) -> bool:
+    """Tell whether the page has the elements of a bot check, and little else."""
+    if not _shows_less_than(page, 1500):
+        return False
+    if page.select_one(_INTERSTITIAL):
+        return True
+    return bool(page.select_one(_WIDGET)) and not page.select_one(_OTHER_PURPOSE) and _shows_less_than(page, 600)
+
+
+def is_scripted(page: Document) -> bool:
+    """Tell whether the page runs scripts, or has a place for them to fill."""
+    return page.select_one(f"script:not([type*=json]), noscript, {_MOUNT_POINT}") is not None
+
+
+def is_placeholder(text: str) -> bool:
+    """Tell whether the text is only what a page shows until its scripts run."""
+    return len(text) < 300 and bool(_PLACEHOLDER.fullmatch(text) or _ASKS_FOR_SCRIPTS.search(text))
+
+
+def _shows_less_than(page: Document, characters: int) -> bool:
+    for count, element in enumerate(page.iter_elements()):
+        if element.tag not in _NOT_SHOWN:
+            characters -= sum(len(child.data.strip()) for child in element if isinstance(child, Text))
+        if characters <= 0 or count > 2000:
+            return False
+    return True
