@@ -1,8 +1,13 @@
 """Writes an element as Markdown."""
 
-from contextlib import suppress
+import re
+from collections.abc import Iterator
+from itertools import islice, takewhile
 
-from turbohtml import Element, Markdown
+from turbohtml import Element, Markdown, Node, Range
+
+from websearch_core.fetch.reading.links import resolve_links
+from websearch_core.fetch.reading.repairs import repair
 
 # Nothing is escaped: a model should read, and be able to search for, `snake_case` and `C:\dir` as they were written.
 _STYLE = Markdown(
@@ -10,9 +15,33 @@ _STYLE = Markdown(
     tables=Markdown.Tables(cell_blocks="text"),
     escaping=Markdown.Escaping(mode="none", asterisks=False, underscores=False),
 )
+# Writing holds the GIL, so a large page is written in pieces of about this many elements.
+_PIECE = 30_000
+# A range refuses to cut 400 levels down.
+_DEEPEST_CUT = 300
+_KEPT_WHOLE = {"tr", "li", "ol", "pre", "p", "a"}
+_HEADER_RULE = re.compile(r"\n(?:\| --- )+\|")
 
 
 def render(content: Element, base: str) -> str:
-    with suppress(ValueError):
-        content.resolve_links(base)
-    return content.to_markdown(_STYLE)
+    repair(content)
+    parts: list[str] = []
+    for piece, inside_table in _pieces(content):
+        resolve_links(piece, base)
+        text = piece.to_markdown(_STYLE)
+        parts += ["\n", _HEADER_RULE.sub("", text, count=1)] if inside_table else ["\n\n", text]
+    return "".join(parts).strip()
+
+
+def _pieces(content: Element) -> Iterator[tuple[Node, bool]]:
+    """Take the content apart between rows or blocks, and say of each piece whether it starts inside a table."""
+    inside_table, last = False, None
+    for far in list(islice(content.iter_elements(), _PIECE, None, _PIECE)):
+        around = list(takewhile(lambda node: node != content, far.ancestors))
+        cut = [far, *(node for node in around if isinstance(node, Element) and node.tag in _KEPT_WHOLE)][-1]
+        if cut != last and len(around) < _DEEPEST_CUT:
+            before = Range(content)
+            before.set_end_before(last := cut)
+            yield before.extract_contents(), inside_table
+            inside_table = cut.tag == "tr" and cut.matches("tr + tr")
+    yield content, inside_table

@@ -43,11 +43,16 @@ def to_markdown(page: Page, url: str) -> str:
     except ValueError:
         base = url
     keep_visible(body)
-    return render(main_content(body), base)
+    return render(main_content(body, url), base)
 
 
 def _title(page: Page) -> str:
-    for selector in ("title:not(svg *)", "meta[property='og:title']", "h1"):
-        if (element := page.select_one(selector)) and (title := (element.attr("content") or element.text).strip()):
+    head = page.find("head") or page
+    for element in (
+        head.find("title"),
+        head.select_one("meta[property='og:title']"),
+        page.select_one("body > title, h1"),
+    ):
+        if element and (title := (element.attr("content") or element.text).strip()):
             return " ".join(title[:500].split())
     return ""

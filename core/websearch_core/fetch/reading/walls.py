@@ -4,6 +4,8 @@ import re
 
 from turbohtml import Document, Text
 
+from websearch_core.fetch.reading.blocks import has_more_elements
+
 # Elements that only a bot manager's own interstitial has.
 _INTERSTITIAL = (
     "#challenge-form, #challenge-running, #challenge-error-text, #challenge-stage, #cf-challenge-running,"
@@ -15,7 +17,7 @@ _INTERSTITIAL = (
 _WIDGET = ".g-recaptcha, .h-captcha, .cf-turnstile, #captcha-form, iframe[src*=captcha], form[action*=captcha i]"
 _OTHER_PURPOSE = "article, input[type=password], input[type=email], textarea:not([name*=captcha])"
 _NOT_SHOWN = {"script", "style", "noscript", "template", "title"}
-_MOUNT_POINT = "#root, #app, #__next, #__nuxt, #___gatsby, app-root, [ng-app], [data-reactroot]"
+_SCRIPTED = "script:not([type*=json]), noscript, #root, #app, #__next, #__nuxt, #___gatsby, app-root, [ng-app], [data-reactroot]"
 _PLACEHOLDER = re.compile(r"\W*(?:(?:loading|please wait|one moment|加载中|正在加载)\b.{0,30})?", re.IGNORECASE)
 _ASKS_FOR_SCRIPTS = re.compile(
     r"(?:enabl|requir|need|turn on|activ|aktiv|without|启用|开启|需要).{0,40}javascript"
@@ -26,16 +28,16 @@ _ASKS_FOR_SCRIPTS = re.compile(
 
 def shows_challenge(page: Document) -> bool:
     """Tell whether the page has the elements of a bot check, and little else."""
-    if not _shows_less_than(page, 1500):
+    if has_more_elements(page, 1000):
         return False
     if page.select_one(_INTERSTITIAL):
-        return True
-    return bool(page.select_one(_WIDGET)) and not page.select_one(_OTHER_PURPOSE) and _shows_less_than(page, 600)
+        return _shown(page) < 1500
+    return bool(page.select_one(_WIDGET)) and not page.select_one(_OTHER_PURPOSE) and _shown(page) < 600
 
 
 def is_scripted(page: Document) -> bool:
     """Tell whether the page runs scripts, or has a place for them to fill."""
-    return page.select_one(f"script:not([type*=json]), noscript, {_MOUNT_POINT}") is not None
+    return not has_more_elements(page, 20_000) and page.select_one(_SCRIPTED) is not None
 
 
 def is_placeholder(text: str) -> bool:
@@ -43,10 +45,12 @@ def is_placeholder(text: str) -> bool:
     return len(text) < 300 and bool(_PLACEHOLDER.fullmatch(text) or _ASKS_FOR_SCRIPTS.search(text))
 
 
-def _shows_less_than(page: Document, characters: int) -> bool:
-    for count, element in enumerate(page.iter_elements()):
-        if element.tag not in _NOT_SHOWN:
-            characters -= sum(len(child.data.strip()) for child in element if isinstance(child, Text))
-        if characters <= 0 or count > 2000:
-            return False
-    return True
+def _shown(page: Document) -> int:
+    """Count the characters of text outside scripts and styles."""
+    return sum(
+        len(node.data.strip())
+        for element in page.iter_elements()
+        if element.tag not in _NOT_SHOWN
+        for node in element
+        if isinstance(node, Text)
+    )
