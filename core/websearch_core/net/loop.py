@@ -1,0 +1,141 @@
+"""The one event loop that does all the work, and the hop to it from sync and async callers."""
+
+import asyncio
+import concurrent.futures
+import contextlib
+import inspect
+import os
+import queue
+import selectors
+import threading
+from collections.abc import Callable, Coroutine
+from typing import Any, Generic, TypeVar
+
+T = TypeVar("T")
+Event = dict[str, Any]
+Emit = Callable[[Event], None]
+Listener = Callable[[Event], Any]
+Job = Callable[[Emit], Coroutine[Any, Any, T]]
+
+
+class _Loop(asyncio.SelectorEventLoop):
+    def __init__(self) -> None:
+        self.selector = selectors.DefaultSelector()
+        super().__init__(self.selector)
+        self.thread = threading.Thread(target=self.run_forever, name="websearch-loop", daemon=True)
+
+    def run_in_executor(self, executor: Any, func: Callable[..., T], *args: Any) -> "asyncio.Future[T]":  # type: ignore[override]
+        """Use daemon threads: Python joins a thread pool at exit, so one stuck DNS lookup would hold the process."""
+        future: concurrent.futures.Future[T] = concurrent.futures.Future()
+
+        def work() -> None:
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(func(*args))
+                except BaseException as error:
+                    future.set_exception(error)
+
+        threading.Thread(target=work, name="websearch-worker", daemon=True).start()
+        return asyncio.wrap_future(future, loop=self)
+
+
+_lock = threading.Lock()
+_loop: _Loop | None = None
+_inherited: list[_Loop] = []
+_background: set["asyncio.Task[Any]"] = set()
+
+
+def _get_loop() -> _Loop:
+    global _loop
+    with _lock:
+        if _loop is None:
+            _loop = _Loop()
+            _loop.thread.start()
+        return _loop
+
+
+def _after_fork() -> None:
+    global _lock, _loop
+    if _loop is not None:
+        # The child shares the parent's selector and sockets. It must neither use them nor let finalizers end them.
+        with contextlib.suppress(OSError):
+            _loop.selector.close()
+        _inherited.append(_loop)
+    _lock, _loop = threading.Lock(), None
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
+
+
+def _ignore(event: Event) -> None:
+    pass
+
+
+def run(job: Job[T], on_event: Listener | None = None) -> T:
+    """Run `job` on the loop and wait for it. Its events reach `on_event` on the calling thread."""
+    loop = _get_loop()
+    if threading.current_thread() is loop.thread:
+        raise RuntimeError("A blocking call cannot be made from an engine or an async fetcher; await the async one.")
+    events: queue.SimpleQueue[Event | None] = queue.SimpleQueue()
+    future = asyncio.run_coroutine_threadsafe(job(events.put if on_event else _ignore), loop)
+    try:
+        if on_event:
+            future.add_done_callback(lambda _: events.put(None))
+            while (event := events.get()) is not None:
+                on_event(event)
+        return future.result()
+    finally:
+        future.cancel()
+
+
+async def arun(job: Job[T], on_event: Listener | None = None) -> T:
+    """Like `run`, from any event loop. `on_event` may be async, and cancelling the caller cancels the job."""
+    if on_event is None:
+        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(job(_ignore), _get_loop()))
+    caller = asyncio.get_running_loop()
+    events: asyncio.Queue[Event | None] = asyncio.Queue()
+
+    def emit(event: Event | None) -> None:
+        with contextlib.suppress(RuntimeError):  # the caller's loop has closed
+            caller.call_soon_threadsafe(events.put_nowait, event)
+
+    future = asyncio.run_coroutine_threadsafe(job(emit), _get_loop())
+    future.add_done_callback(lambda _: emit(None))
+    try:
+        while (event := await events.get()) is not None:
+            if inspect.isawaitable(result := on_event(event)):
+                await result
+        return future.result()
+    finally:
+        future.cancel()
+
+
+def spawn(work: Coroutine[Any, Any, Any]) -> None:
+    """Start work that nobody waits for."""
+    task = asyncio.create_task(work)
+    _background.add(task)
+    task.add_done_callback(_background.discard)
+
+
+async def call(function: Callable[..., Any], *args: Any) -> Any:
+    """Call a user's function, sync or async, without blocking the loop."""
+    result = function(*args) if inspect.iscoroutinefunction(function) else await asyncio.to_thread(function, *args)
+    return await result if inspect.isawaitable(result) else result
+
+
+class LoopLocal(Generic[T]):
+    """State that belongs to the loop. It is made at first use, and afresh after a fork, a copy or a pickle."""
+
+    def __init__(self, make: Callable[[], T]) -> None:
+        self._make = make
+        self._made: dict[asyncio.AbstractEventLoop, T] = {}
+
+    def get(self) -> T:
+        loop = asyncio.get_running_loop()
+        if loop not in self._made:
+            self._made[loop] = self._make()
+        return self._made[loop]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._make,)

@@ -1,0 +1,128 @@
+"""Connection reuse for the whole process.
+
+httpcore's pool looks at every connection for every request, which is quadratic under load. So each connection here
+is a transport of its own, a lane, and a request leases one. Requests go straight to the transport: `httpx.AsyncClient`
+would add cookies, redirects and a log line with the full URL, none of which is wanted.
+"""
+
+import asyncio
+import contextlib
+import ssl
+import sys
+from collections.abc import AsyncIterator
+from typing import Any
+
+import httpx
+import socksio
+
+from .errors import NetError, translate
+from .loop import LoopLocal
+from .routes import Route, route, tls_context
+from .sockets import Backend, Guard
+from .tape import Tape
+
+IDLE_SECONDS = 60.0
+_ONE = httpx.Limits(max_connections=1, keepalive_expiry=None)
+_NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+_WIRE_ERRORS = (httpx.TransportError, socksio.SOCKSError)
+_Key = tuple[Route, Guard | None]
+
+
+def _most_connections() -> int:
+    if sys.platform == "win32":
+        return 256
+    import resource
+
+    files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    return 512 if files < 0 else min(512, files // 2)
+
+
+class _Lane:
+    def __init__(self, key: _Key) -> None:
+        way, guard = self.key = key
+        self.backend = Backend(None if way.proxy else guard)  # the proxy is the user's choice, wherever it is
+        self.expiry: asyncio.TimerHandle | None = None
+        secure_proxy = bool(way.proxy and way.proxy.startswith("https:"))
+        try:
+            tls = tls_context(way.ca_file, way.ca_folder) if way.origin[0] == "https" or secure_proxy else _NO_TLS
+        except OSError:
+            raise NetError("tls", "the certificates that SSL_CERT_FILE names could not be read") from None
+        try:
+            proxy = httpx.Proxy(way.proxy, ssl_context=tls if secure_proxy else None) if way.proxy else None
+        except (ValueError, httpx.InvalidURL):
+            raise NetError("proxy", "the proxy variable is not an http, https or socks5 address") from None
+        self.transport = httpx.AsyncHTTPTransport(verify=tls, limits=_ONE, proxy=proxy)
+        self.transport._pool._network_backend = self.backend  # httpx has no argument for it
+
+
+class _Pool:
+    def __init__(self) -> None:
+        self._most = _most_connections()
+        self.room = asyncio.Semaphore(self._most)
+        self._open = 0
+        self._idle: dict[_Key, list[_Lane]] = {}
+
+    def lease(self, key: _Key, fresh: bool) -> _Lane:
+        if not fresh and key in self._idle:
+            return self._take(self._idle[key][-1])
+        if self._open >= self._most:
+            self._expire(next(iter(self._idle.values()))[0])
+        lane = _Lane(key)
+        self._open += 1
+        return lane
+
+    def keep(self, lane: _Lane) -> None:
+        self._idle.setdefault(lane.key, []).append(lane)
+        lane.expiry = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._expire, lane)
+
+    def close(self, lane: _Lane) -> None:
+        self._open -= 1
+        lane.backend.close()
+
+    def _take(self, lane: _Lane) -> _Lane:
+        lanes = self._idle[lane.key]
+        lanes.remove(lane)
+        if not lanes:
+            del self._idle[lane.key]
+        if lane.expiry:
+            lane.expiry.cancel()
+        return lane
+
+    def _expire(self, lane: _Lane) -> None:
+        self.close(self._take(lane))
+
+
+_pool = LoopLocal(_Pool)
+
+
+@contextlib.asynccontextmanager
+async def stream(request: httpx.Request, guard: Guard | None = None) -> AsyncIterator[httpx.Response]:
+    """Send one request and yield its unread response. Wire faults, also while reading, become `NetError`."""
+    pool, key = _pool.get(), (route(request.url), guard)
+    lane: Any = None
+
+    async def send(fresh: bool = False) -> httpx.Response:
+        nonlocal lane
+        lane = pool.lease(key, fresh)
+        try:
+            response: httpx.Response = await lane.transport.handle_async_request(request)
+            return response
+        except _WIRE_ERRORS as error:
+            if lane.expiry is None or isinstance(error, httpx.ConnectError):
+                raise translate(error) from None
+        # The server closed an idle connection just as it was used again.
+        pool.close(lane)
+        lane = None
+        return await send(fresh=True)
+
+    async with pool.room:
+        reusable = False
+        try:
+            response = await (Tape.current.send(request, send) if Tape.current else send())
+            yield response
+            reusable = response.is_closed  # read to its end
+        except _WIRE_ERRORS as error:
+            raise translate(error) from None
+        finally:
+            if lane:
+                (pool.keep if reusable else pool.close)(lane)

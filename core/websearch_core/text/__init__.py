@@ -1,0 +1,1 @@
+"""Pure functions over text: cleaning, links, dates and what people type."""

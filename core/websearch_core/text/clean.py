@@ -1,0 +1,36 @@
+"""Making text from the web safe to show to a model, a terminal or a JSON encoder."""
+
+import html
+import re
+
+# Controls, lone surrogates, and the invisible characters that can hide or reorder text. Joiners are kept after a
+# character of a script that needs them, such as Persian, Hindi or emoji.
+_HIDDEN = re.compile(
+    "[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\u061c\u115f\u1160\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\u3164"
+    "\ud800-\udfff\ufeff\uffa0\ufff9-\ufffb\ufffe\uffff\U000e0000-\U000e01ef]"
+    "(?<![^\x00-\u05ff\u200b-\u200f\u3000-\u9fff][\u200c\u200d])"
+)
+_BREAK = re.compile(r"<(?:br|/?(?:p|div|li))\b[^<>]*>", re.IGNORECASE)
+_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+
+
+def visible(text: str) -> str:
+    """Drop control and invisible characters. Tabs, line ends and form feeds stay."""
+    return _HIDDEN.sub("", text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(visible(text).split())
+
+
+def strip_html(text: str) -> str:
+    """For fields that hold highlight tags and entities."""
+    return html.unescape(_TAG.sub("", _BREAK.sub(" ", text)))
+
+
+def shorten(text: str, most: int) -> str:
+    """Cut to `most` characters, at a space if one is near, and mark the cut."""
+    if len(text) <= most:
+        return text
+    space = text.rfind(" ", max(most - 30, most // 2), most)
+    return text[: space if space > 0 else most - 1].rstrip() + "…"

@@ -1,0 +1,87 @@
+"""Links in results, and domains as people write them."""
+
+import re
+from collections.abc import Iterable
+from urllib.parse import parse_qs, urlsplit, urlunsplit
+
+from .clean import visible
+
+MAX_URL_CHARS = 2000
+_TRACKING = re.compile(
+    r"(?i)(?:utm_\w+|[gfd]b?clid|[gw]braid|msclkid|yclid|ttclid|twclid|igshid|srsltid|mc_[ce]id|_hsenc|_hsmi|_ga|spm)(?:=|$)"
+)
+# Each wrapper's host and path, and the parameters that may hold its target. A link that has none leads nowhere known.
+_WRAPPERS = [
+    (re.compile(r"(?:\w+\.)?duckduckgo\.com/(?:l/?|y\.js)"), ("uddg",)),
+    (re.compile(r"(?:(?:www\.)?google(?:\.\w{2,3}){1,2})?/(?:url|goto|aclk)"), ("q", "url")),
+    (re.compile(r"(?:www|m)\.baidu\.com/(?:link|baidu\.php)"), ("url",)),
+    (re.compile(r"link\.(?:zhihu\.com|juejin\.cn|csdn\.net)/?"), ("target",)),
+]
+_UNSAFE = re.compile(r'[\s<>"`\\]')
+_HOST = re.compile(r"[a-z0-9_-]+(?:\.[a-z0-9_-]+)*|[0-9a-f:]*:[0-9a-f:.]*")
+
+
+def clean_link(link: str) -> str:
+    """The http(s) address behind a link, without wrappers, credentials or tracking. Empty if there is none."""
+    link = visible(link).strip()
+    if len(link) > 2 * MAX_URL_CHARS or "\n" in link:
+        return ""
+    try:
+        parts = urlsplit(_UNSAFE.sub(lambda m: "".join(f"%{b:02X}" for b in m[0].encode()), link))
+        host, _ = parts.hostname or "", parts.port
+    except ValueError:
+        return ""
+    for wrapper, names in _WRAPPERS:
+        if wrapper.fullmatch(host + parts.path):
+            fields = parse_qs(parts.query)
+            return next((clean_link(fields[name][0]) for name in names if name in fields), "")
+    if parts.scheme not in ("http", "https") or not _ascii_host(host):
+        return ""
+    query = "&".join(pair for pair in parts.query.split("&") if not _TRACKING.match(pair))
+    link = urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], parts.path, query, parts.fragment))
+    return link if len(link) <= MAX_URL_CHARS else ""
+
+
+def _ascii_host(host: str) -> str:
+    try:
+        host = (host if host.isascii() else host.encode("idna").decode()).lower().rstrip(".")
+    except UnicodeError:
+        return ""
+    return host if _HOST.fullmatch(host) else ""
+
+
+def host_of(link: str) -> str:
+    """A clean link's host, in ASCII and without `www.`."""
+    return _ascii_host(urlsplit(link).hostname or "").removeprefix("www.")
+
+
+def canonical(link: str) -> str:
+    """The same text for clean links that lead to the same page."""
+    parts = urlsplit(link)
+    port = "" if parts.port in (None, 80, 443) else f":{parts.port}"
+    route = parts.fragment if parts.fragment.startswith(("/", "!")) else ""  # single-page sites route by fragment
+    return f"{host_of(link)}{port}{parts.path.rstrip('/')}?{'&'.join(sorted(parts.query.split('&')))}#{route}"
+
+
+def parse_site(text: str) -> tuple[str, str]:
+    """The host and path of `python.org`, `*.Python.org`, `site:python.org` or `https://www.python.org/doc/`."""
+    bare = re.sub(r"(?i)^(?:site:)?(?:[a-z]+://)?[*.]*", "", visible(text).strip(" \t\"'<>"))
+    try:
+        host, path = host_of(f"//{bare}"), urlsplit(f"//{bare}").path.rstrip("/*")
+    except ValueError:
+        host = path = ""
+    if not host or len(host) > 253:
+        raise ValueError(f"{text[:80]!r} is not a domain; write it like python.org")
+    return host, path
+
+
+def within(place: str, sites: Iterable[str]) -> bool:
+    """Whether `host[/path]` lies in any of the sites: the same host or a subdomain, at or below the site's path."""
+    host, _, path = place.partition("/")
+    for site in sites:
+        site_host, _, site_path = site.partition("/")
+        if f".{host}".endswith(f".{site_host}") and (
+            not site_path or f"{path}/".lower().startswith(f"{site_path}/".lower())
+        ):
+            return True
+    return False

@@ -1,0 +1,82 @@
+"""Reading values as people and models type them: any case, spaces, quotes, `null`, `"3"`."""
+
+import contextlib
+import difflib
+import math
+import os
+import re
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError
+
+from .clean import one_line
+
+Model = TypeVar("Model", bound=BaseModel)
+_QUOTES = " \t\r\n\"'“”‘’`"
+
+
+def unquote(value: object) -> str:
+    return str(value).strip(_QUOTES)
+
+
+def variable(*names: str) -> str:
+    """The first of these environment variables that is not blank."""
+    return next((value for name in names if (value := unquote(os.environ.get(name, "")))), "")
+
+
+def is_unset(value: object) -> bool:
+    return value is None or (isinstance(value, str) and unquote(value).lower() in ("", "null", "none"))
+
+
+def word(value: object) -> str:
+    """A name from a fixed list, such as an engine's."""
+    return re.sub(r"[\s-]+", "_", unquote(value).lower())
+
+
+def items(value: object) -> list[str]:
+    """A list, from a list or from one string such as `a, b` or `["a", "b"]`."""
+    values = value if isinstance(value, list | tuple | set | frozenset) else [value]
+    parts = (part for item in values if not is_unset(item) for part in re.split(r"[,;，、\n]", str(item).strip("[] ")))
+    return list(dict.fromkeys(filter(None, map(unquote, parts))))
+
+
+def suggestion(name: str, choices: Iterable[str]) -> str:
+    close = difflib.get_close_matches(name, list(choices), n=1)
+    return f" Did you mean {close[0]!r}?" if close else ""
+
+
+def validate(model: type[Model], values: Mapping[str, Any]) -> Model:
+    """Build a model, or raise a short `ValueError` that names each field at fault."""
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        problems = (
+            f"{'.'.join(map(str, e['loc']))}: {e['msg'].removeprefix('Value error, ')}".lstrip(": ")
+            for e in error.errors()
+        )
+        raise ValueError(one_line("; ".join(problems))) from None
+
+
+def number_above_zero(name: str, value: object) -> float | None:
+    """None when the value is not set."""
+    if is_unset(value):
+        return None
+    with contextlib.suppress(ValueError):
+        if 0 < (number := float(unquote(value))) < math.inf:
+            return number
+    raise ValueError(f"{name} must be a number above 0, not {str(value)[:40]!r}")
+
+
+def _bare(value: object) -> object:
+    return unquote(value) if isinstance(value, str) else value
+
+
+Flag = Annotated[bool, BeforeValidator(_bare)]
+Whole = Annotated[int, BeforeValidator(_bare)]
+Seconds = Annotated[float, Field(gt=0, le=3600), BeforeValidator(_bare)]
+
+
+def given(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Without the values that stand for "not set"."""
+    return {name: value for name, value in values.items() if not is_unset(value)}
