@@ -1,0 +1,36 @@
+"""The search engines, and what it takes to write another."""
+
+from .baidu import Baidu
+from .baidu_api import BaiduAPI
+from .baidu_mcp import BaiduMCP
+from .base import Provider
+from .bing import Bing
+from .bocha import Bocha
+from .brave import Brave
+from .brightdata import BrightData
+from .duckduckgo import DuckDuckGo
+from .exa import Exa
+from .exa_free import ExaFree
+from .google import Google
+from .kimi import Kimi, KimiCode
+from .parallel import Parallel, ParallelFree
+from .scrapeless import Scrapeless
+from .searxng import SearXNG
+from .serper import Serper
+from .tavily import Tavily, TavilyFree
+from .types import Call, Failure, Hit, Query, Reply
+from .wire import Wire
+
+#: In the order of the default chain.
+BUILT_IN: tuple[type[Provider], ...] = (
+    *(Tavily, Brave, Serper, Exa, Parallel, BrightData, Scrapeless, SearXNG),
+    *(BaiduAPI, BaiduMCP, Bocha, Kimi, KimiCode),
+    *(Bing, Google),
+    *(ParallelFree, ExaFree, TavilyFree, DuckDuckGo, Baidu),
+)
+
+__all__ = [
+    "BUILT_IN", "Baidu", "BaiduAPI", "BaiduMCP", "Bing", "Bocha", "Brave", "BrightData", "Call", "DuckDuckGo", "Exa",
+    "ExaFree", "Failure", "Google", "Hit", "Kimi", "KimiCode", "Parallel", "ParallelFree", "Provider", "Query", "Reply",
+    "Scrapeless", "SearXNG", "Serper", "Tavily", "TavilyFree", "Wire",
+]  # fmt: skip

@@ -1,0 +1,51 @@
+"""Baidu's search through the Qianfan REST API."""
+
+from collections.abc import Iterator
+
+from .base import DOMAINS, Provider
+from .types import Call, Failure, Hit, Outcome, Query, Reply
+
+_CODES: dict[str, Outcome] = {"216003": "auth", "400": "rejected", "InvalidArgument": "rejected"}
+
+
+def qianfan_failure(reply: Reply) -> Failure | None:
+    """Qianfan's error codes, which may be numbers or text and may come with HTTP 200."""
+    code = str(reply.get("code") or "")
+    if code in _CODES or code.startswith("QUOTA"):
+        return Failure(_CODES.get(code, "quota"))
+    return Failure("unavailable") if reply.status == 200 and code not in ("", "0", "200") else None
+
+
+class BaiduAPI(Provider):
+    name = "baidu_api"
+    label = "Baidu Qianfan"
+    url = "https://qianfan.baidubce.com"
+    path = "/v2/ai_search/web_search"
+    key_variables = ("BAIDU_API_KEY",)
+    filters = DOMAINS | {"time_range"}
+    max_domains = 20
+    max_chars = 72
+    wide_chars = True
+    chinese = True
+    checked_against = "vendor docs"
+    options = {"edition": ("standard", "lite")}
+
+    def build(self, query: Query) -> Call:
+        today = {"gte": "now/d", "lte": "now/d"} if query.time_range == "day" else None  # the recency filter has no day
+        return Call(
+            json={
+                "messages": [{"role": "user", "content": query.text}],
+                "search_source": "baidu_search_v2",
+                "resource_type_filter": [{"type": "web", "top_k": query.count}],
+                "search_recency_filter": None if today else query.time_range,
+                "search_filter": {"match": {"site": query.include_domains}, "range": {"page_time": today}},
+                "block_websites": query.exclude_domains,
+            }
+        )
+
+    def parse(self, reply: Reply) -> Iterator[Hit]:
+        for row in reply.rows("references", empty_if=("request_id",)):
+            yield Hit.of(row, snippet="content", date="date", site_name="website")
+
+    def failure(self, reply: Reply) -> Failure | None:
+        return qianfan_failure(reply) or super().failure(reply)

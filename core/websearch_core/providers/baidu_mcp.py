@@ -1,0 +1,65 @@
+"""Baidu's MCP servers. An address that ends in `/sse` gets the SSE transport, any other streamable HTTP."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from .baidu_api import qianfan_failure
+from .mcp import McpClient, McpProvider
+from .types import Failure, Hit, Query, Reply, dig
+from .wire import Wire, fields
+
+_TOOLS = ("webSearch", "AIsearch", "chatCompletions")
+_START = re.compile(r"^[ \t]*(?:details:\s*)?Title:(?=.*\n[ \t]*(?:Content|URL):)", re.MULTILINE)
+_HIT = re.compile(r"(?P<title>.*)\n(?:[ \t]*Content:(?P<text>(?s:.*))\n)?[ \t]*URL:(?P<url>.*)")
+
+
+class BaiduMCP(McpProvider):
+    name = "baidu_mcp"
+    label = "Baidu MCP"
+    url = "https://qianfan.baidubce.com/v2/tools/web-search/mcp"
+    key_variables = ("BAIDU_MCP_API_KEY", "AIPPT_BAIDU_MCP_API_KEY")
+    max_chars = 72
+    wide_chars = True
+    chinese = True
+    usual_seconds = 2.5
+    volatile = ("clientInfo",)
+    checked_against = "descriptions only, on servers built with the official MCP SDK"
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._sse = self._address is not None and self._address.path.rstrip("/").endswith("/sse")
+        if self._sse:
+            self.auth = ("?api_key", "Bearer {}")
+        if self._address and self._address.host.endswith(".baidu.com"):
+            self._address = self._address.copy_with(scheme="https")  # Baidu documents this address with http://
+
+    async def exchange(self, query: Query, wire: Wire) -> Reply:
+        client = McpClient(wire)
+        async with client.sse_session(self.endpoint(None)) if self._sse else client.streamable_session():
+            tool = await self._choose_tool(client)
+            web = [{"type": "web", "top_k": query.count}]
+            count = {"count": query.count} if tool == "webSearch" else {"resource_type_filter": web}
+            return await client.call_tool(tool, fields({"query": query.text, **count}, query.extra))
+
+    async def _choose_tool(self, client: McpClient) -> str:
+        if self._sse:
+            return "AIsearch"
+        if "/web-search/" in self.address.path:
+            return "webSearch"
+        offered = [dig(tool, "name") for tool in (await client.request("tools/list", {})).rows("result.tools")]
+        if tool := next((name for name in _TOOLS if name in offered), None):
+            return tool
+        raise Failure("misconfigured", "the server offers no Baidu search tool; check its address")
+
+    def parse(self, reply: Reply) -> Iterator[Hit]:
+        reply.rows("result.content")
+        text = self.tool_text(reply)
+        hits = [hit for block in _START.split(text)[1:] if (hit := _HIT.match(block))]
+        if not hits and text.strip() not in ("", "details:"):  # its words for no results are not known
+            raise Failure("bad_reply")
+        for hit in hits:
+            yield Hit(hit["title"], hit["url"], hit["text"])
+
+    def failure(self, reply: Reply) -> Failure | None:
+        return qianfan_failure(reply) or super().failure(reply)

@@ -1,0 +1,88 @@
+"""The base class of search engines."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, ClassVar, Literal
+
+from pydantic import SecretStr
+
+from ..text.typed import number_above_zero, variable
+from .service import Service, TokenSource
+from .types import Call, Hit, Query, Reply
+from .wire import Wire
+
+Filter = Literal["time_range", "include_domains", "exclude_domains", "language", "region", "topic", "safe_search"]
+DOMAINS: frozenset[Filter] = frozenset({"include_domains", "exclude_domains"})
+ALL_FILTERS: frozenset[Filter] = DOMAINS | {"time_range", "language", "region", "topic", "safe_search"}
+
+
+class Provider(Service):
+    """A search engine. A subclass describes one; the core sends, retries, pages, cleans and redacts.
+
+    Set `name` and the attributes that differ from the defaults here and in `Service`, then write `build` and `parse`.
+    Override `failure` if statuses do not tell the story, and `exchange` only if one search takes several requests.
+    """
+
+    filters: ClassVar[frozenset[Filter]] = frozenset()
+    #: Domains travel as `site:` operators in the text (`query.with_sites`), so they count toward its length.
+    operators: ClassVar[bool] = False
+    max_domains: ClassVar[int] = 100
+    max_chars: ClassVar[int] = 2000
+    #: A character outside ASCII counts as two toward `max_chars`.
+    wide_chars: ClassVar[bool] = False
+    max_words: ClassVar[int | None] = None
+    #: Results per request, for an engine that needs `next_page` to reach 20.
+    page_size: ClassVar[int | None] = None
+    #: Titles and snippets hold tags or entities.
+    sends_html: ClassVar[bool] = False
+    #: A snippet may start with the page's date.
+    dated_snippets: ClassVar[bool] = False
+    #: It can send the page's own text, for `include_content`.
+    sends_content: ClassVar[bool] = False
+    #: A public service that needs no key, and so is used only under the keyless rule.
+    keyless: ClassVar[bool] = False
+    #: It goes first for Chinese queries in the default chain.
+    chinese: ClassVar[bool] = False
+    #: Its vendor has closed it, so it joins the default chain only with another address.
+    closed: ClassVar[bool] = False
+    #: Where hedging starts from, until the real time has been learned.
+    usual_seconds: ClassVar[float] = 1.5
+    #: The API's own fields that a model may set through this engine's tool on the server: a type, or the choices.
+    options: ClassVar[Mapping[str, type | tuple[str, ...]]] = {}
+    checked_against: ClassVar[str] = ""
+
+    def __init__(
+        self,
+        api_key: str | SecretStr | Sequence[str | SecretStr] | TokenSource | None = None,
+        *,
+        base_url: str | None = None,
+        headers: Mapping[str, str] | None = None,
+        params: Mapping[str, Any] | None = None,
+        timeout: float | None = None,
+        rate_limit: float | None = None,
+    ) -> None:
+        """Takes the arguments of `Service`, and `rate_limit`: the most requests a second for each key."""
+        super().__init__(api_key, base_url=base_url, headers=headers, params=params, timeout=timeout)
+        name = f"WEBSEARCH_{self.name.upper()}_RATE_LIMIT"
+        self.rate_limit = number_above_zero("rate_limit", rate_limit) or number_above_zero(name, variable(name))
+
+    def honours(self, name: Filter, query: Query) -> bool:
+        """Whether the engine can apply this filter, with the value that it has in `query`."""
+        return name in self.filters
+
+    def build(self, query: Query) -> Call:
+        raise NotImplementedError
+
+    def parse(self, reply: Reply) -> Iterable[Hit]:
+        """The rows of a good reply. Raise `Failure` if it turns out not to be one."""
+        raise NotImplementedError
+
+    def next_page(self, reply: Reply) -> Any:
+        """Something true, which comes back as `query.cursor`, if another page may exist."""
+        return self.page_size is not None
+
+    def requests_per_second(self, reply: Reply) -> float | None:
+        """The rate limit, if the reply reveals it."""
+        return None
+
+    async def exchange(self, query: Query, wire: Wire) -> Reply:
+        return await wire.send(self.build(query))

@@ -1,0 +1,42 @@
+"""Bing Web Search v7. Microsoft closed it in August 2025; this serves gateways that imitate it."""
+
+from collections.abc import Iterator
+
+from .base import ALL_FILTERS, Provider
+from .types import Call, Hit, Query, Reply
+
+
+class Bing(Provider):
+    name = "bing"
+    label = "Bing"
+    url = "https://api.bing.microsoft.com"
+    path = "/v7.0/search"
+    key_variables = ("BING_SUBSCRIPTION_KEY", "BING_API_KEY")
+    url_variables = ("BING_SEARCH_URL",)
+    auth = ("Ocp-Apim-Subscription-Key", "{}")
+    statuses = {403: "quota", 410: "retired"}
+    advice = {"retired": "Microsoft has closed this API; use brave, serper or tavily, or give a gateway's base_url="}
+    filters = ALL_FILTERS
+    operators = True
+    closed = True
+    volatile = ("freshness",)
+    checked_against = "real captures"
+
+    def build(self, query: Query) -> Call:
+        year = f"{query.since_date}..{query.now.date()}"  # there is no word for it
+        return Call(
+            params={
+                "q": query.with_sites,
+                "count": query.count,
+                "freshness": query.time_range and (year if query.time_range == "year" else query.time_range.title()),
+                "setLang": ("zh-hant" if query.traditional else "zh-hans") if query.lang == "zh" else query.lang,
+                "cc": query.region and query.region.upper(),
+                "responseFilter": "News" if query.topic else "Webpages",
+                "safeSearch": query.safe_search and query.safe_search.title(),
+            }
+        )
+
+    def parse(self, reply: Reply) -> Iterator[Hit]:
+        for row in reply.rows("webPages.value", "news.value", empty_if=("_type", "queryContext")):
+            # dateLastCrawled is not a date of publication.
+            yield Hit.of(row, title="name", snippet="snippet description", date="datePublished", site_name="siteName")

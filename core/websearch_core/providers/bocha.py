@@ -1,0 +1,44 @@
+"""Bocha (博查), a Chinese search API."""
+
+from collections.abc import Iterator
+
+from .base import DOMAINS, Provider
+from .types import Call, Failure, Hit, Query, Reply, number
+
+
+class Bocha(Provider):
+    name = "bocha"
+    label = "Bocha"
+    url = "https://api.bochaai.com"
+    path = "/v1/web-search"
+    key_variables = ("BOCHA_API_KEY",)
+    statuses = {403: "quota"}
+    filters = DOMAINS | {"time_range"}
+    chinese = True
+    usual_seconds = 1.0
+    checked_against = "vendor docs; a real capture of an error"
+
+    def build(self, query: Query) -> Call:
+        return Call(
+            json={
+                "query": query.text,
+                "count": query.count,
+                "freshness": f"one{query.time_range.title()}" if query.time_range else "noLimit",
+                "include": "|".join(query.include_domains) or None,
+                "exclude": "|".join(query.exclude_domains) or None,
+                "summary": True,
+            }
+        )
+
+    def parse(self, reply: Reply) -> Iterator[Hit]:
+        for row in reply.rows("data.webPages.value", "webPages.value", empty_if=("data", "queryContext")):
+            # Here, unlike at Bing, dateLastCrawled holds the time of publication.
+            yield Hit.of(
+                row, title="name", snippet="summary snippet", date="datePublished dateLastCrawled", site_name="siteName"
+            )
+
+    def failure(self, reply: Reply) -> Failure | None:
+        if "api key is missing" in str(reply.get("message")).lower():
+            return Failure("auth")
+        status = int(number(reply.get("code")) or 200) if reply.status == 200 else reply.status
+        return super().failure(Reply(status, reply.headers, b""))

@@ -1,0 +1,57 @@
+"""Exa's keyless MCP endpoint, which answers in text."""
+
+import re
+from collections.abc import Iterator
+
+from .mcp import McpClient, McpProvider
+from .types import Failure, Hit, Query, Reply, dig
+from .wire import Wire, fields
+
+_CATEGORY = re.compile(r"(?i)\b(category:)(?=\S)")  # the engine takes `category:news` in a query as a filter
+_BETWEEN = re.compile(r"\n\n---\n\n(?=Title: .*\nURL: )")  # page text has `---` lines of its own
+_HIT = re.compile(
+    r"Title: (?P<title>.*)\nURL: (?P<url>.*)(?:\nPublished: (?P<date>.*))?(?:\nAuthor: .*)?"
+    r"(?:\n(?P<part>Highlights|Text):\s*(?P<text>(?s:.*)))?"
+)
+
+
+class ExaFree(McpProvider):
+    name = "exa_free"
+    label = "Exa (keyless)"
+    url = "https://mcp.exa.ai"
+    path = "/mcp"
+    keyless = True
+    filters = frozenset({"topic"})
+    usual_seconds = 1.8
+    checked_against = "real captures"
+
+    async def exchange(self, query: Query, wire: Wire) -> Reply:
+        text = _CATEGORY.sub(r"\1 ", query.text)
+        arguments = {
+            "query": f"category:news {text}" if query.topic else text,
+            "numResults": query.count,
+            "objective": text,
+        }
+        return await McpClient(wire).call_tool("web_search_exa", fields(arguments, query.extra))
+
+    def parse(self, reply: Reply) -> Iterator[Hit]:
+        text = self.tool_text(reply)
+        if text.startswith("No search results found"):
+            return
+        hits = [hit for block in _BETWEEN.split(text) if (hit := _HIT.match(block))]
+        if not hits:
+            raise Failure("bad_reply")
+        for hit in hits:
+            title = None if hit["title"] == "N/A" else hit["title"]
+            yield Hit(
+                title, hit["url"], hit["text"], hit["date"], content=hit["text"] if hit["part"] == "Text" else None
+            )
+
+    def failure(self, reply: Reply) -> Failure | None:
+        meta = dig(reply.json, "result._meta")
+        flagged = isinstance(meta, dict) and meta.get("ai.exa/rateLimited")
+        if flagged or self.tool_text(reply).startswith("You've hit Exa's free MCP rate limit"):
+            return Failure("rate_limited")
+        if reply.status == 429 and (reply.retry_after or 0) > 600:  # until midnight UTC
+            return Failure("quota")
+        return super().failure(reply)

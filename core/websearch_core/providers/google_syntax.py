@@ -1,0 +1,21 @@
+"""Google's own URL fields, which the services that relay its result pages pass on."""
+
+from typing import Any
+
+from .types import Query
+
+
+def google_language(query: Query) -> str | None:
+    return ("zh-tw" if query.traditional else "zh-cn") if query.lang == "zh" else query.lang
+
+
+def google_fields(query: Query) -> dict[str, Any]:
+    return {
+        "q": query.with_sites,
+        "hl": google_language(query),
+        "gl": query.region,
+        "tbs": query.time_range and f"qdr:{query.time_range[0]}",
+        "tbm": query.topic and "nws",
+        "safe": query.safe_search and ("active" if query.safe else "off"),
+        "start": query.page * 10 or None,
+    }

@@ -1,0 +1,234 @@
+"""A remote service's address, keys and headers: what search engines and hosted readers have in common."""
+
+import base64
+import functools
+import ipaddress
+import re
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from typing import Any, ClassVar
+
+import httpx
+from pydantic import SecretStr
+
+from ..net import secrets
+from ..text.typed import items, number_above_zero, unquote, variable
+from .types import Failure, Outcome, Reply
+
+TokenSource = Callable[[], str | Awaitable[str | None] | None]
+Key = str | TokenSource
+#: Failures that belong to one key. Another key may still work.
+KEY_FAILURES: frozenset[Outcome] = frozenset({"auth", "quota", "rate_limited"})
+_STATUSES: dict[int, Outcome] = {
+    400: "rejected",
+    401: "auth",
+    402: "quota",
+    403: "auth",
+    408: "unavailable",
+    413: "rejected",
+    414: "rejected",
+    422: "rejected",
+    429: "rate_limited",
+}
+
+
+def clean_key(key: object) -> str:
+    """Empty if it could not travel in a header."""
+    text = unquote(key.get_secret_value() if isinstance(key, SecretStr) else key or "")
+    text = re.sub(r"(?i)^bearer[ +]+", "", text)
+    secrets.remember(text)
+    return text if re.fullmatch(r"[!-~]+", text) else ""
+
+
+def _parse_address(text: str) -> httpx.URL | None:
+    try:
+        if "://" not in text:
+            text = f"{'http' if _is_local(httpx.URL(f'//{text}').host) else 'https'}://{text}"
+        url = httpx.URL(text)
+        return url if url.scheme in ("http", "https") and url.host and (url.port or 0) < 65536 else None
+    except (httpx.InvalidURL, ValueError):
+        return None
+
+
+def _is_local(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_private
+    except ValueError:
+        return "." not in host
+
+
+@functools.lru_cache(256)
+def _endpoint(address: httpx.URL, usual: str, path: str) -> httpx.URL:
+    base = address.path.rstrip("/")
+    steps = list(re.finditer(r"/[^/]+", usual))
+    if overlap := next((usual[: step.end()] for step in reversed(steps) if base.endswith(usual[: step.end()])), ""):
+        whole = base.removesuffix(overlap) + path
+    elif not path or (path == usual and steps and base.endswith(steps[-1][0])):
+        whole = address.path  # the whole endpoint, by a gateway's own path
+    else:
+        whole = base + path
+    return address.copy_with(path=whole, userinfo=b"", fragment=None)
+
+
+class Service:
+    name: str
+    label: str
+    #: The vendor's address, and the usual endpoint below it.
+    url: ClassVar[str] = ""
+    path: ClassVar[str] = ""
+    #: Variables that may hold the key, best first. A service that names any needs a key, unless `key_optional`.
+    key_variables: ClassVar[tuple[str, ...]] = ()
+    key_optional: ClassVar[bool] = False
+    url_variables: ClassVar[tuple[str, ...]] = ()
+    other_variables: ClassVar[tuple[str, ...]] = ()
+    #: Where the key goes: a header, or a URL parameter written as `?name`; and how it is spelled there.
+    auth: tuple[str, str] = ("Authorization", "Bearer {}")
+    #: Statuses that mean something else here than they usually do.
+    statuses: ClassVar[Mapping[int, Outcome]] = {}
+    #: What to tell the developer after an outcome, where the usual words do not fit.
+    advice: ClassVar[Mapping[Outcome, str]] = {}
+    #: Request fields that hold an id or a clock, which cassettes must not match on.
+    volatile: ClassVar[tuple[str, ...]] = ()
+
+    def __init__(
+        self,
+        api_key: str | SecretStr | Sequence[str | SecretStr] | TokenSource | None = None,
+        *,
+        base_url: str | None = None,
+        headers: Mapping[str, str] | None = None,
+        params: Mapping[str, Any] | None = None,
+        timeout: float | None = None,
+    ) -> None:
+        """
+        Args:
+            api_key: One key, several to rotate, or a function, sync or async, that is asked before each request.
+            base_url: Another address for the service, with or without the endpoint's own path.
+            headers: Added to every request.
+            params: Fields of the service's own API, added to every request.
+            timeout: The most seconds that one attempt may take.
+        """
+        self.label = getattr(self, "label", self.name)
+        self.headers, self.params = dict(headers or {}), dict(params or {})
+        self.timeout = number_above_zero("timeout", timeout)
+        given: Any = variable(*self.key_variables) if api_key is None else api_key
+        if callable(given):
+            self._keys: list[Key] = [given]
+        else:
+            values = given if isinstance(given, list | tuple) else [given]
+            values = [value.get_secret_value() if isinstance(value, SecretStr) else value for value in values]
+            self._keys = [clean_key(key) for key in items(values)]
+        self._given_url = unquote(base_url or "") or variable(self.url_variable, *self.url_variables)
+        self._address = _parse_address(self._given_url or self.url)
+        if self._address and self.url.startswith(f"https://{self._address.host}") and not self._address.port:
+            self._address = self._address.copy_with(scheme="https")  # the vendor's own host never gets plain HTTP
+        self._remember_secrets()
+
+    def _remember_secrets(self) -> None:
+        fields = {**self.headers, **self.params, **(self._address.params if self._address else {})}
+        hidden = [str(value) for name, value in fields.items() if secrets.is_secret_name(name)]
+        if self._address and self._address.userinfo:
+            hidden += [
+                self._address.password or self._address.username,
+                f"{self._address.username}:{self._address.password}",
+            ]
+        secrets.remember(*hidden, *(value.rpartition(" ")[2] for value in hidden))
+        secrets.remember(*self.keys_as_text)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        self._remember_secrets()
+
+    @property
+    def identity(self) -> list[object]:
+        """Everything that can change the service's answers, apart from its keys. It may hold secrets."""
+        settings = {name: value for name, value in vars(self).items() if isinstance(value, str) and name[0] != "_"}
+        return [self.name, type(self).__qualname__, str(self._address), self.headers, self.params, settings]
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.name!r}, host={self._address.host if self._address else None!r})"
+
+    @property
+    def url_variable(self) -> str:
+        return f"WEBSEARCH_{self.name.upper()}_URL"
+
+    @property
+    def keys(self) -> Sequence[Key]:
+        """At least one entry; the empty string stands for sending no key."""
+        return self._keys or [""]
+
+    @property
+    def keys_as_text(self) -> list[str]:
+        return [key for key in self._keys if isinstance(key, str)]
+
+    @property
+    def address(self) -> httpx.URL:
+        if self._address is None:
+            raise Failure("misconfigured", self.problem)
+        return self._address
+
+    @property
+    def configured(self) -> bool:
+        """Whether the user has chosen this service, even if something is still wrong with its settings."""
+        return bool(self._keys if self.key_variables and not self.key_optional else self._given_url) or self._key_in_url
+
+    @property
+    def at_vendor(self) -> bool:
+        return not self._given_url or (
+            self._address is not None and self.url.startswith(f"https://{self._address.host}")
+        )
+
+    @property
+    def _key_in_url(self) -> bool:
+        return self._address is not None and self.auth[0].startswith("?") and self.auth[0][1:] in self._address.params
+
+    @property
+    def problem(self) -> str:
+        """Why the service cannot be used, or empty if it can."""
+        url_variable = (*self.url_variables, self.url_variable)[0]
+        if self._address is None:
+            return (
+                f"its address is not an http(s) URL; check {url_variable}" if self._given_url else f"set {url_variable}"
+            )
+        if "" in self._keys:
+            return "its key holds a space or a character outside ASCII; copy it again"
+        if self.key_variables and not (self._keys or self.key_optional or self._key_in_url):
+            return f"set {self.key_variables[0]}"
+        return ""
+
+    def endpoint(self, path: str | None) -> httpx.URL:
+        """The URL for a call. The given address may end anywhere along the usual endpoint's path."""
+        return _endpoint(self.address, self.path, self.path if path is None else path)
+
+    def basic_auth(self) -> dict[str, str]:
+        if not self.address.userinfo:
+            return {}
+        pair = f"{self.address.username}:{self.address.password}".encode()
+        return {"Authorization": f"Basic {base64.b64encode(pair).decode()}"}
+
+    def failure(self, reply: Reply) -> Failure | None:
+        """Name what went wrong, if anything did. Override it where the status alone does not tell."""
+        if reply.status < 400 and reply.status not in self.statuses:
+            return None
+        usual: Outcome = "unavailable" if reply.status >= 500 else _STATUSES.get(reply.status, "misconfigured")
+        if reply.status == 403 and not self.key_variables:
+            usual = "blocked"
+        return Failure(self.statuses.get(reply.status, usual))
+
+    def explain(self, outcome: Outcome) -> str:
+        """What happened, and what the developer can do about it."""
+        keyed = bool(self.key_variables)
+        usual: dict[Outcome, str] = {
+            "auth": f"the key was refused; check {self.key_variables[0]} or api_key="
+            if keyed
+            else "access was refused; check the address and its credentials",
+            "quota": "the account's allowance is spent; check its billing"
+            if keyed
+            else "the free allowance is spent; wait, or configure another engine",
+            "rate_limited": "too many requests; slow down with rate_limit= or configure another engine",
+            "blocked": "blocked as a robot; rewording will not help. Wait, or configure another engine",
+            "rejected": "the query or one of its options was refused; shorten or simplify it",
+            "unavailable": "the service has a fault; try again later",
+            "bad_reply": "the reply is not in the form that the service documents; check its address",
+            "misconfigured": f"the address does not serve this API; check base_url= or {self.url_variable}",
+            "timeout": "no answer in time; try again, or raise timeout=",
+        }
+        return self.advice.get(outcome) or usual.get(outcome, "")
