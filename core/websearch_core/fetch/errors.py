@@ -1,6 +1,6 @@
 """The one exception that reading a page raises."""
 
-from typing import Literal
+from typing import Any, Literal
 
 Reason = Literal["invalid", "refused", "network", "timeout", "status", "too_large", "blocked", "unreadable"]
 
@@ -12,3 +12,7 @@ class FetchError(RuntimeError):
         super().__init__(message)
         self.reason = reason
         self.retryable = retryable
+
+    def to_artifact(self) -> dict[str, Any]:
+        fields = {"error": str(self), "reason": self.reason, "retryable": self.retryable}
+        return {"kind": "fetch", "type": "fetch_error", "version": 1, **fields}

@@ -1,0 +1,250 @@
+"""`WebFetch`, the entry point for reading pages."""
+
+import asyncio
+import functools
+import logging
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Annotated, Any
+
+import httpx
+from cachetools import TTLCache
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from ..net import loop
+from ..net.errors import NetError
+from ..net.flights import Flights
+from ..net.secrets import redact
+from ..net.tape import Tape
+from ..providers.service import Service
+from ..text import globs
+from ..text.clean import one_line, shorten, visible
+from ..text.typed import Seconds, Whole, given, validate
+from .download import Download, Policy, download
+from .errors import FetchError, Reason
+from .guard import AddressGuard
+from .hosted import KimiCodeReader, UrlFetcher, current_call_id
+from .page import Page
+from .reading import read
+from .urls import UrlGlobs, parse_url, shown
+from .workers import off_loop
+
+log = logging.getLogger("websearch_core")
+CACHE_BYTES = 64 * 1024 * 1024
+CACHE_SECONDS = 600
+_REASONS: dict[str, Reason] = {"refused": "refused", "too_large": "too_large", "encoding": "unreadable"}
+
+
+class _Options(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    start: Annotated[Whole, Field(ge=0)] = 0
+    find: Annotated[
+        str,
+        Field(max_length=5000),
+        BeforeValidator(lambda v: one_line(" ".join(map(str, v)) if isinstance(v, list) else str(v))),
+    ] = ""
+    max_chars: Annotated[Whole, Field(gt=0)] = 20_000
+    timeout: Seconds = 20.0
+
+
+class _State:
+    def __init__(self) -> None:
+        self.pages: TTLCache[str, Page] = TTLCache(
+            CACHE_BYTES, CACHE_SECONDS, getsizeof=lambda page: sys.getsizeof(page.content) + 4000
+        )
+        self.flights: Flights[Page] = Flights()
+
+
+class WebFetch:
+    """Reads public web pages as text. One instance serves any number of threads and event loops."""
+
+    def __init__(
+        self,
+        *,
+        allow_networks: str | Iterable[str] | None = None,
+        allow: globs.Patterns = None,
+        deny: globs.Patterns = None,
+        fetchers: Sequence[UrlFetcher] | None = None,
+        cache: bool = True,
+        max_chars: int | None = None,
+        timeout: float | None = None,
+    ) -> None:
+        """
+        Args:
+            allow_networks: Ranges that are not public but may be read, such as "10.1.0.0/16".
+            allow: URL globs; if there are any, every hop must match one.
+            deny: URL globs that no hop may match.
+            fetchers: Readers to try, in order, before the local one. By default Kimi Code's, if its variables are set.
+            cache: Whether to keep pages for ten minutes, so that all windows of one come from one download.
+            max_chars: The default for `fetch`.
+            timeout: The default for `fetch`.
+        """
+        self._policy = Policy(
+            AddressGuard.admitting(allow_networks), UrlGlobs(globs.patterns(allow), globs.patterns(deny))
+        )
+        self._fetchers = (
+            [reader for reader in [KimiCodeReader()] if reader.configured] if fetchers is None else list(fetchers)
+        )
+        if not all(isinstance(reader, UrlFetcher) for reader in self._fetchers):
+            raise TypeError("fetchers takes objects with a fetch(url) method")
+        self._cache = cache
+        self._defaults = given({"max_chars": max_chars, "timeout": timeout})
+        self.defaults = validate(_Options, self._defaults)
+        self._state = loop.LoopLocal(_State)
+
+    def __repr__(self) -> str:
+        return f"WebFetch(readers={[*map(_name, self._fetchers), 'local']})"
+
+    @property
+    def identity(self) -> list[object]:
+        """Everything that can change what is read."""
+        return [repr(self._policy), *(r.identity if isinstance(r, Service) else _name(r) for r in self._fetchers)]
+
+    def fetch(
+        self,
+        url: str,
+        start: int | None = 0,
+        find: str | None = "",
+        max_chars: int | None = None,
+        timeout: float | None = None,
+        *,
+        tool_call_id: str | None = None,
+    ) -> Page:
+        """Read a page, or raise `FetchError`.
+
+        Args:
+            url: An http or https address.
+            start: The offset to read from; a page's `next_start` gives the next window.
+            find: Return only the passages that best match these words.
+            max_chars: The most characters to return; 20,000 by default.
+            timeout: Seconds for the whole call; 20 by default.
+        """
+        return loop.run(self.job(url, tool_call_id, start=start, find=find, max_chars=max_chars, timeout=timeout))
+
+    async def afetch(
+        self,
+        url: str,
+        start: int | None = 0,
+        find: str | None = "",
+        max_chars: int | None = None,
+        timeout: float | None = None,
+        *,
+        tool_call_id: str | None = None,
+    ) -> Page:
+        """Like `fetch`."""
+        return await loop.arun(
+            self.job(url, tool_call_id, start=start, find=find, max_chars=max_chars, timeout=timeout)
+        )
+
+    def job(self, url: str, tool_call_id: str | None, **values: Any) -> loop.Job[Page]:
+        """Check the arguments now, and return the work for the loop. For the library's own use."""
+        try:
+            options = validate(_Options, {**self._defaults, **given(values)})
+        except ValueError as error:
+            raise FetchError(f"Invalid argument: {error}", "invalid") from None
+
+        host = parse_url(url).host
+
+        async def job(emit: loop.Emit) -> Page:
+            emit({"type": "fetching", "host": host, "message": f"Reading {host}"})
+            current_call_id.set(tool_call_id)
+            deadline = asyncio.get_running_loop().time() + options.timeout
+            page = await self.load(url, deadline)
+            if options.start and options.start >= page.total_chars:
+                raise FetchError(
+                    f"start={options.start} is past the end; the page has {page.total_chars} characters.", "invalid"
+                )
+            if not options.find:
+                return page.window(options.start, options.max_chars)
+            try:
+                async with asyncio.timeout_at(deadline):
+                    return await off_loop(page.passages, options.find, options.start, options.max_chars)
+            except TimeoutError:
+                raise _late() from None
+
+        return job
+
+    async def load(self, link: str, deadline: float) -> Page:
+        """The whole page. For the library's own use, on its loop."""
+        url, state = parse_url(link), self._state.get()
+        cache = self._cache and not Tape.current
+        if cache and (page := state.pages.get(str(url))):
+            return page
+        job = functools.partial(self._read, url, deadline)
+        # Only calls with about the same time left share a download, since it ends by the first one's deadline.
+        flight = object() if Tape.current else (str(url), round(deadline - asyncio.get_running_loop().time()))
+        try:
+            async with asyncio.timeout_at(deadline):
+                page = await state.flights.share(flight, job, lambda _: None)
+        except TimeoutError:
+            raise _late() from None
+        except NetError as error:
+            message = f"{error}." if error.kind == "refused" else f"The page could not be downloaded: {error}."
+            raise FetchError(message, _REASONS.get(error.kind, "network"), error.kind == "connection") from None
+        if cache:
+            state.pages[str(url)] = page
+        return page
+
+    async def _read(self, url: httpx.URL, deadline: float, _: loop.Emit) -> Page:
+        self._policy.check(url)
+        notes = []
+        if self._fetchers and not url.userinfo:  # credentials are for the page's own origin alone
+            await self._policy.check_for_others(url)
+            for reader in self._fetchers:
+                try:
+                    page = await _ask(reader, url, deadline)
+                except FetchError as error:
+                    notes.append(f"The reader {_name(reader)} failed ({error}).")
+                    log.info("%s", notes[-1])
+                    continue
+                if (final := parse_url(page.url)) != url:
+                    self._policy.check(final)
+                return await off_loop(_tidy, replace(page, url=shown(final), reader=_name(reader), notes=tuple(notes)))
+        try:
+            return await off_loop(_convert, await download(url, self._policy), tuple(notes), deadline)
+        except FetchError as error:
+            raise FetchError(" ".join([str(error), *notes]), error.reason, error.retryable) from None
+
+
+def _name(reader: UrlFetcher) -> str:
+    return str(getattr(reader, "name", type(reader).__name__))
+
+
+def _late() -> FetchError:
+    return FetchError("The page was not read in time.", "timeout", retryable=True)
+
+
+async def _ask(reader: UrlFetcher, url: httpx.URL, deadline: float) -> Page:
+    """A reader gets half of the time that is left, so that there is some for the next."""
+    share = (deadline - asyncio.get_running_loop().time()) / 2
+    try:
+        async with asyncio.timeout(min(share, getattr(reader, "timeout", None) or share)):
+            answer = await loop.call(reader.fetch, str(url))
+    except TimeoutError:
+        raise FetchError("no answer in time") from None
+    except Exception as error:
+        if Tape.is_miss(error):
+            raise
+        # Another exception's message may hold the reader's key.
+        raise FetchError(
+            redact(shorten(one_line(str(error)), 300)) if isinstance(error, FetchError) else type(error).__name__
+        ) from None
+    page = answer if isinstance(answer, Page) else Page(str(url), content=answer if isinstance(answer, str) else "")
+    if not page.content.strip():
+        raise FetchError("it returned no text")
+    return page
+
+
+def _convert(got: Download, notes: tuple[str, ...], deadline: float) -> Page:
+    document = read(got.body, got.content_type, str(got.url), deadline)
+    return _tidy(Page(str(got.url), document.title, document.kind, document.text, notes=notes))
+
+
+def _tidy(page: Page) -> Page:
+    content, notes = visible(page.content), page.notes
+    if page.kind == "passthrough" and len(content) < len(page.content):
+        notes = (*notes, f"{len(page.content) - len(content)} control or invisible characters were removed.")
+    content, title = redact(content), shorten(redact(one_line(page.title)), 200)
+    return replace(page, url=redact(page.url), title=title, content=content, total_chars=len(content), notes=notes)
