@@ -1,0 +1,33 @@
+"""Web search over many engines with fallback, and safe page reading, with no agent framework."""
+
+import logging
+
+from .display import render_card
+from .fetch.client import WebFetch
+from .fetch.errors import FetchError
+from .fetch.hosted import KimiCodeReader, KimiReader, UrlFetcher
+from .fetch.page import Page
+from .fetch.reading import extract
+from .search.client import WebSearch
+from .search.results import Attempt, QueryRefused, Result, SearchError, SearchResponse
+from .version import __version__
+
+logging.getLogger(__name__).addHandler(logging.NullHandler())
+
+__all__ = [
+    "Attempt",
+    "FetchError",
+    "KimiCodeReader",
+    "KimiReader",
+    "Page",
+    "QueryRefused",
+    "Result",
+    "SearchError",
+    "SearchResponse",
+    "UrlFetcher",
+    "WebFetch",
+    "WebSearch",
+    "__version__",
+    "extract",
+    "render_card",
+]

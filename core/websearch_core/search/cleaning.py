@@ -1,0 +1,64 @@
+"""The one path from an engine's rows to results."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+
+from ..net.secrets import redact
+from ..providers import Failure, Hit, Provider, Reply
+from ..text.clean import one_line, shorten, strip_html, visible
+from ..text.dates import iso_date, split_leading_date
+from ..text.links import clean_link, host_of
+from .results import Result
+
+TITLE_CHARS = 200
+SNIPPET_CHARS = 500
+_CONTENT_CHARS = 1_000_000
+_READ_CHARS = 20_000  # of a title or snippet; the rest would be cut anyway
+
+
+def _text(value: object, between: str = " … ") -> str:
+    if isinstance(value, list):
+        return between.join(part for part in value if isinstance(part, str))
+    return str(value) if isinstance(value, str | int | float) and not isinstance(value, bool) else ""
+
+
+def _focus(text: str, keywords: str) -> str:
+    """Long excerpts often open with a site's menu, so start at the line that leads to most of the query's words."""
+    if len(text) < 2 * SNIPPET_CHARS:
+        return text
+    words = set(re.findall(r"[\u3400-\u9fff]{2}|[^\W\u3400-\u9fff]{3,}", keywords.lower())[:20])
+    starts = [line.start() for line in re.finditer(r"^.{60}", text, re.MULTILINE)][:50]
+    start = max(starts, key=lambda at: sum(map(text[at : at + SNIPPET_CHARS].lower().__contains__, words)), default=0)
+    return f"… {text[start:]}" if start else text
+
+
+def _result(hit: Hit, url: str, engine: Provider, keywords: str, now: datetime) -> Result:
+    def line(text: str) -> str:
+        return redact(one_line(strip_html(text) if engine.sends_html else text))
+
+    snippet, date = line(_focus(_text(hit.snippet)[:_READ_CHARS], keywords)), iso_date(hit.date, now)
+    if engine.dated_snippets:
+        leading, snippet = split_leading_date(snippet, now)
+        date = date or leading
+    return Result(
+        title=shorten(line(_text(hit.title)[:_READ_CHARS]), TITLE_CHARS) or host_of(url),
+        url=url,
+        snippet=shorten(snippet, SNIPPET_CHARS),
+        site_name=shorten(line(_text(hit.site_name)[:_READ_CHARS]), 80) or host_of(url),
+        date=date,
+        content=redact(visible(_text(hit.content, "\n\n")[:_CONTENT_CHARS])).strip(),
+        provider=engine.name,
+    )
+
+
+def results_in(reply: Reply, engine: Provider, keywords: str) -> Iterator[Result]:
+    """A row without a usable link is dropped. If that is every row, the reply is a failure, not an empty answer."""
+    rows = usable = 0
+    for hit in engine.parse(reply):
+        rows += 1
+        if url := clean_link(redact(hit.url)) if isinstance(hit.url, str) else "":
+            usable += 1
+            yield _result(hit, url, engine, keywords, reply.now)
+    if rows and not usable:
+        raise Failure("bad_reply", "none of its results has a usable link; try again later")

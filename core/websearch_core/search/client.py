@@ -1,0 +1,214 @@
+"""`WebSearch`, the entry point for searching."""
+
+import asyncio
+import copy
+import functools
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from pydantic import BaseModel
+
+from ..fetch.client import WebFetch
+from ..net import loop
+from ..net.tape import Tape
+from ..providers import Provider, Query
+from ..store import Store
+from ..store.names import digest
+from ..text import globs
+from ..text.typed import Flag, given, suggestion, unquote, validate, variable
+from .chain import Chain
+from .content import add_content
+from .request import Options, SearchRequest
+from .results import QueryRefused, SearchError, SearchResponse
+from .roster import Roster
+from .state import State, check_store
+
+CACHE_SECONDS = 300.0
+_FROM_ENVIRONMENT = ("engine", "max_results", "timeout")
+_OPTIONS = frozenset(Options.model_fields)
+
+
+class _Switches(BaseModel):
+    keyless: Flag | None = None
+    cache: Flag = True
+    hedge: Flag = True
+
+
+class WebSearch:
+    """Searches the web through a chain of engines. One instance serves any number of threads and event loops."""
+
+    def __init__(
+        self,
+        providers: Iterable[Provider] | None = None,
+        *,
+        priority: str | Sequence[str] | None = None,
+        keyless: bool | None = None,
+        cache: bool = True,
+        hedge: bool = True,
+        store: str | Store | None = None,
+        fetch: WebFetch | None = None,
+        allow: globs.Patterns = None,
+        deny: globs.Patterns = None,
+        **defaults: Any,
+    ) -> None:
+        """
+        Args:
+            providers: The engines, in order. By default, those that the environment configures.
+            priority: The names of the engines in the auto chain, in order.
+            keyless: True adds the keyless engines after the others, and False turns them off.
+            cache: Whether to keep good answers for five minutes.
+            hedge: Whether to ask the next engine as well when one is much slower than usual.
+            store: A Redis address, to share the cache, the pauses and the rate limits between processes.
+            fetch: The reader behind `include_content`.
+            allow: Globs; if there are any, a query must match one.
+            deny: Globs that a query must not match.
+            **defaults: A default for any argument of `search`.
+        """
+        keyless_setting = variable("WEBSEARCH_KEYLESS") if keyless is None else keyless
+        self._switches = validate(_Switches, given({"keyless": keyless_setting, "cache": cache, "hedge": hedge}))
+        self.roster = Roster(providers, priority, self._switches.keyless)
+        self._fetch = fetch or WebFetch()
+        self._allow, self._deny = globs.patterns(allow), globs.patterns(deny)
+        _refuse_unknown(defaults)
+        self._defaults = {**_environment_defaults(skip=given(defaults)), **given(defaults)}
+        self.defaults = validate(Options, self._defaults)
+        self.check_engine(self.defaults.engine)
+        store = variable("WEBSEARCH_STORE") if store is None else unquote(store) if isinstance(store, str) else store
+        engines = [[engine.identity for engine in tier] for tier in self.roster.tiers(chinese=False)]
+        namespace = digest(engines, self._allow, self._deny, self._fetch.identity)
+        self._state = loop.LoopLocal(functools.partial(State, check_store(store), namespace))
+
+    def __repr__(self) -> str:
+        return f"WebSearch(chain={[engine.name for engine in self.roster.chain()]})"
+
+    def list_engines(self) -> dict[str, bool]:
+        """Every engine, and whether it is set up. A keyless one counts only while it is in the chain."""
+        chain = self.roster.chain()
+        return {
+            name: engine in chain or not (engine.keyless or self.roster.problem(engine))
+            for name, engine in self.roster.engines.items()
+        }
+
+    def search(
+        self, query: str, *, on_event: loop.Listener | None = None, tool_call_id: str | None = None, **options: Any
+    ) -> SearchResponse:
+        """Search, and return the first answer that has results.
+
+        Args:
+            query: What to search for. `site:` and `-site:` work on every engine.
+            on_event: Called on this thread with a dict for each step.
+            tool_call_id: Passed to the engines that ask for it.
+            **options: `engine` ("auto", "all" or a name), `fallback`, `max_results` (1 to 20), `timeout` (seconds for
+                the whole call), `time_range` ("day", "week", "month" or "year"), `include_domains`,
+                `exclude_domains`, `language`, `region`, `topic` ("general" or "news"), `safe_search` ("off",
+                "moderate" or "strict") and `include_content`. With a named engine, other keywords go to it as they are.
+
+        Raises:
+            ValueError: An argument is wrong.
+            SearchError: No engine answered.
+        """
+        return loop.run(self.job(query, options, tool_call_id), on_event)
+
+    async def asearch(
+        self, query: str, *, on_event: loop.Listener | None = None, tool_call_id: str | None = None, **options: Any
+    ) -> SearchResponse:
+        """Like `search`. `on_event` may be async."""
+        return await loop.arun(self.job(query, options, tool_call_id), on_event)
+
+    def job(self, query: str, options: dict[str, Any], tool_call_id: str | None) -> loop.Job[SearchResponse]:
+        """Check the arguments now, and return the work for the loop. For the library's own use."""
+        return functools.partial(self._search, self._request(query, options), tool_call_id)
+
+    def check_engine(self, name: str) -> None:
+        if name not in ("auto", "all"):
+            self.roster.get(name)
+
+    def _request(self, query: str, options: dict[str, Any]) -> SearchRequest:
+        extra = {name: value for name, value in options.items() if name not in _OPTIONS}
+        known = given({name: value for name, value in options.items() if name in _OPTIONS})
+        request = validate(SearchRequest, {**self._defaults, **known, "query": query, "extra": extra})
+        self.check_engine(request.engine)
+        if request.engine in ("auto", "all"):
+            _refuse_unknown(extra)
+        if self._allow or self._deny:
+            sent = Query(request.keywords, sites=request.sites, exclude_domains=request.barred).with_sites
+            denied = any(
+                globs.matches(text, glob) for glob in self._deny for text in (request.query, request.keywords, sent)
+            )
+            if denied or (self._allow and not any(globs.matches(request.query, glob) for glob in self._allow)):
+                raise QueryRefused(
+                    "This application does not allow that query. Trying it again will not help.", request.query
+                )
+        return request
+
+    async def _search(self, request: SearchRequest, tool_call_id: str | None, emit: loop.Emit) -> SearchResponse:
+        state, key = self._state.get(), self._key(request)
+        job = functools.partial(self._answer, request, tool_call_id, key)
+        try:
+            found = await (job(emit) if Tape.current else state.flights.share((key, request.timeout), job, emit))
+        except SearchError as error:
+            emit(
+                {
+                    "type": "failed",
+                    "query": request.query,
+                    "providers_tried": error.providers_tried,
+                    "message": "No engine answered",
+                }
+            )
+            own = copy.copy(error)  # other callers may share the error
+            own.attempts = list(error.attempts)
+            raise own from None
+        chain = found.providers_tried
+        emit(
+            {
+                "type": "answered",
+                "query": request.query,
+                "provider": found.provider,
+                "providers_tried": chain,
+                "count": len(found),
+                "cached": found.cached,
+                "message": f"{found.provider_label} answered with {len(found)} results ({' → '.join(chain)})",
+            }
+        )
+        return found.copy()
+
+    def _key(self, request: SearchRequest) -> str:
+        """Covers everything that changes the answer and is not in the namespace."""
+        named = self.roster.engines.get(request.engine)
+        return digest({**vars(request), "timeout": None}, named and named.identity)
+
+    async def _answer(
+        self, request: SearchRequest, tool_call_id: str | None, key: str, emit: loop.Emit
+    ) -> SearchResponse:
+        deadline = asyncio.get_running_loop().time() + request.timeout
+        state, live = self._state.get(), Tape.current is None
+        cache = self._switches.cache and live
+        if cache and (found := await state.cached(key)):
+            return found
+        chain = Chain(request, state if live else state.without_memory(), deadline, self._switches.hedge and live, emit)
+        found = await chain.run(self.roster, tool_call_id)
+        if request.include_content and found:
+            found = replace(found, results=await add_content(found, request.keywords, self._fetch, deadline))
+        if cache and chain.whole and not any(result.content_error for result in found):
+            await state.cache(key, found, CACHE_SECONDS)
+        return found
+
+
+def _environment_defaults(skip: Iterable[str]) -> dict[str, str]:
+    found = given({name: variable(f"WEBSEARCH_{name.upper()}") for name in _FROM_ENVIRONMENT if name not in skip})
+    try:
+        validate(Options, found)
+    except ValueError as error:
+        raise ValueError(f"WEBSEARCH_{str(error).partition(':')[0].upper()} is not valid: {error}") from None
+    return found
+
+
+def _refuse_unknown(keywords: Iterable[str]) -> None:
+    for name in keywords:
+        if name not in _OPTIONS:
+            hint = (
+                suggestion(name, _OPTIONS)
+                or " An engine's own fields need engine=<its name>, or the provider's params=."
+            )
+            raise ValueError(f"Unknown keyword {name!r}.{hint}")

@@ -1,0 +1,57 @@
+"""`include_content`: each result's passages for the query, under one budget."""
+
+import asyncio
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..fetch.client import WebFetch
+from ..fetch.errors import FetchError
+from ..fetch.passages import select
+from ..fetch.workers import off_loop
+from .results import Result
+
+CONTENT_CHARS = 20_000
+_LABEL = re.compile(r"^\[start=\d+\]$", re.MULTILINE)
+
+
+async def _read(result: Result, fetch: WebFetch, deadline: float) -> Result:
+    if result.content:
+        return result
+    try:
+        page = await fetch.load(result.url, deadline)
+    except FetchError as error:
+        return replace(result, content_error=str(error))
+    return replace(
+        result, content=page.content.strip(), content_error="" if page.content.strip() else "The page is empty."
+    )
+
+
+def _cut(result: Result, keywords: str, budget: int, labelled: bool) -> Result:
+    if len(result.content) <= budget:
+        return result
+    passages = select(result.content, keywords, budget)
+    if not labelled:  # offsets into an engine's text would not hold for fetch_url
+        passages = _LABEL.sub("[…]", passages)
+    return replace(result, content=passages or f"{result.content[: budget - 1]}…")
+
+
+def _share(originals: Sequence[Result], results: list[Result], keywords: str) -> list[Result]:
+    """Short pages come whole, and leave their unused share to the longer ones."""
+    left = CONTENT_CHARS
+    for place, index in enumerate(sorted(range(len(results)), key=lambda index: len(results[index].content))):
+        results[index] = _cut(results[index], keywords, left // (len(results) - place), not originals[index].content)
+        left -= len(results[index].content)
+    return results
+
+
+async def add_content(results: Sequence[Result], keywords: str, fetch: WebFetch, deadline: float) -> list[Result]:
+    now = asyncio.get_running_loop().time()
+    until = deadline - min((deadline - now) / 10, 1)  # choosing passages takes time too
+    tasks = [asyncio.create_task(_read(result, fetch, until)) for result in results]
+    try:
+        read = await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()
+    return await off_loop(_share, results, read, keywords)

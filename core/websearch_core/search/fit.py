@@ -1,0 +1,86 @@
+"""Cutting a request to what one engine can do, and saying what was left out."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..providers import Provider, Query
+from ..providers.base import Filter
+from .request import SearchRequest
+
+_PLAIN_FILTERS: tuple[Filter, ...] = ("time_range", "language", "region", "topic", "safe_search")
+# When results are filtered here, more are asked for. Past ten, some engines charge for each.
+_SPARE_COUNT = 10
+
+
+@dataclass(frozen=True)
+class Fit:
+    engine: Provider
+    query: Query
+    #: One for each thing that the engine cannot do as asked. The chain prefers engines with fewer.
+    notes: list[str]
+    #: Why the engine cannot be asked at all.
+    refusal: str = ""
+
+
+def _fits(engine: Provider, query: Query) -> bool:
+    text = query.with_sites if engine.operators else query.text
+    size = len(text) + (sum(not char.isascii() for char in text) if engine.wide_chars else 0)
+    return size <= engine.max_chars and (engine.max_words is None or len(text.split()) <= engine.max_words)
+
+
+def _takes(engine: Provider, name: Filter, sites: tuple[str, ...], query: Query) -> bool:
+    return engine.honours(name, query) and len(sites) <= engine.max_domains
+
+
+def _shorten(engine: Provider, query: Query) -> Query:
+    low, high = 1, len(query.text)
+    while low < high:
+        middle = (low + high + 1) // 2
+        low, high = (middle, high) if _fits(engine, replace(query, text=query.text[:middle])) else (low, middle - 1)
+    space = query.text.rfind(" ", low // 2, low + 1)
+    return replace(query, text=query.text[: space if space > 0 else low])
+
+
+def fit(engine: Provider, request: SearchRequest, tool_call_id: str | None) -> Fit:
+    query = Query(
+        request.keywords,
+        request.max_results,
+        sites=request.sites,
+        exclude_domains=request.barred,
+        include_content=request.include_content and engine.sends_content,
+        extra={**engine.params, **(request.extra if engine.name == request.engine else {})},
+        tool_call_id=tool_call_id,
+        **{name: getattr(request, name) for name in _PLAIN_FILTERS},
+    )
+    notes = []
+    for name in _PLAIN_FILTERS:
+        if (value := getattr(query, name)) and not engine.honours(name, query):
+            cleared: dict[str, Any] = {name: None}
+            query = replace(query, **cleared)
+            notes += (
+                []
+                if value == "off"
+                else [f"{engine.label} cannot apply {name}={value}, so that filter is not in force."]
+            )
+
+    # Domains are enforced on the results in any case, so an exclude list can be held back without loss.
+    if request.barred:
+        taken = _takes(engine, "exclude_domains", request.barred, query) and not any(
+            "/" in site for site in request.barred
+        )
+        if not taken or (engine.operators and not _fits(engine, query)):
+            query = replace(query, exclude_domains=(), count=max(query.count, _SPARE_COUNT))
+    if request.sites:
+        room = _fits(engine, replace(query, text=query.text[: engine.max_chars // 8]))
+        if not (room and _takes(engine, "include_domains", request.sites, query)):
+            query = replace(query, sites=(), count=max(query.count, _SPARE_COUNT))
+            notes.append(f"{engine.label} cannot search within these domains, so its results were filtered afterwards.")
+
+    if not query.text and not (engine.operators and query.sites):
+        return Fit(engine, query, notes, "it needs keywords; add some words to the site: filter")
+    if not _fits(engine, query):
+        query = _shorten(engine, query)
+        notes.append(
+            f"The query was too long for {engine.label} and was shortened to its first {len(query.text)} characters."
+        )
+    return Fit(engine, query, notes)

@@ -1,0 +1,58 @@
+"""Spacing out requests, once the user or the engine has shown that there is a limit."""
+
+import asyncio
+from collections import defaultdict, deque
+from dataclasses import dataclass, field
+
+from ..net.tape import Tape
+from ..providers import Failure, Provider, Reply
+from ..store import Store
+from ..store.names import entry
+from .health import Slot
+
+_MARGIN = 1.1  # requests do not arrive as evenly as they leave
+_SHORT_WINDOW = 5.0  # a longer Retry-After is a pause, and says little about a rate
+
+
+@dataclass
+class _Pace:
+    revealed: float | None = None
+    accepted: deque[float] = field(default_factory=lambda: deque(maxlen=512))  # when good requests were sent
+    refused_at: float | None = None
+    window: float = 1.0
+
+    def guess(self, now: float) -> float | None:
+        """For a while after a 429: as many requests in each window as went through in the one before it."""
+        if self.refused_at is None or now - self.refused_at > 5 * self.window:
+            return None
+        return max(sum(0 <= self.refused_at - sent < self.window for sent in self.accepted), 1) / self.window
+
+
+class Pacer:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._paces: defaultdict[str, _Pace] = defaultdict(_Pace)
+
+    async def reserve(self, engine: Provider, slot: Slot, patience: float) -> float:
+        """The seconds to wait before sending. If that would be more than `patience`, raises a `skipped` failure."""
+        pace = self._paces[slot.id]
+        rate = engine.rate_limit or pace.revealed or pace.guess(asyncio.get_running_loop().time())
+        if not rate or Tape.replaying():
+            return 0
+        wait = await self._store.reserve(entry("pace", slot.id), _MARGIN / rate, patience)
+        if wait > patience and not Tape.current:  # a cassette must get the same requests however fast it is recorded
+            raise Failure("skipped", "it is at its rate limit", retry_after=wait)
+        return min(wait, patience)
+
+    def accepted(self, engine: Provider, slot: Slot, reply: Reply, sent: float) -> None:
+        pace = self._paces[slot.id]
+        pace.accepted.append(sent)
+        pace.revealed = engine.requests_per_second(reply) or pace.revealed
+
+    def refused(self, slot: Slot, failure: Failure) -> None:
+        if (
+            failure.outcome == "rate_limited"
+            and (window := 1 if failure.retry_after is None else failure.retry_after) <= _SHORT_WINDOW
+        ):
+            pace = self._paces[slot.id]
+            pace.refused_at, pace.window = asyncio.get_running_loop().time(), max(window, 0.05)

@@ -1,0 +1,132 @@
+"""A search's arguments, checked and put in one spelling."""
+
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, field_validator, model_validator
+
+from ..providers.countries import COUNTRIES
+from ..text.clean import one_line
+from ..text.links import parse_site, within
+from ..text.typed import Flag, Seconds, Whole, is_unset, items, word
+
+MAX_RESULTS = 20
+MAX_QUERY_CHARS = 5000
+MAX_DOMAINS = 100
+_SITE = re.compile(r"""(?i)(?<![^\s(])(?:OR\s+)?(-|NOT\s+)?site[:：] ?["']?([^\s()"',，]+)["',，]?""")
+_NEUTRAL = ("any", "all", "auto", "anytime", "any_time", "default")
+_LANGUAGES = {"english": "en", "chinese": "zh", "中文": "zh", "japanese": "ja", "german": "de", "french": "fr"}
+_REGIONS = {name.replace(" ", "_"): code for code, name in COUNTRIES.items()} | {"uk": "gb", "usa": "us", "中国": "cn"}
+
+
+def _choice(**spellings: str | None) -> BeforeValidator:
+    def read(value: object) -> str | None:
+        text = re.sub(r"^(?:past|last|this)_", "", word(value))
+        return None if is_unset(value) or text in _NEUTRAL else spellings.get(text, text)
+
+    return BeforeValidator(read)
+
+
+class Options(BaseModel):
+    """Everything about a search but its query."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    engine: Annotated[str, BeforeValidator(word)] = "auto"
+    fallback: Flag = False
+    max_results: Whole = 5
+    timeout: Seconds = 20.0
+    time_range: Annotated[
+        Literal["day", "week", "month", "year"] | None, _choice(d="day", w="week", m="month", y="year", today="day")
+    ] = None
+    include_domains: Annotated[tuple[str, ...], BeforeValidator(items)] = ()
+    exclude_domains: Annotated[tuple[str, ...], BeforeValidator(items)] = ()
+    language: Annotated[str | None, _choice(**_LANGUAGES)] = None
+    region: Annotated[str | None, _choice(**_REGIONS)] = None
+    topic: Annotated[Literal["news"] | None, _choice(general=None, web=None)] = None
+    safe_search: Annotated[
+        Literal["off", "moderate", "strict"] | None, _choice(true="strict", on="strict", false="off")
+    ] = None
+    include_content: Flag = False
+
+    @field_validator("max_results")
+    @classmethod
+    def _clamp(cls, count: int) -> int:
+        return min(max(count, 1), MAX_RESULTS)
+
+    @field_validator("include_domains", "exclude_domains")
+    @classmethod
+    def _check_domains(cls, domains: tuple[str, ...]) -> tuple[str, ...]:
+        if len(domains) > MAX_DOMAINS:
+            raise ValueError(f"at most {MAX_DOMAINS} domains are allowed")
+        return tuple(dict.fromkeys("".join(parse_site(domain)) for domain in domains))
+
+    @field_validator("language")
+    @classmethod
+    def _check_language(cls, code: str | None) -> str | None:
+        if code and not (match := re.fullmatch(r"([a-z]{2,3}(?:_[a-z0-9]{2,4})?)(?:_[a-z]{2})?", code)):
+            raise ValueError("use a language code such as en or zh-TW")
+        return code and match and match[1].replace("_", "-")
+
+    @field_validator("region")
+    @classmethod
+    def _check_region(cls, code: str | None) -> str | None:
+        if code and not re.fullmatch(r"[a-z]{2}", code):
+            raise ValueError("use a two-letter country code such as us or cn")
+        return code
+
+
+class SearchRequest(Options):
+    """`site:` operators in the query become domain filters, so that they mean the same on every engine."""
+
+    query: str
+    extra: Mapping[str, Any] = {}
+    #: The query without its operators, the places that results must lie in, and those that they must not.
+    keywords: str = ""
+    sites: tuple[str, ...] = ()
+    barred: tuple[str, ...] = ()
+
+    @field_validator("query", mode="before")
+    @classmethod
+    def _check_query(cls, query: object) -> str:
+        if query is not None and not isinstance(query, str | int | float):
+            raise ValueError("must be one piece of text")
+        if len(text := str(query)) > MAX_QUERY_CHARS:
+            raise ValueError(f"is longer than the limit of {MAX_QUERY_CHARS} characters")
+        if query is None or not (text := one_line(text)).strip("\"' "):
+            raise ValueError("is blank; give some words to search for")
+        return text
+
+    @model_validator(mode="after")
+    def _move_operators(self) -> Self:
+        named: list[str] = []
+        barred = [domain.partition("/")[0] for domain in self.exclude_domains]
+
+        def take(operator: re.Match[str]) -> str:
+            try:
+                (barred if operator[1] else named).append("".join(parse_site(operator[2])))
+            except ValueError:
+                return operator[0]
+            return ""
+
+        keywords = _SITE.sub(take, self.query)
+        if keywords != self.query:
+            keywords = " ".join(re.sub(r"(?<!\S)\(\s*\)", "", keywords).split())
+        allowed = [domain.partition("/")[0] for domain in self.include_domains]
+        sites = named or allowed
+        if named and allowed:  # an operator can narrow include_domains, but never widen it
+            sites = [site for site in named if within(site, allowed)] + [
+                site for site in allowed if within(site, named)
+            ]
+            if not sites:
+                raise ValueError(f"site:{named[0]} is outside the domains that may be searched: {', '.join(allowed)}")
+        if sites and all(within(site, barred) for site in sites):
+            raise ValueError(f"{sites[0]} is asked for, but it is also excluded")
+        self.__dict__.update(keywords=keywords, sites=tuple(dict.fromkeys(sites)), barred=tuple(dict.fromkeys(barred)))
+        return self
+
+    @property
+    def notes(self) -> list[str]:
+        paths = [domain for domain in self.include_domains + self.exclude_domains if "/" in domain]
+        return [f"Domain filters cover whole sites, so the path in {paths[0]} was not applied."] if paths else []
