@@ -1,0 +1,125 @@
+"""What every tool does: read a model's arguments, run, and turn failure into a result."""
+
+import functools
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Annotated, Any, ClassVar, NamedTuple
+
+from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema, create_model
+
+from ..fetch.errors import FetchError
+from ..net import loop
+from ..search.results import SearchError
+from ..text.clean import one_line, shorten
+from ..text.typed import is_unset, word
+
+MAX_OUTPUT_CHARS = 50_000
+_CUT = "\n[...truncated]"
+#: A field's type and its pydantic `Field`.
+Argument = tuple[Any, Any]
+
+
+class Source(NamedTuple):
+    """A piece of the output that a model can cite."""
+
+    title: str
+    url: str
+    texts: list[str]
+
+
+@dataclass
+class ToolResult:
+    text: str  # for the model; never empty
+    artifact: dict[str, Any]  # for the application; plain JSON
+    error: Exception | None = None
+    sources: list[Source] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if len(self.text) > MAX_OUTPUT_CHARS:
+            self.text, self.sources = self.text[: MAX_OUTPUT_CHARS - len(_CUT)] + _CUT, []
+
+
+def choice(values: Sequence[str], default: str, description: str | None = None) -> Argument:
+    """A plain string enum. A one-value `Literal` would become `const`, which Gemini's converter drops."""
+    return Annotated[str, WithJsonSchema({"type": "string", "enum": list(values)})], Field(
+        default, description=description
+    )
+
+
+def _drop_titles(schema: dict[str, Any]) -> None:
+    for argument in schema["properties"].values():
+        argument.pop("title", None)
+
+
+class Tool(ABC):
+    name: str
+    #: One line: LlamaIndex's Gemini adapter drops the first of several.
+    description: str
+    #: MCP's names for what a tool does to the world.
+    hints: ClassVar[Mapping[str, bool]] = {"readOnlyHint": True, "destructiveHint": False, "openWorldHint": True}
+
+    def __init__(self, raise_errors: bool) -> None:
+        self._raise_errors = raise_errors
+
+    @functools.cached_property
+    def arguments(self) -> dict[str, Argument]:
+        return self._arguments()
+
+    @functools.cached_property
+    def schema(self) -> type[BaseModel]:
+        """Flat and plainly typed, with no unions or bounds, so that every model's converter keeps it whole."""
+        fields: dict[str, Any] = self.arguments
+        return create_model(self.name, __config__=ConfigDict(json_schema_extra=_drop_titles), **fields)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in ("arguments", "schema")}
+
+    def call(self, arguments: object, call_id: str | None = None, on_event: loop.Listener | None = None) -> ToolResult:
+        """`arguments` is a mapping, or the first argument alone."""
+        return loop.run(functools.partial(self._run, arguments, call_id), on_event)
+
+    async def acall(
+        self, arguments: object, call_id: str | None = None, on_event: loop.Listener | None = None
+    ) -> ToolResult:
+        return await loop.arun(functools.partial(self._run, arguments, call_id), on_event)
+
+    async def _run(self, given: object, call_id: str | None, emit: loop.Emit) -> ToolResult:
+        first = next(iter(self.arguments))
+        values = {word(name): value for name, value in given.items()} if isinstance(given, Mapping) else {first: given}
+        subject = values.pop(first, None)
+        values = {name: value for name, value in values.items() if not is_unset(value) and value != []}
+        ignored = [one_line(name) for name in values if name not in self.arguments]
+        notes = (
+            [f"These arguments are not offered, and were ignored: {shorten(', '.join(ignored), 200)}."]
+            if ignored
+            else []
+        )
+        try:
+            job = self._job(subject, {name: value for name, value in values.items() if name in self.arguments}, call_id)
+        except (ValueError, FetchError) as error:
+            return self._failed(subject, error)
+        try:
+            answer = await job(lambda event: emit({**event, "tool": self.name, "tool_call_id": call_id}))
+        except (SearchError, FetchError) as error:
+            return self._failed(subject, error)
+        return self._result(answer, notes)
+
+    def _failed(self, subject: object, error: Exception) -> ToolResult:
+        if self._raise_errors:
+            raise error
+        text, artifact = self._explain(shorten(one_line(str(subject or "")), 2000), error)
+        return ToolResult(f"Error: {self.name} failed. {text}", artifact, error)
+
+    @abstractmethod
+    def _arguments(self) -> dict[str, Argument]: ...
+
+    @abstractmethod
+    def _job(self, subject: Any, values: dict[str, Any], call_id: str | None) -> loop.Job[Any]: ...
+
+    @abstractmethod
+    def _result(self, answer: Any, notes: list[str]) -> ToolResult: ...
+
+    def _explain(self, subject: str, error: Exception) -> tuple[str, dict[str, Any]]:
+        """The text, which says whether trying again can help, and the artifact."""
+        return str(error), {"error": str(error)}

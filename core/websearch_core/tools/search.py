@@ -1,0 +1,149 @@
+"""The `web_search` tool."""
+
+import math
+from typing import Any
+
+from pydantic import Field
+
+from ..net import loop
+from ..providers import Provider
+from ..search.client import WebSearch
+from ..search.layout import Style, heading, lay_out, read_style
+from ..search.request import Options
+from ..search.results import SearchError, SearchResponse
+from ..text.typed import given, number_above_zero, validate, word
+from .base import Argument, Source, Tool, ToolResult, choice
+
+
+class SearchTool(Tool):
+    name = "web_search"
+    description = "Search the web. Returns numbered results to cite."
+
+    def __init__(
+        self, client: WebSearch | None = None, *, style: Style = "numbered", raise_errors: bool = False, **fixed: Any
+    ) -> None:
+        """`fixed` takes any argument of `WebSearch.search`. It leaves the schema and cannot be overridden."""
+        super().__init__(raise_errors)
+        self.client, self._style = client or WebSearch(), read_style(style)
+        defaults = self.client.defaults
+        # The client's own domains and pinned engine say where a query may go, so a model cannot change those either.
+        limits = {name: getattr(defaults, name) for name in ("include_domains", "exclude_domains", "engine")}
+        self._fixed = {name: value for name, value in limits.items() if value not in ((), "auto")} | given(fixed)
+        self._engine = validate(Options, self._fixed).engine
+        self.client.check_engine(self._engine)
+        # The model's choice of engine falls back, unless the developer has said otherwise.
+        self._fallback = defaults.fallback or not ("engine" in self._fixed or "fallback" in defaults.model_fields_set)
+
+    @property
+    def usable(self) -> bool:
+        """Whether any engine could answer. A tool that cannot work should not be offered."""
+        roster = self.client.roster
+        if self._engine in ("auto", "all"):
+            return bool(roster.chain())
+        fallback = self._fixed.get("fallback", self._fallback)
+        return not roster.problem(roster.get(self._engine)) or bool(fallback and roster.chain())
+
+    @property
+    def _engines(self) -> list[str]:
+        return ["auto", *(engine.name for engine in self.client.roster.chain())]
+
+    def _offered(self) -> dict[str, Argument]:
+        defaults = self.client.defaults
+        return {
+            "query": (str, Field(description="Keywords, in any language")),
+            "max_results": (int, Field(defaults.max_results, description=f"1-20, default {defaults.max_results}")),
+            "engine": choice(self._engines, "auto", "Default auto"),
+            "time_range": choice(["any", "day", "week", "month", "year"], "any", "Page age, default any"),
+            "include_domains": (list[str], Field(default_factory=list, description="Only these sites")),
+            "exclude_domains": (list[str], Field(default_factory=list, description="Not these sites")),
+            "include_content": (
+                bool,
+                Field(defaults.include_content, description="Add passages from each page; slower"),
+            ),
+        }
+
+    def _arguments(self) -> dict[str, Argument]:
+        return {name: argument for name, argument in self._offered().items() if name not in self._fixed}
+
+    def _job(self, subject: Any, values: dict[str, Any], call_id: str | None) -> loop.Job[SearchResponse]:
+        if word(values.get("engine", "auto")) not in self._engines:
+            raise ValueError(f"engine: must be one of {', '.join(self._engines)}")
+        # Under strict schemas a model must send every field, so a neutral value leaves the developer's default alone.
+        chosen = {name: value for name, value in values.items() if word(value) != "any"}
+        return self.client.job(subject, {"fallback": self._fallback} | chosen | self._fixed, call_id)
+
+    def _result(self, answer: SearchResponse, notes: list[str]) -> ToolResult:
+        answer.notes.extend(notes)
+        artifact = answer.to_artifact()
+        text = lay_out(artifact, self._style)
+        if self._style == "kimi" and (answer.notes or not answer):  # its layout has no place for either
+            text += heading(artifact)
+        sources = [
+            Source(r.title, r.url, list(filter(None, [r.date, r.snippet or r.title, r.content, r.content_error])))
+            for r in answer
+        ]
+        if sources and answer.notes:
+            sources[0].texts.append(heading(artifact))
+        return ToolResult(text, artifact, sources=sources)
+
+    def _explain(self, subject: str, error: Exception) -> tuple[str, dict[str, Any]]:
+        if not isinstance(error, SearchError):
+            error = SearchError(f"Invalid argument: {error}. Correct it and call again.", subject)
+        return str(error), error.to_artifact()
+
+
+class FullSearchTool(SearchTool):
+    """With every filter in the schema, for callers to whom its size does not matter."""
+
+    def _offered(self) -> dict[str, Argument]:
+        return super()._offered() | {
+            "language": (str, Field("", description="A code such as en or zh-TW")),
+            "region": (str, Field("", description="A country code such as us or cn")),
+            "topic": choice(["any", "general", "news"], "any"),
+            "safe_search": choice(["any", "off", "moderate", "strict"], "any"),
+            "fallback": (bool, Field(self._fallback, description="After a named engine fails, go on with the others")),
+            "timeout": (
+                float,
+                Field(self.client.defaults.timeout, description="Seconds; the default is also the most"),
+            ),
+        }
+
+    @property
+    def _engines(self) -> list[str]:
+        return [*super()._engines, "all"]
+
+    def _job(self, subject: Any, values: dict[str, Any], call_id: str | None) -> loop.Job[SearchResponse]:
+        asked = number_above_zero("timeout", values.get("timeout")) or math.inf
+        return super()._job(subject, values | {"timeout": min(asked, self.client.defaults.timeout)}, call_id)
+
+
+class EngineTool(FullSearchTool):
+    """One engine alone, with the filters that it honours and the options that only it has."""
+
+    def __init__(self, client: WebSearch, engine: Provider) -> None:
+        super().__init__(client, engine=engine.name, fallback=False)
+        self._provider = engine
+        self.name = f"search_{engine.name}"
+        self.description = f"Search the web with {engine.label} alone, with its own options and no fallback."
+
+    def _offered(self) -> dict[str, Argument]:
+        lacking = {"time_range", "language", "region", "topic", "safe_search"} - self._provider.filters
+        offered = {name: argument for name, argument in super()._offered().items() if name not in lacking}
+        for name, kind in self._provider.options.items():
+            note = f"{self._provider.label}'s own `{name}`"
+            offered[name] = (
+                choice(["any", *kind], "any", note)
+                if isinstance(kind, tuple)
+                else (kind, Field(None, description=note))
+            )
+        return offered
+
+    def _job(self, subject: Any, values: dict[str, Any], call_id: str | None) -> loop.Job[SearchResponse]:
+        own = {name: value for name, value in values.items() if name in self._provider.options}
+        checked = validate(self.schema, {"query": "", **own})
+        for name, value in own.items():
+            kind = self._provider.options[name]
+            if isinstance(kind, tuple) and str(value).strip().lower() not in ("any", *kind):
+                raise ValueError(f"{name}: must be one of {', '.join(kind)}")
+            values[name] = str(value).strip().lower() if isinstance(kind, tuple) else getattr(checked, name)
+        return super()._job(subject, values, call_id)
