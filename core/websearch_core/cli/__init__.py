@@ -1,0 +1,5 @@
+"""The `websearch` command."""
+
+from .commands import app
+
+__all__ = ["app"]

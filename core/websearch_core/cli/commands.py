@@ -1,0 +1,183 @@
+"""The commands and their options."""
+
+from typing import Annotated, Any
+
+import typer
+
+from ..fetch.client import WebFetch
+from ..fetch.errors import FetchError
+from ..search.client import WebSearch
+from ..search.layout import read_style
+from ..search.request import Options
+from ..search.results import SearchError
+from ..text.typed import variable
+from ..version import USER_AGENT
+from . import doctor as checks
+from .terminal import FAILED, NOTHING_FOUND, REFUSED, USAGE, leave, progress, say, say_json, show_log, usage_errors
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # they can show local variables, and so keys
+    epilog="Exit codes: 0 done, 1 failed, 2 wrong usage or settings, 3 nothing found, 4 refused by policy.",
+)
+
+Json = Annotated[bool, typer.Option("--json", help="Print the artifact as JSON.")]
+Timeout = Annotated[float | None, typer.Option(help="Seconds for the whole call; 20 by default.")]
+Verbose = Annotated[
+    int, typer.Option("--verbose", "-v", count=True, help="Log each attempt; twice, also error replies.")
+]
+Networks = Annotated[
+    list[str] | None, typer.Option("--allow-network", help="A range that is not public but may be read.")
+]
+Allow = Annotated[list[str] | None, typer.Option("--allow", help="A glob that URLs to read must match.")]
+Deny = Annotated[list[str] | None, typer.Option("--deny", help="A glob that URLs to read must not match.")]
+
+
+@app.callback(invoke_without_command=True)
+def main(version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False) -> None:
+    """Search the web through many engines with fallback, and read pages safely."""
+    if version:
+        say(USER_AGENT.replace("/", " "))
+        raise typer.Exit
+
+
+@app.command()
+def search(
+    query: Annotated[list[str], typer.Argument(metavar="QUERY", help="What to search for.")],
+    engine: Annotated[str | None, typer.Option("--engine", "-e", help="auto, all, or an engine's name.")] = None,
+    fallback: Annotated[bool, typer.Option("--fallback", help="If the named engine fails, try the others.")] = False,
+    max_results: Annotated[int | None, typer.Option("--max-results", "-n", help="1 to 20; 5 by default.")] = None,
+    time_range: Annotated[str | None, typer.Option(help="day, week, month or year.")] = None,
+    include_domains: Annotated[list[str] | None, typer.Option("--include-domain", help="Only this site.")] = None,
+    exclude_domains: Annotated[list[str] | None, typer.Option("--exclude-domain", help="Not this site.")] = None,
+    language: Annotated[str | None, typer.Option(help="A code such as en or zh-TW.")] = None,
+    region: Annotated[str | None, typer.Option(help="A country code such as us.")] = None,
+    topic: Annotated[str | None, typer.Option(help="general or news.")] = None,
+    safe_search: Annotated[str | None, typer.Option(help="off, moderate or strict.")] = None,
+    include_content: Annotated[bool, typer.Option("--include-content", help="Add passages from each page.")] = False,
+    style: Annotated[str, typer.Option(help="numbered or kimi.")] = "numbered",
+    allow_network: Networks = None,
+    timeout: Timeout = None,
+    json: Json = False,
+    verbose: Verbose = 0,
+) -> None:
+    """Search the web."""
+    options: dict[str, Any] = {name: value for name, value in locals().items() if name in Options.model_fields}
+    show_log(verbose)
+    try:
+        with usage_errors(), progress("Searching") as on_event:
+            layout = read_style(style)
+            found = WebSearch(fetch=WebFetch(allow_networks=allow_network)).search(
+                " ".join(query), on_event=on_event, **options
+            )
+    except SearchError as error:
+        if json:
+            say_json(error.to_artifact())
+        offline = error.attempts and all(attempt.outcome in ("unreachable", "timeout") for attempt in error.attempts)
+        hint = (
+            "No engine could be reached. With no network, try `websearch demo`."
+            if offline
+            else "See `websearch doctor`."
+        )
+        leave(f"{error}\n{hint}", FAILED)
+    if json:
+        say_json(found.to_artifact())
+    else:
+        say(found.to_text(layout))
+        if layout == "kimi":  # its layout has no place for notes
+            for note in found.notes:
+                say(f"Note: {note}", err=True)
+    raise typer.Exit(0 if found else NOTHING_FOUND)
+
+
+@app.command()
+def fetch(
+    url: str,
+    find: Annotated[str, typer.Option(help="Only the passages that best match these words.")] = "",
+    start: Annotated[int, typer.Option(help="The offset to read from.")] = 0,
+    max_chars: Annotated[int | None, typer.Option(help="20,000 by default.")] = None,
+    allow_network: Networks = None,
+    timeout: Timeout = None,
+    json: Json = False,
+) -> None:
+    """Read a page or a PDF as Markdown."""
+    with usage_errors():
+        pages = WebFetch(allow_networks=allow_network)
+    try:
+        with progress("Reading"):
+            page = pages.fetch(url, start, find, max_chars, timeout)
+    except FetchError as error:
+        if json:
+            say_json(error.to_artifact())
+        hint = " Here, that is --allow-network." if "allow_networks" in str(error) else ""
+        leave(f"Error: {error}{hint}", {"invalid": USAGE, "refused": REFUSED}.get(error.reason, FAILED))
+    if json:
+        say_json(page.to_artifact())
+    else:
+        say(page.to_text())
+    raise typer.Exit(NOTHING_FOUND if page.find and not page.content else 0)
+
+
+@app.command()
+def engines(json: Annotated[bool, typer.Option("--json", help="Print which are set up, as JSON.")] = False) -> None:
+    """List the engines: which are in the chain, and what the others need."""
+    with usage_errors():
+        web = WebSearch()
+    if json:
+        say_json(web.list_engines())
+    else:
+        say("\n".join(checks.engine_lines(web)))
+
+
+@app.command()
+def demo() -> None:
+    """Show a fallback on a local sandbox. Needs no network and no key."""
+    from ..testing import Sandbox
+
+    say("This runs the real code on a sandbox: a server on this machine with a few pages, not the web.")
+    say("Its first engine has been told to answer HTTP 429.")
+    with Sandbox() as sandbox:
+        chain = [sandbox.engine("sandbox_a", fault="rate_limited"), sandbox.engine("sandbox_b")]
+        web = WebSearch(chain, keyless=False, store="memory", engine="auto", max_results=2, timeout=20)
+        for query in ("how to brew green tea", "绿茶怎么泡"):
+            say(f"\n$ search {query}")
+            found = web.search(query, on_event=lambda event: say(f"  … {event['message']}"))
+            say(f"\n{found.to_text()}")
+
+
+@app.command()
+def doctor(
+    live: Annotated[bool, typer.Option("--live", help="Also send one query to each usable engine.")] = False,
+) -> None:
+    """Show how the environment is read, and what is wrong with it. The report holds no secrets."""
+    raise typer.Exit(0 if checks.report(live) else FAILED)
+
+
+@app.command()
+def serve(
+    host: Annotated[str, typer.Option(help="Any address but loopback needs WEBSEARCH_TOKEN.")] = "127.0.0.1",
+    port: int = 8000,
+    max_requests: Annotated[int, typer.Option(min=1, help="The most requests under way at once.")] = 256,
+    allow_network: Networks = None,
+    allow: Allow = None,
+    deny: Deny = None,
+    verbose: Verbose = 0,
+) -> None:
+    """Serve the tools over HTTP, with OpenAPI at /openapi.json and MCP at /mcp."""
+    show_log(verbose)
+    with usage_errors():
+        from ..server import serve_http
+
+        pages = WebFetch(allow_networks=allow_network, allow=allow, deny=deny)
+        serve_http(WebSearch(fetch=pages), pages, host, port, variable("WEBSEARCH_TOKEN"), max_requests)
+
+
+@app.command()
+def mcp(allow_network: Networks = None, allow: Allow = None, deny: Deny = None) -> None:
+    """Serve the tools over MCP on standard input and output."""
+    with usage_errors():
+        from ..server import serve_stdio
+
+        pages = WebFetch(allow_networks=allow_network, allow=allow, deny=deny)
+        serve_stdio(WebSearch(fetch=pages), pages)

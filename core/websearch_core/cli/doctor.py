@@ -1,0 +1,114 @@
+"""`websearch doctor`: a report, free of secrets, on how the environment is read."""
+
+import asyncio
+import difflib
+import functools
+import os
+import platform
+import re
+from collections.abc import Iterator
+
+from ..fetch.hosted import KimiCodeReader
+from ..net import loop
+from ..providers import Provider
+from ..providers.service import Service
+from ..search.client import WebSearch
+from ..search.errand import Errand
+from ..search.fit import fit
+from ..search.request import SearchRequest
+from ..search.results import Attempt
+from ..search.roster import engine_classes
+from ..search.state import State
+from ..text.typed import variable
+from ..version import __version__
+from .terminal import say
+
+_SETTINGS = ("PRIORITY", "KEYLESS", "ENGINE", "MAX_RESULTS", "TIMEOUT", "STORE", "TOKEN", "CORPUS")
+_NETWORK = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE")
+# Other products' variables that look like ours.
+_NOT_OURS = ("SERPAPI_API_KEY", "SERPAPI_KEY", "SERP_API_KEY", "MOONSHOT_API_BASE")
+
+
+def _known_variables() -> list[str]:
+    names = [f"WEBSEARCH_{setting}" for setting in _SETTINGS]
+    services: list[type[Service]] = [*engine_classes(), KimiCodeReader]
+    for service in services:
+        names += [*service.key_variables, *service.url_variables, *service.other_variables]
+        names += [f"WEBSEARCH_{service.name.upper()}_{setting}" for setting in ("URL", "RATE_LIMIT")]
+    return names
+
+
+def misspelt_variables() -> Iterator[str]:
+    known = _known_variables()
+    for name in sorted(set(os.environ) - {*known, *_NOT_OURS}):
+        upper = name.upper()
+        # Most variables end in _API_KEY, so the vendor's name has to be close as well.
+        vendor = re.split("[_-]", upper)[0]
+        near = [
+            ours
+            for ours in known
+            if upper.startswith("WEB_SEARCH")
+            or difflib.SequenceMatcher(None, vendor, ours.split("_")[0]).ratio() >= 0.8
+        ]
+        if close := difflib.get_close_matches(upper, near, n=1, cutoff=0.8):
+            if not variable(close[0]):
+                yield f"{name} is not read. Did you mean {close[0]}?"
+        elif upper.startswith("WEBSEARCH_"):
+            yield f"{name} is not read: there is no such setting."
+
+
+def engine_lines(web: WebSearch) -> Iterator[str]:
+    for name, engine in web.roster.engines.items():
+        why = web.roster.why_out(engine)
+        keys = len(engine.keys) if any(engine.keys) else 0
+        reason = "keyless" if engine.keyless else f"{keys} key{'s' * (keys > 1)} set" if keys else "address set"
+        yield f"{name:<14} {'out' if why else 'in':<4} {why or reason}"
+
+
+async def _try_engines(web: WebSearch, _: loop.Emit) -> list[Attempt]:
+    """One attempt each: no retry, and nothing read from or written to a shared store."""
+
+    async def ask(engine: Provider) -> Attempt:
+        request, state = SearchRequest(query="绿茶" if engine.chinese else "green tea", max_results=1), State(None, "")
+        [standing] = await state.health.standings([engine])
+        errand = Errand(fit(engine, request, None), standing, request, state)
+        return await errand.run(errand.started + web.defaults.timeout, hurried=False)
+
+    return await asyncio.gather(*(ask(web.roster.get(name)) for name, usable in web.list_engines().items() if usable))
+
+
+def report(live: bool) -> bool:
+    """Whether all is well."""
+    say(f"websearch-tools {__version__}, Python {platform.python_version()}, {platform.system()}")
+    present = [
+        name for name in (*_known_variables(), *_NETWORK) if variable(name, name.lower() if name in _NETWORK else name)
+    ]
+    say(f"Variables that are set (values not shown): {', '.join(present) or 'none'}")
+    problems = list(misspelt_variables())
+    try:
+        web = WebSearch()
+    except (ValueError, ImportError) as error:
+        problems.append(str(error))
+    else:
+        problems += _report_engines(web, live)
+    say("\nProblems:\n" + "\n".join(f"- {problem}" for problem in problems) if problems else "\nNo problems found.")
+    return not problems
+
+
+def _report_engines(web: WebSearch, live: bool) -> list[str]:
+    say("")
+    for language, chinese in (("an English", False), ("a Chinese", True)):
+        say(f"Chain for {language} query: {' → '.join(engine.name for engine in web.roster.chain(chinese)) or 'empty'}")
+    if web.defaults.engine != "auto":
+        say(f"WEBSEARCH_ENGINE replaces the chain with: {web.defaults.engine}")
+    say("\n" + "\n".join(engine_lines(web)))
+    chosen = [engine for tier in web.roster.tiers(chinese=False) for engine in tier]
+    problems = [f"{engine.name}: {problem}" for engine in chosen if (problem := web.roster.problem(engine))]
+    if not web.roster.chain():
+        return [*problems, "No engine is usable."]
+    if live:
+        say("\nOne query to each usable engine:")
+        for attempt in loop.run(functools.partial(_try_engines, web)):
+            say(f"{attempt.provider:<14} {attempt.outcome:<13} {attempt.seconds:5.2f} s  {attempt.detail}".rstrip())
+            problems += [] if attempt.outcome in ("ok", "empty") else [str(attempt)]
+    return problems

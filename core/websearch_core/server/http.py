@@ -1,0 +1,117 @@
+"""The catalogue as HTTP routes, with MCP beside them."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import uvicorn
+from fastapi import FastAPI, Request
+from fastapi.responses import JSONResponse
+from mcp.server.transport_security import TransportSecuritySettings
+
+from ..fetch.client import WebFetch
+from ..fetch.errors import FetchError
+from ..providers.types import load_json
+from ..search.client import WebSearch
+from ..search.results import QueryRefused, SearchError
+from ..text.clean import one_line
+from ..tools import FullSearchTool, Tool
+from ..tools.catalogue import Catalogue
+from ..version import __version__
+from .gate import Gate, is_loopback
+from .mcp_server import MOST_SESSIONS, McpServer
+
+_FETCH_STATUSES = {"invalid": 422, "refused": 403, "too_large": 413, "unreadable": 415, "timeout": 504}
+_SEARCH_STATUSES = {"rate_limited": 429, "timeout": 504, "rejected": 422}
+_FAILURES: dict[int | str, dict[str, Any]] = {
+    "default": {"description": "A failure. `error` says what happened; that of a search also has `attempts`."}
+}
+
+
+def _status(error: Exception | None) -> int:
+    if isinstance(error, FetchError):
+        return _FETCH_STATUSES.get(error.reason, 502)
+    if isinstance(error, QueryRefused):
+        return 403
+    if isinstance(error, SearchError):
+        return _SEARCH_STATUSES.get(error.outcome or "", 502 if error.providers_tried else 503)
+    return 422 if error else 200
+
+
+def _add_route(app: FastAPI, path: str, tool: Tool, listed: bool = True, aliases: Mapping[str, str] = {}) -> None:
+    async def call(request: Request) -> JSONResponse:
+        body = load_json(await request.body() or "{}")
+        if not isinstance(body, dict):
+            return JSONResponse({"error": "The body must be a JSON object."}, 422)
+        arguments = {aliases.get(name, name): value for name, value in body.items()}
+        if unknown := [name for name in arguments if name not in tool.arguments]:
+            message = f"Unknown field {one_line(unknown[0])[:40]!r}. The fields are {', '.join(tool.arguments)}."
+            return JSONResponse({"error": message}, 422)
+        result = await tool.acall(arguments)
+        wait = result.artifact.get("retry_after")
+        return JSONResponse(
+            result.artifact, _status(result.error), {"Retry-After": str(math.ceil(wait))} if wait else None
+        )
+
+    schema = tool.schema.model_json_schema()
+    schema["properties"] |= {
+        old: {**schema["properties"][new], "description": f"The same as {new}"} for old, new in aliases.items()
+    }
+    body = {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
+    app.post(
+        path,
+        operation_id=tool.name,
+        summary=tool.description,
+        responses=_FAILURES,
+        openapi_extra=body,
+        include_in_schema=listed,
+    )(call)
+
+
+def create_app(
+    search: WebSearch | None = None, fetch: WebFetch | None = None, token: str = "", max_requests: int = 256
+) -> FastAPI:
+    """An ASGI application. With no `token` it answers only requests that are addressed to loopback."""
+    search = search or WebSearch()
+    catalogue = Catalogue(search, fetch or WebFetch())
+    checked_by_gate = TransportSecuritySettings(enable_dns_rebinding_protection=False)
+    mcp = McpServer(catalogue).streamable_http_app(transport_security=checked_by_gate, max_sessions=MOST_SESSIONS)
+    # FastAPI's documentation pages load scripts from other sites, so only the schema is served.
+    app = FastAPI(
+        title="websearch-tools",
+        version=__version__,
+        docs_url=None,
+        redoc_url=None,
+        lifespan=mcp.router.lifespan_context,
+    )
+    app.add_middleware(Gate, token=token, max_requests=max_requests)
+    app.router.routes.extend(mcp.routes)
+
+    _add_route(app, "/tools/web/websearch/search", FullSearchTool(search), aliases={"count": "max_results"})
+    _add_route(app, "/tools/web/fetch/fetch_content", catalogue.by_name["fetch_url"])
+    for tool in catalogue.by_name.values():
+        _add_route(app, f"/tools/{tool.name}", tool, listed=tool.name == "discover_tools")
+
+    @app.post("/tools/web/websearch/list_engines", operation_id="list_engines")
+    async def list_engines() -> dict[str, bool]:
+        return search.list_engines()
+
+    @app.get("/health", operation_id="health")
+    async def health() -> dict[str, str]:
+        return {"status": "ok", "version": __version__}
+
+    return app
+
+
+def serve_http(search: WebSearch, fetch: WebFetch, host: str, port: int, token: str, max_requests: int) -> None:
+    if not (token or is_loopback(host)):
+        raise ValueError(
+            f"Serving on {host or 'every address'} needs a bearer token; set WEBSEARCH_TOKEN to a long random value"
+        )
+    uvicorn.run(
+        create_app(search, fetch, token, max_requests),
+        host=host,
+        port=port,
+        access_log=False,
+        timeout_graceful_shutdown=5,
+    )
