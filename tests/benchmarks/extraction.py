@@ -36,6 +36,7 @@ SHAPES = {
     "code blocks": ("", "<pre>x</pre>"),
     "hidden elements": ("", "<p hidden>x"),
     "nested blocks": ("", "<div>x"),
+    "links under 600 levels": ("<div>" * 600, "<a href='a'>Tide tables</a> "),
     "nested tables": ("", "<table><tr><td>x"),
 }
 

@@ -65,8 +65,10 @@ def recount_above(changed: list[Block]) -> None:
     stale: dict[Block, None] = {}
     for block in changed:
         path = []
-        while block.parent and block.parent not in stale:
-            path.append(block := block.parent)
+        above = block.parent
+        while above and above not in stale:
+            path.append(above)
+            above = above.parent
         stale |= dict.fromkeys(reversed(path))
     for block in reversed(stale):
         block.text = block.bare_text + sum(child.text for child in block.children)

@@ -13,6 +13,8 @@ _YEAR = re.compile(r"(?:19|20)\d\d")
 def drop_furniture(root: Block, thread: bool) -> list[Block]:
     """Drop what is labelled as boilerplate, unless it holds too much of the prose to be that. Return the comments."""
     most = 0.5 * root.prose
+    # A table of contents can be all that there is under a headline.
+    most_text = 0.8 * root.text if root.prose < SENTENCE and root.element.find("h1") else root.text
     unwanted = {"frame", "furniture", "poster"} if thread else {"frame", "furniture"}
     comments: list[Block] = []
     alike: defaultdict[object, list[Block]] = defaultdict(list)
@@ -20,7 +22,7 @@ def drop_furniture(root: Block, thread: bool) -> list[Block]:
     while stack:
         block, in_comments = stack.pop()
         kind = label(block) if block.text else ""
-        if kind in unwanted and block.prose <= most and (kind == "frame" or not block.code):
+        if kind in unwanted and block.prose <= most and block.text <= most_text and (kind == "frame" or not block.code):
             alike[block if kind == "frame" else block.element.attr("class")].append(block)
             continue
         if kind == "comments" and not in_comments:
@@ -80,7 +82,9 @@ def drop_repeats(thread: Block) -> None:
             text = block.element.text
             if not _YEAR.search(text) and not _AUTHOR.search(block.element.html):
                 alike[re.sub(r"[\d\s]+", "", text)].append(block)
-    drop([block for group in alike.values() if len(group) > 2 for block in group])
+    repeats = [block for group in alike.values() if len(group) > 2 for block in group]
+    if sum(block.text for block in repeats) < thread.text / 2:
+        drop(repeats)
 
 
 def _is_leaf(block: Block) -> bool:

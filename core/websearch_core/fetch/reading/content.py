@@ -4,7 +4,7 @@ import re
 
 from turbohtml import Element
 
-from websearch_core.fetch.reading.blocks import SENTENCE, TEXT_TAGS, Block, drop, has_more_elements, measured
+from websearch_core.fetch.reading.blocks import HEADINGS, SENTENCE, TEXT_TAGS, Block, drop, has_more_elements, measured
 from websearch_core.fetch.reading.boilerplate import discount_teasers, drop_furniture, drop_link_lists, drop_repeats
 
 _MOST_ELEMENTS = 60_000
@@ -21,7 +21,7 @@ def main_content(body: Element, url: str) -> Element:
     """Return the element that holds the content, cleaned in place."""
     for menu in body.find_all("nav", limit=100):
         # An unclosed `nav` takes in the rest of the page.
-        if not menu.find(["main", "article", "h1"]):
+        if not menu.matches("nav *") and not menu.find(["main", "article", "h1"]):
             menu.extract()
     if has_more_elements(body, _MOST_ELEMENTS):
         return body.find("main") or body.remove("footer")
@@ -85,6 +85,13 @@ def _close_in(root: Block) -> Block:
 
 def _has_text_beside(block: Block, child: Block) -> bool:
     """Tell whether the child is one part of a text, with code, paragraphs or more sections next to it."""
-    peers = TEXT_TAGS | ({"section"} & {child.tag})
-    beside = sum(b.prose for b in block.children if b is not child and b.tag in peers)
+    others = [b for b in block.children if b is not child]
+    if _is_section(child) and any(b.tag == child.tag and _is_section(b) for b in others):
+        return True
+    beside = sum(b.prose for b in others if b.tag in TEXT_TAGS)
     return child.code < block.code or beside + block.own_text - block.own_links > SENTENCE
+
+
+def _is_section(block: Block) -> bool:
+    titled = block.tag == "section" or any(b.tag in HEADINGS for b in block.children[:2])
+    return titled and block.prose > block.links

@@ -7,7 +7,8 @@ from w3lib.encoding import html_to_unicode, read_bom
 
 from websearch_core.fetch.errors import FetchError
 from websearch_core.fetch.reading.document import Document
-from websearch_core.fetch.reading.page import parse, read_html, to_markdown
+from websearch_core.fetch.reading.page import read_html, to_markdown
+from websearch_core.fetch.reading.parsing import parse
 from websearch_core.fetch.reading.pdf import read_pdf
 from websearch_core.fetch.reading.walls import shows_challenge
 
@@ -18,6 +19,7 @@ _HTML_START = re.compile(
     rb"<(?:!doctype\s+html|html|head|body|meta|title|h1|div|p)[\s>]",
     re.IGNORECASE | re.DOTALL,
 )
+_JSON_START = re.compile(rb'[\s\[]*\{\s*"')
 _PDF_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*%PDF-\d")
 # The "binary data bytes" of the WHATWG MIME Sniffing standard, without the bell and backspace of terminal logs.
 _BINARY_BYTE = re.compile(rb"[\x00-\x06\x0b\x0e-\x1a\x1c-\x1f]")
@@ -80,4 +82,4 @@ def _format(body: bytes, content_type: str) -> Literal["pdf", "html", "text", "b
     wide = read_bom(head)[0] is not None or "utf-16" in content_type.lower()
     if not wide and len(_BINARY_BYTE.findall(head)) > len(head) // 100 + media_type.startswith("text/"):
         return "binary"
-    return "html" if media_type in _HTML_TYPES else "text"
+    return "html" if media_type in _HTML_TYPES and not _JSON_START.match(head) else "text"

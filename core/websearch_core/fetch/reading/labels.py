@@ -44,16 +44,16 @@ def label(block: Block) -> Label:
         return "" if block.text > _PHRASE or parent.tag in HEADINGS else "furniture"
     if not named and (name := element.attr("id")):
         named = _named(name[:100])
-        if named and _is_section(block, name):
+        if named and _is_named_after_heading(block, name):
             return ""
     return "furniture" if tag == "form" and not named else named
 
 
-def _is_section(block: Block, name: str) -> bool:
+def _is_named_after_heading(block: Block, name: str) -> bool:
     """Tell whether the id was made from the element's heading, as in `<section id="cookies"><h2>Cookies`."""
     if name == "comments" and block.tag != "section":
         return False
-    title = next((child.element.text for child in block.children[:3] if child.tag in HEADINGS), "")
+    title = next((child.element.text[:200] for child in block.children[:3] if child.tag in HEADINGS), "")
     return block.links < block.text / 2 and re.sub(r"[\W_]", "", name.lower()) in re.sub(r"[\W_]", "", title.lower())
 
 

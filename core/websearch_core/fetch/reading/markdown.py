@@ -42,6 +42,7 @@ def _pieces(content: Element) -> Iterator[tuple[Node, bool]]:
         if cut != last and len(around) < _DEEPEST_CUT:
             before = Range(content)
             before.set_end_before(last := cut)
+            follows_row = cut.matches("tr + tr")
             yield before.extract_contents(), inside_table
-            inside_table = cut.tag == "tr" and cut.matches("tr + tr")
+            inside_table = follows_row
     yield content, inside_table

@@ -1,25 +1,14 @@
 """Reads an HTML page: parse, drop what is not shown, choose the main content, write Markdown."""
 
 from turbohtml import Document as Page
-from turbohtml import IncrementalParser
 
 from websearch_core.fetch.errors import FetchError
 from websearch_core.fetch.reading.content import main_content
-from websearch_core.fetch.reading.document import Document, check_deadline
+from websearch_core.fetch.reading.document import Document
 from websearch_core.fetch.reading.markdown import render
+from websearch_core.fetch.reading.parsing import parse
 from websearch_core.fetch.reading.visible import keep_visible
 from websearch_core.fetch.reading.walls import is_placeholder, is_scripted, shows_challenge
-
-# The parser holds the GIL, so it gets the page in pieces and other threads run in between.
-_PIECE = 32_768
-
-
-def parse(html: str, deadline: float | None = None) -> Page:
-    parser = IncrementalParser(positions=False)
-    for start in range(0, len(html), _PIECE):
-        check_deadline(deadline)
-        parser.feed(html[start : start + _PIECE])
-    return parser.close()
 
 
 def read_html(html: str, url: str, deadline: float | None) -> Document:

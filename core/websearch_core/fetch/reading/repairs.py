@@ -15,18 +15,19 @@ _PERMALINK_SIGNS = "#¶§🔗 \n\t\u200b"
 
 def repair(content: Element) -> None:
     for formula in content.find_all("math", limit=_MOST):
-        _write_as_tex(formula)
+        if not formula.matches("math *"):
+            _write_as_tex(formula)
     for code in content.find_all("code", limit=_MOST):
         if code.matches("div > :only-child") and not code.closest("pre") and _is_block_of_lines(code):
             code.wrap(Element("pre"))
     if blocks := content.find_all("pre", limit=_MOST):
         content.remove(_GUTTER)
     for block in blocks:
-        if not (block.parent and block.parent.closest("pre")):
+        if not block.matches("pre *"):
             _drop_line_numbers(block)
             _name_language(block)
     reshape_tables(content)
-    content.remove("img:is(:not([alt]), [alt=''], :not([src]))")
+    content.remove("img:is(:not([alt]), [alt=''], :not([src]), a *)")
     for element in content.find_all(["a", "br", "center", "form", "fieldset", "legend"], limit=4 * _MOST):
         if element.tag == "a":
             _tidy_link(element)
@@ -70,6 +71,10 @@ def _name_language(block: Element) -> None:
 
 def _tidy_link(link: Element) -> None:
     link.attrs.pop("title", None)
+    if (href := link.attr("href")) and href != href.strip():
+        link.attrs["href"] = href.strip()
+    if link.matches("a *, [href] *"):
+        return
     if not link.text.strip(_PERMALINK_SIGNS) and not link.closest("pre, code"):
         link.replace_with(Text(" " if link.text.isspace() else ""))
     elif link.select_one("h1, h2, h3, h4, p, pre, table"):

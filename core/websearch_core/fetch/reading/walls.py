@@ -17,8 +17,8 @@ _INTERSTITIAL = (
 _WIDGET = ".g-recaptcha, .h-captcha, .cf-turnstile, #captcha-form, iframe[src*=captcha], form[action*=captcha i]"
 _OTHER_PURPOSE = "article, input[type=password], input[type=email], textarea:not([name*=captcha])"
 _NOT_SHOWN = {"script", "style", "noscript", "template", "title"}
-_SCRIPTED = "script:not([type*=json]), noscript, #root, #app, #__next, #__nuxt, #___gatsby, app-root, [ng-app], [data-reactroot]"
-_PLACEHOLDER = re.compile(r"\W*(?:(?:loading|please wait|one moment|加载中|正在加载)\b.{0,30})?", re.IGNORECASE)
+_SCRIPTED = "script:not([type*=json]), noscript, #root, #app, #__next, #__nuxt, app-root"
+_PLACEHOLDER = re.compile(r"(?:\W|loading|please wait|one moment|加载中|正在加载|请稍候)*+", re.IGNORECASE)
 _ASKS_FOR_SCRIPTS = re.compile(
     r"(?:enabl|requir|need|turn on|activ|aktiv|without|启用|开启|需要).{0,40}javascript"
     r"|javascript.{0,40}(?:enabl|disabl|requir|activ|aktiv|有効)",
