@@ -108,6 +108,11 @@ def test_a_thread_keeps_its_replies_and_their_authors() -> None:
     assert (text.count("Answer"), text.count("[ann]"), text.count("likes")) == (4, 4, 0)
 
 
+def test_a_thread_keeps_short_lines_that_people_wrote() -> None:
+    text = extract(f"{PROSE}<ul><li>Pin 1<li>Pin 2<li>Pin 3</ul>{'<p>Same here</p>' * 3}", "https://forum.example/t/7")
+    assert (text.count("Pin"), text.count("Same here")) == (3, 3)
+
+
 @pytest.mark.parametrize("holder", ["div hidden", 'div style="display:none"', "noscript"])
 def test_a_bare_page_gives_the_paragraphs_that_it_holds_back(holder: str) -> None:
     page = f"<nav>{MENU}</nav><p>One moment</p><p hidden>Chaff</p><{holder}>{f'<p>{SENTENCE}</p>' * 30}"

@@ -7,6 +7,9 @@ from websearch_core.fetch.reading.blocks import INLINE, SENTENCE, TEXT_TAGS, Blo
 from websearch_core.fetch.reading.labels import label
 
 _AUTHOR = re.compile(r"author|user|member|profile|people|creator|/u/|/@|uid", re.IGNORECASE)
+_WORD = re.compile(r"\w")
+# Tags that hold what people wrote, however short. Lists also hold whole posts.
+_WRITTEN = TEXT_TAGS - {"ul", "ol", "dl"} | {"code"}
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -77,17 +80,11 @@ def drop_link_lists(content: Block) -> None:
 def drop_repeats(thread: Block) -> None:
     """Drop the short labels that come with every post, such as "Reply" and "3 likes". Names and dates stay."""
     alike: defaultdict[str, list[Block]] = defaultdict(list)
-    for block in thread.find(_is_leaf):
-        if block.text < 40 and block.tag not in TEXT_TAGS and block.parent and block.parent.own_text < 80:
+    for block in thread.find(lambda b: b.tag in _WRITTEN or (b.text < 40 and b.own_text)):
+        if block.tag not in _WRITTEN and block.parent and block.parent.own_text < 80:
             text = block.element.text
-            if not _YEAR.search(text) and not _AUTHOR.search(block.element.html):
+            if _WORD.search(text) and not _YEAR.search(text) and not _AUTHOR.search(block.element.html):
                 alike[re.sub(r"[\d\s]+", "", text)].append(block)
-    repeats = [block for group in alike.values() if len(group) > 2 for block in group]
+    repeats = [block for group in alike.values() if len({b.parent for b in group}) > 2 for block in group]
     if sum(block.text for block in repeats) < thread.text / 2:
         drop(repeats)
-
-
-def _is_leaf(block: Block) -> bool:
-    return (
-        block.tag in TEXT_TAGS - {"ul", "ol", "dl"} or block.tag == "code" or (block.text < 40 and block.own_text > 0)
-    )

@@ -54,11 +54,9 @@ def _choose(page: Block, thread: bool) -> Block:
 def _marked(root: Block, selector: str, share: float) -> Block:
     """Return the one element that the page marks as its content, if it holds that share of the prose."""
     marked = set(root.element.select(selector))
-    found = (
-        [block for block in root.find(lambda b: b.element in marked) if block.prose > 0.1 * root.prose]
-        if marked
-        else []
-    )
+    if not marked:
+        return root
+    found = [block for block in root.find(lambda b: b.element in marked) if block.prose > 0.1 * root.prose]
     return found[0] if len(found) == 1 and found[0].prose > share * root.prose else root
 
 

@@ -37,11 +37,7 @@ def to_markdown(page: Page, url: str) -> str:
 
 def _title(page: Page) -> str:
     head = page.find("head") or page
-    for element in (
-        head.find("title"),
-        head.select_one("meta[property='og:title']"),
-        page.select_one("body > title, h1"),
-    ):
-        if element and (title := (element.attr("content") or element.text).strip()):
+    for scope, selector in ((head, "title"), (head, "meta[property='og:title']"), (page, "body > title, h1")):
+        if (element := scope.select_one(selector)) and (title := (element.attr("content") or element.text).strip()):
             return " ".join(title[:500].split())
     return ""

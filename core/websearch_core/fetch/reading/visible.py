@@ -25,10 +25,7 @@ def keep_visible(body: Element) -> None:
     _place_streamed(body)
     for selector in _NEVER_TEXT:
         body.remove(selector)
-    hidden = body.select(_HIDDEN)[:_MOST_NODES]
-    if not hidden:
-        return
-    for element in _held_back(body, set(hidden)):
+    for element in _held_back(body):
         element.tag = "div"
         element.attrs.clear()
     body.remove(_HIDDEN)
@@ -37,7 +34,7 @@ def keep_visible(body: Element) -> None:
 def _place_streamed(body: Element) -> None:
     """Do what React's inline scripts do: move each late part, `S:<n>`, to its slot, in place of the stand-in there."""
     slots = {slot.attr("id"): slot for slot in body.find_all("template", limit=_MOST_SLOTS)}
-    for part in body.select("div[hidden][id^='S:']")[:_MOST_SLOTS]:
+    for part in body.select("div[hidden][id^='S:']")[:_MOST_SLOTS] if slots else []:
         number = (part.attr("id") or "")[2:]
         del part.attrs["hidden"]
         slot = slots.pop(f"B:{number}", None) or slots.pop(f"P:{number}", None)
@@ -49,7 +46,7 @@ def _place_streamed(body: Element) -> None:
             slot.replace_with(part.extract())
 
 
-def _held_back(body: Element, hidden: set[Element]) -> list[Element]:
+def _held_back(body: Element) -> list[Element]:
     """Return the hidden elements that hold the content of a page which shows next to nothing."""
     nodes: list[Node] = [body]
     outermost: list[Element] = []
@@ -58,7 +55,7 @@ def _held_back(body: Element, hidden: set[Element]) -> list[Element]:
         if isinstance(node, Text):
             shown += len(node.data.strip())
         elif isinstance(node, Element) and node.tag not in _FRAME:
-            if node in hidden:
+            if node.matches(_HIDDEN):
                 outermost.append(node)
             elif len(nodes) + len(node) > _MOST_NODES:
                 return []
