@@ -50,7 +50,7 @@ def misspelt_variables() -> Iterator[str]:
             if upper.startswith("WEB_SEARCH")
             or difflib.SequenceMatcher(None, vendor, ours.split("_")[0]).ratio() >= 0.8
         ]
-        if close := difflib.get_close_matches(upper, near, n=1, cutoff=0.8):
+        if close := difflib.get_close_matches(upper, near, n=1, cutoff=0.88 if upper.startswith("WEB") else 0.8):
             if not variable(close[0]):
                 yield f"{name} is not read. Did you mean {close[0]}?"
         elif upper.startswith("WEBSEARCH_"):

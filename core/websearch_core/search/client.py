@@ -168,7 +168,7 @@ class WebSearch:
                 "providers_tried": chain,
                 "count": len(found),
                 "cached": found.cached,
-                "message": f"{found.provider_label} answered with {len(found)} results ({' → '.join(chain)})",
+                "message": f"{found.provider_label} answered with {len(found)} result{'s' * (len(found) != 1)} ({' → '.join(chain)})",
             }
         )
         return found.copy()

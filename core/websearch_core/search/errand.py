@@ -126,7 +126,7 @@ class Errand:
         sent = self.waiting_since = self._clock()
         reply = await self.engine.exchange(query, Wire(self.engine, slot.key, query.extra))
         self._state.hedger.learn(self.engine, self._clock() - sent)
-        self._state.pacer.accepted(self.engine, slot, reply, sent)
+        await self._state.pacer.accepted(self.engine, slot, reply, sent)
         return reply
 
     def _take(self, reply: Reply, seen: set[str]) -> dict[str, Result]:

@@ -44,10 +44,12 @@ class Pacer:
             raise Failure("skipped", "it is at its rate limit", retry_after=wait)
         return min(wait, patience)
 
-    def accepted(self, engine: Provider, slot: Slot, reply: Reply, sent: float) -> None:
+    async def accepted(self, engine: Provider, slot: Slot, reply: Reply, sent: float) -> None:
         pace = self._paces[slot.id]
         pace.accepted.append(sent)
-        pace.revealed = engine.requests_per_second(reply) or pace.revealed
+        known, pace.revealed = engine.rate_limit or pace.revealed, engine.requests_per_second(reply) or pace.revealed
+        if pace.revealed and not known:  # the request that revealed the limit counts toward it
+            await self._store.reserve(entry("pace", slot.id), _MARGIN / pace.revealed, 0)
 
     def refused(self, slot: Slot, failure: Failure) -> None:
         if (
