@@ -1,0 +1,124 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from typer.testing import CliRunner
+
+from programs import free_port
+from replies import KEY, answer, status
+from websearch_core.cli import app
+from websearch_core.providers import BUILT_IN
+from websearch_core.testing.loopback import Response
+
+
+def websearch(*arguments, **environment):
+    return CliRunner().invoke(app, arguments, env=environment, catch_exceptions=False)
+
+
+def test_search_prints_text_or_json(serve):
+    server = serve(answer("a", "b", title="[red]Tea\x1b[2J"))
+    done = websearch("search", "green", "tea", "-n", "1", "--time-range", "Week", SEARXNG_URL=server.url)
+    assert (done.exit_code, done.stderr) == (0, "")
+    assert "[1] [red]Tea[2J\n" in done.stdout
+    assert (server.requests[0].query["q"], server.requests[0].query["time_range"]) == ("green tea", "week")
+    assert json.loads(websearch("search", "绿茶", "--json", SEARXNG_URL=server.url).stdout)["query"] == "绿茶"
+
+
+def test_exit_codes(serve):
+    assert websearch("search", "tea", SEARXNG_URL=serve(answer()).url).exit_code == 3
+    failed = websearch("search", "tea", "--json", SEARXNG_URL=serve(status(403)).url)
+    assert (failed.exit_code, json.loads(failed.stdout)["type"]) == (1, "search_error")
+    assert "search.formats" in failed.stderr
+    for done in (
+        websearch("search", " "),
+        websearch("engines", WEBSEARCH_PRIORITY="bravo"),
+        websearch("fetch", "http://"),
+    ):
+        assert (done.exit_code, done.stdout) == (2, "")
+        assert done.stderr.startswith("Error:")
+
+
+def test_with_no_network_the_search_mentions_the_demo():
+    nowhere = f"http://127.0.0.1:{free_port()}"
+    done = websearch(
+        "search", "tea", **{f"WEBSEARCH_{engine.name.upper()}_URL": nowhere for engine in BUILT_IN if engine.keyless}
+    )
+    assert done.exit_code == 1
+    assert "parallel_free (unreachable)" in done.stderr
+    assert "websearch demo" in done.stderr
+
+
+def test_the_demo_shows_a_fallback_whatever_the_environment():
+    done = websearch("demo", HTTP_PROXY="http://127.0.0.1:9", WEBSEARCH_ENGINE="brave", WEBSEARCH_KEYLESS="1")
+    for text in ("sandbox_a: rate_limited; trying Sandbox", "[1] How to brew green tea", "[1] 绿茶怎么泡"):
+        assert text in done.stdout
+
+
+def test_fetch(serve):
+    url = serve(Response("Green tea.", headers={"content-type": "text/plain"})).url
+    refused = websearch("fetch", url)
+    assert refused.exit_code == 4
+    assert "--allow-network" in refused.stderr
+    allowed = ("fetch", url, "--allow-network", "127.0.0.1")
+    assert websearch(*allowed).stdout.endswith("\n\nGreen tea.\n")
+    assert json.loads(websearch(*allowed, "--json", "--start", "6").stdout)["content"] == "tea."
+    assert websearch(*allowed, "--find", "zebra").exit_code == 3
+
+
+def test_engines():
+    assert json.loads(websearch("engines", "--json", EXA_API_KEY="k").stdout)["exa"] is True
+    lines = [line.split(maxsplit=2) for line in websearch("engines", EXA_API_KEY="a,b").stdout.splitlines()]
+    assert ["exa", "in", "2 keys set"] in lines
+    assert ["tavily", "out", "set TAVILY_API_KEY"] in lines
+
+
+def test_doctor_shows_the_chains_and_spots_misspelt_variables():
+    typos = {
+        "TAVILY_APIKEY": KEY,
+        "searxng_url": "x",
+        "WEBSEARCH_PRIORTY": "x",
+        "WEBSEARCH_COLOUR": "x",
+        "SERPAPI_API_KEY": "x",
+        "GROQ_API_KEY": "x",
+    }
+    done = websearch("doctor", BRAVE_API_KEY=KEY, BOCHA_API_KEY=KEY, **typos)
+    assert "English query: brave → bocha\nChain for a Chinese query: bocha → brave" in done.stdout
+    assert done.stdout.partition("Problems:\n")[2].splitlines() == [
+        "- TAVILY_APIKEY is not read. Did you mean TAVILY_API_KEY?",
+        "- WEBSEARCH_COLOUR is not read: there is no such setting.",
+        "- WEBSEARCH_PRIORTY is not read. Did you mean WEBSEARCH_PRIORITY?",
+        "- searxng_url is not read. Did you mean SEARXNG_URL?",
+    ]
+    assert (done.exit_code, websearch("doctor").exit_code) == (1, 0)
+
+
+def test_doctor_live_asks_each_engine_once_and_shows_no_secret(serve):
+    down, up = serve(Response({"detail": KEY}, 503)), serve(answer("a"))
+    done = websearch(
+        "doctor",
+        "--live",
+        TAVILY_API_KEY=KEY,
+        WEBSEARCH_TAVILY_URL=down.url,
+        SEARXNG_URL=up.url.replace("//", "//me:hunter2@"),
+    )
+    assert (done.exit_code, len(down.requests), len(up.requests)) == (1, 1, 1)
+    assert "tavily (unavailable): HTTP 503: the service has a fault; try again later" in done.stdout
+    assert "searxng        ok" in done.stdout
+    assert KEY not in done.stdout
+    assert "hunter2" not in done.stdout
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="no pty")
+def test_progress_shows_on_a_terminal_and_logging_shows_the_chain(serve):
+    environment = os.environ | {"SEARXNG_URL": serve(answer("a")).url, "TERM": "xterm"}
+    command = [sys.executable, "-m", "websearch_core", "search", "tea", "-n1"]
+    screen, terminal = os.openpty()
+    subprocess.run(command, env=environment, stdout=subprocess.DEVNULL, stderr=terminal, check=True)
+    assert b"SearXNG answered with 1 result" in os.read(screen, 4096)
+    os.close(screen)
+    os.close(terminal)
+    piped = subprocess.run([*command, "-v"], env=environment, capture_output=True, text=True)
+    assert piped.stderr.startswith("searxng (ok), in ")
+    assert "\x1b" not in piped.stdout + piped.stderr

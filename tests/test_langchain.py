@@ -1,0 +1,211 @@
+import json
+
+import pytest
+from langchain.agents import create_agent
+from langchain.agents.middleware import ToolRetryMiddleware
+from langchain_anthropic import ChatAnthropic
+from langchain_core.callbacks import BaseCallbackHandler
+from langchain_core.load import dumps
+from langchain_core.utils.function_calling import convert_to_openai_tool
+from langchain_google_genai._function_utils import convert_to_genai_function_declarations
+from langchain_openai import ChatOpenAI
+from langchain_tests.integration_tests import RetrieversIntegrationTests, ToolsIntegrationTests
+from langchain_tests.unit_tests import ToolsUnitTests
+from langgraph.checkpoint.memory import InMemorySaver
+
+from langchain_websearch import FetchURLTool, WebPageLoader, WebSearchRetriever, WebSearchTool, WebToolkit
+from replies import KEY, fake
+from websearch_core import WebSearch
+from websearch_core.providers import Tavily
+from websearch_core.testing import ScriptedModel
+from websearch_core.testing.loopback import Response
+
+QUESTION = {"messages": [("user", "How do I brew green tea?")]}
+SEARCH = ("web_search", {"query": "green tea"})
+
+
+def agent(model, tools, **options):
+    return create_agent(ChatOpenAI(model="scripted", base_url=model.base_url, api_key="none"), tools, **options)
+
+
+@pytest.fixture
+def tools(sandbox):
+    web = WebSearch([sandbox.engine("a", fault="rate_limited"), sandbox.engine("b")])
+    return WebToolkit(search=web, fetch=sandbox.fetcher()).get_tools()
+
+
+def test_an_agent_searches_through_a_fallback_and_reads_a_page(tools, sandbox):
+    with ScriptedModel(SEARCH, ("fetch_url", {"url": f"{sandbox.url}/pages/green-tea"}), "80 °C [1]") as model:
+        graph, config = agent(model, tools, checkpointer=InMemorySaver()), {"configurable": {"thread_id": "1"}}
+        events = list(graph.stream(QUESTION, config, stream_mode="custom"))
+    _, _, search, _, page, last = graph.get_state(config).values["messages"]
+    assert (search.status, search.artifact["providers_tried"], last.content) == ("success", ["a", "b"], "80 °C [1]")
+    assert "| Longjing |" in page.content
+    assert page.artifact["type"] == "extracted"
+    assert model.requests[1].json["messages"][-1]["content"] == search.content
+    assert [(e["tool"], e["tool_call_id"], e["type"]) for e in events] == [
+        *(("web_search", "call_0_0", kind) for kind in ("searching", "fallback", "answered")),
+        ("fetch_url", "call_1_0", "fetching"),
+    ]
+
+
+async def test_events_reach_both_channels_in_an_async_agent(tools):
+    with ScriptedModel(SEARCH, "Done") as model:
+        events = [event async for event in agent(model, tools).astream_events(QUESTION, version="v2")]
+        chunks = [chunk async for chunk in agent(model, tools).astream(QUESTION, stream_mode="custom")]
+    custom = [event["data"] for event in events if event["event"] == "on_custom_event"]
+    assert [event["type"] for event in custom] == ["searching", "fallback", "answered"]
+    assert custom[-1]["providers_tried"] == chunks[-1]["providers_tried"] == ["a", "b"]
+
+
+def test_parallel_calls_with_an_outage_and_bad_arguments_do_not_end_the_run():
+    calls = [SEARCH, ("web_search", {"query": "tea", "max_results": "lots"}), ("fetch_url", {"url": None})]
+    with ScriptedModel(calls, "Sorry") as model:
+        messages = agent(model, WebToolkit(search=WebSearch([fake("a", fail="unavailable")])).get_tools()).invoke(
+            QUESTION
+        )["messages"]
+    assert [(m.status, m.artifact["retryable"]) for m in messages[2:5]] == [
+        ("error", True),
+        ("error", False),
+        ("error", False),
+    ]
+    assert "Trying again later may help" in messages[2].content
+    assert messages[-1].content == "Sorry"
+
+
+def test_raising_mode_works_with_retry_middleware():
+    engine = fake("a", fail="unavailable")
+    tool, retry = WebSearchTool(client=WebSearch([engine]), raise_errors=True), ToolRetryMiddleware(initial_delay=0)
+    with ScriptedModel(SEARCH, "Sorry") as model:
+        agent(model, [tool], middleware=[retry]).invoke(QUESTION)
+    assert len(engine.queries) == 3
+
+
+def test_plain_calls_outside_any_graph():
+    class Handler(BaseCallbackHandler):
+        def on_custom_event(self, name, data, **_):
+            events.append((name, data["type"]))
+
+    engine, events = fake("a"), []
+    tool = WebSearchTool(client=WebSearch([engine], cache=False))
+    assert tool.invoke("tea") == tool.invoke({"query": "tea"}, {"callbacks": [Handler()]}) == tool._run("tea")[0]
+    assert events == [("websearch", "searching"), ("websearch", "answered")]
+    assert tool.invoke({"query": " "}).startswith("Error:")
+    tool.invoke({"type": "tool_call", "id": "c7", "name": tool.name, "args": {"query": "tea"}})
+    assert engine.queries[-1].tool_call_id == "c7"
+
+
+def test_no_serialization_holds_a_key():
+    tool = WebSearchTool(client=WebSearch([Tavily(KEY)]))
+    assert KEY not in tool.model_dump_json() + dumps(tool) + repr(tool.model_dump()) + repr(tool.model_copy())
+
+
+def test_the_schema_survives_strict_mode_and_gemini():
+    tool = WebSearchTool(client=WebSearch([fake("a")]))
+    strict = convert_to_openai_tool(tool, strict=True)["function"]["parameters"]
+    assert strict["required"] == list(strict["properties"])
+    for web, engines in [(tool.client, ["auto", "a"]), (WebSearch([]), ["auto"])]:
+        gemini = convert_to_genai_function_declarations([WebSearchTool(client=web)])[0].function_declarations[0]
+        assert list(gemini.parameters.properties) == strict["required"]
+        assert gemini.parameters.properties["engine"].enum == engines
+
+
+def test_anthropic_gets_the_schema_and_native_search_results(serve):
+    def says(*content):
+        usage = {"input_tokens": 1, "output_tokens": 1}
+        return Response(
+            {"id": "m", "type": "message", "role": "assistant", "model": "m", "content": content, "usage": usage}
+        )
+
+    server = serve(
+        says({"type": "tool_use", "id": "t1", "name": "web_search", "input": {"query": "tea"}}),
+        says({"type": "text", "text": "Done"}),
+    )
+    tool = WebSearchTool(client=WebSearch([fake("a")]), citations=True)
+    create_agent(ChatAnthropic(model="m", base_url=server.url, api_key="none", max_tokens=99), [tool]).invoke(QUESTION)
+    sent = server.requests[1].json
+    assert (
+        sent["tools"][0]["input_schema"]["properties"]
+        == convert_to_openai_tool(tool)["function"]["parameters"]["properties"]
+    )
+    [block] = sent["messages"][-1]["content"][0]["content"]
+    assert (block["type"], block["source"], block["citations"]) == (
+        "search_result",
+        "https://a.example/",
+        {"enabled": True},
+    )
+    assert isinstance(WebSearchTool(client=WebSearch([fake("a", results=[])]), citations=True).invoke("tea"), str)
+
+
+async def test_the_retriever_gives_provenance(sandbox):
+    retriever = WebSearchRetriever(
+        client=WebSearch([fake("a", fail="auth"), sandbox.engine()], fetch=sandbox.fetcher())
+    )
+    [document] = await retriever.ainvoke("绿茶怎么泡", k=1, include_content=True)
+    assert "龙井" in document.page_content
+    assert document.metadata["source"] == f"{sandbox.url}/pages/lv-cha"
+    assert (document.metadata["provider"], document.metadata["providers_tried"]) == ("sandbox", "a,sandbox")
+    assert json.dumps(document.metadata)
+
+
+async def test_one_bad_url_does_not_lose_the_rest(sandbox):
+    urls = [f"{sandbox.url}/pages/{slug}" for slug in ("green-tea", "missing", "lv-cha")]
+    loader = WebPageLoader([*urls, "not a url"], client=sandbox.fetcher())
+    for documents in (loader.load(), await loader.aload()):
+        assert [document.metadata["source"] for document in documents] == urls[::2]
+        assert {url: error.reason for url, error in loader.failures.items()} == {
+            urls[1]: "status",
+            "not a url": "invalid",
+        }
+
+
+class OnSandbox:
+    @pytest.fixture(autouse=True)
+    def _start(self, sandbox):
+        self.sandbox = sandbox
+
+
+class Search(OnSandbox):
+    tool_constructor = WebSearchTool
+    tool_invoke_params_example = {"query": "tea", "max_results": 2}
+
+    @property
+    def tool_constructor_params(self):
+        return {"client": WebSearch([self.sandbox.engine()])}
+
+
+class Fetch(OnSandbox):
+    tool_constructor = FetchURLTool
+
+    @property
+    def tool_constructor_params(self):
+        return {"client": self.sandbox.fetcher()}
+
+    @property
+    def tool_invoke_params_example(self):
+        return {"url": f"{self.sandbox.url}/pages/green-tea"}
+
+
+class TestSearchUnit(Search, ToolsUnitTests):
+    pass
+
+
+class TestSearchIntegration(Search, ToolsIntegrationTests):
+    pass
+
+
+class TestFetchUnit(Fetch, ToolsUnitTests):
+    pass
+
+
+class TestFetchIntegration(Fetch, ToolsIntegrationTests):
+    pass
+
+
+class TestRetriever(OnSandbox, RetrieversIntegrationTests):
+    retriever_constructor = WebSearchRetriever
+    retriever_query_example = "tea"
+
+    @property
+    def retriever_constructor_params(self):
+        return {"client": WebSearch([self.sandbox.engine()])}
