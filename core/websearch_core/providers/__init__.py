@@ -12,8 +12,10 @@ from .duckduckgo import DuckDuckGo
 from .exa import Exa
 from .exa_free import ExaFree
 from .google import Google
-from .kimi import Kimi, KimiCode
-from .parallel import Parallel, ParallelFree
+from .kimi import Kimi
+from .kimi_code import KimiCode
+from .parallel import Parallel
+from .parallel_free import ParallelFree
 from .scrapeless import Scrapeless
 from .searxng import SearXNG
 from .serper import Serper

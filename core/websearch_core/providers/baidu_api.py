@@ -8,9 +8,9 @@ from .types import Call, Failure, Hit, Outcome, Query, Reply
 _CODES: dict[str, Outcome] = {"216003": "auth", "400": "rejected", "InvalidArgument": "rejected"}
 
 
-def qianfan_failure(reply: Reply) -> Failure | None:
+def qianfan_failure(reply: Reply, code: object) -> Failure | None:
     """Qianfan's error codes, which may be numbers or text and may come with HTTP 200."""
-    code = str(reply.get("code") or "")
+    code = str(code or "")
     if code in _CODES or code.startswith("QUOTA"):
         return Failure(_CODES.get(code, "quota"))
     return Failure("unavailable") if reply.status == 200 and code not in ("", "0", "200") else None
@@ -48,4 +48,4 @@ class BaiduAPI(Provider):
             yield Hit.of(row, snippet="content", date="date", site_name="website")
 
     def failure(self, reply: Reply) -> Failure | None:
-        return qianfan_failure(reply) or super().failure(reply)
+        return qianfan_failure(reply, reply.get("code")) or super().failure(reply)

@@ -10,6 +10,7 @@ from .types import Failure, Hit, Query, Reply, dig
 from .wire import Wire, fields
 
 _TOOLS = ("webSearch", "AIsearch", "chatCompletions")
+_CODE = re.compile(r"\b(?:216003|InvalidArgument|QUOTA_\w+)")  # as quoted in a tool's error
 _START = re.compile(r"^[ \t]*(?:details:\s*)?Title:(?=.*\n[ \t]*(?:Content|URL):)", re.MULTILINE)
 _HIT = re.compile(r"(?P<title>.*)\n(?:[ \t]*Content:(?P<text>(?s:.*))\n)?[ \t]*URL:(?P<url>.*)")
 
@@ -18,6 +19,7 @@ class BaiduMCP(McpProvider):
     name = "baidu_mcp"
     label = "Baidu MCP"
     url = "https://qianfan.baidubce.com/v2/tools/web-search/mcp"
+    other_hosts = ("appbuilder.baidu.com",)  # Baidu documents this one with http://
     key_variables = ("BAIDU_MCP_API_KEY", "AIPPT_BAIDU_MCP_API_KEY")
     max_chars = 72
     wide_chars = True
@@ -31,8 +33,6 @@ class BaiduMCP(McpProvider):
         self._sse = self._address is not None and self._address.path.rstrip("/").endswith("/sse")
         if self._sse:
             self.auth = ("?api_key", "Bearer {}")
-        if self._address and self._address.host.endswith(".baidu.com"):
-            self._address = self._address.copy_with(scheme="https")  # Baidu documents this address with http://
 
     async def exchange(self, query: Query, wire: Wire) -> Reply:
         client = McpClient(wire)
@@ -62,4 +62,5 @@ class BaiduMCP(McpProvider):
             yield Hit(hit["title"], hit["url"], hit["text"])
 
     def failure(self, reply: Reply) -> Failure | None:
-        return qianfan_failure(reply) or super().failure(reply)
+        code = _CODE.search(self.error_text(reply))
+        return qianfan_failure(reply, code[0] if code else reply.get("code")) or super().failure(reply)

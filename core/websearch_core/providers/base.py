@@ -32,9 +32,11 @@ class Provider(Service):
     max_words: ClassVar[int | None] = None
     #: Results per request, for an engine that needs `next_page` to reach 20.
     page_size: ClassVar[int | None] = None
+    #: The most results that it can give, for an engine that has neither a count nor pages.
+    max_count: ClassVar[int | None] = None
     #: Titles and snippets hold tags or entities.
     sends_html: ClassVar[bool] = False
-    #: A snippet may start with the page's date.
+    #: Snippets are Google's: one may start with the page's date, and end with the label `Read more`.
     dated_snippets: ClassVar[bool] = False
     #: It can send the page's own text, for `include_content`.
     sends_content: ClassVar[bool] = False
@@ -68,6 +70,10 @@ class Provider(Service):
     def honours(self, name: Filter, query: Query) -> bool:
         """Whether the engine can apply this filter, with the value that it has in `query`."""
         return name in self.filters
+
+    def escape(self, text: str) -> str:
+        """The query's text, with any word that is a command to this engine made plain."""
+        return text
 
     def build(self, query: Query) -> Call:
         raise NotImplementedError

@@ -11,6 +11,7 @@ class Bocha(Provider):
     label = "Bocha"
     url = "https://api.bochaai.com"
     path = "/v1/web-search"
+    other_hosts = ("api.bocha.cn",)
     key_variables = ("BOCHA_API_KEY",)
     statuses = {403: "quota"}
     filters = DOMAINS | {"time_range"}

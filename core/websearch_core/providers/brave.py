@@ -46,7 +46,7 @@ class Brave(Provider):
     sends_html = True
     usual_seconds = 0.9
     checked_against = "real captures"
-    options = {"spellcheck": bool, "offset": int}
+    options = {"spellcheck": bool}
 
     def honours(self, name: Filter, query: Query) -> bool:
         if name == "language":
@@ -59,6 +59,7 @@ class Brave(Provider):
             params={
                 "q": query.with_sites,
                 "count": query.count,
+                "offset": query.page or None,
                 "freshness": query.time_range and f"p{query.time_range[0]}",
                 "search_lang": _language(query),
                 "country": query.region and query.region.upper(),
@@ -70,6 +71,9 @@ class Brave(Provider):
     def parse(self, reply: Reply) -> Iterator[Hit]:
         for row in reply.rows("web.results", "results", empty_if=("query",)):
             yield Hit.of(row, snippet="description", date="page_age age", site_name="profile.name")
+
+    def next_page(self, reply: Reply) -> bool:
+        return reply.get("query.more_results_available") is True
 
     def failure(self, reply: Reply) -> Failure | None:
         code = str(reply.get("error.code"))

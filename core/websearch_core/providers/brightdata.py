@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 
 from ..text.typed import unquote, variable
 from .base import ALL_FILTERS, Provider
-from .google_syntax import google_fields
+from .google_syntax import google_fields, may_go_on
 from .types import Call, Failure, Hit, Query, Reply, number
 from .wire import fields
 
@@ -45,9 +45,10 @@ class BrightData(Provider):
 
     def parse(self, reply: Reply) -> Iterator[Hit]:
         for row in reply.rows("organic", "news", empty_if=("general",)):
-            hit = Hit.of(row, url="link", snippet="description", date="date", site_name="source")
-            hit.snippet = hit.snippet.removesuffix("Read more") if isinstance(hit.snippet, str) else None
-            yield hit
+            yield Hit.of(row, url="link", snippet="description", date="date", site_name="source")
+
+    def next_page(self, reply: Reply) -> bool:
+        return may_go_on(reply, "next_page_start")
 
     def failure(self, reply: Reply) -> Failure | None:
         header = reply.headers.get
@@ -55,8 +56,10 @@ class BrightData(Provider):
         status = int(number(header("x-brd-status-code")) or reply.status)
         if code in _BLOCKS:
             return Failure("blocked", retry_after=15)
+        if code == "unexpected_q":
+            return Failure("rejected", "Google answered a different query; reword it, or use another engine")
         if code in ("failed_query_rejected", "repeat_query_rejected"):
-            return Failure("rejected", "this query is barred for 15 seconds after a failure; other queries work")
+            return Failure("rejected", "this query is barred for 15 seconds after a failure; wait, or reword it")
         if code == "client_10100":
             return Failure("quota")
         if code == "client_10020":

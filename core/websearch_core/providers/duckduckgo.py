@@ -3,15 +3,14 @@
 import re
 from collections.abc import Iterator
 
-import turbohtml
+import httpx
 
+from .addresses import endpoint
 from .base import DOMAINS, Filter, Provider
-from .markup import text_of
-from .types import Call, Failure, Hit, Query, Reply
+from .duckduckgo_page import read_page
+from .markup import DESKTOP
+from .types import Call, Hit, Query, Reply
 
-_BROWSER = (
-    "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Safari/537.36"
-)
 _BANG = re.compile(r"(?<!\S)[!\\]\S+")  # would redirect to another site
 # Each locale's region and language, and the engine's own code for it.
 _LOCALES = [
@@ -29,8 +28,8 @@ _LOCALES = [
 
 def _locale(query: Query) -> tuple[str, str, str]:
     region = query.region or ("tw" if query.traditional else None)
-    found = (locale for locale in _LOCALES if (locale[0] == region if region else locale[1] == query.lang))
-    return next(found, ("", "", "wt-wt"))
+    found = [each for each in _LOCALES if each[0] == region] or [each for each in _LOCALES if each[1] == query.lang]
+    return found[0] if found else ("", "", "wt-wt")
 
 
 class DuckDuckGo(Provider):
@@ -38,11 +37,12 @@ class DuckDuckGo(Provider):
     label = "DuckDuckGo"
     url = "https://html.duckduckgo.com"
     path = "/html/"
+    other_hosts = ("lite.duckduckgo.com",)
     keyless = True
-    statuses = {202: "blocked"}
+    statuses = {202: "blocked", 303: "rejected"}  # a 303 means that a word was taken as a command
     filters = DOMAINS | {"time_range", "language", "region"}
     operators = True
-    max_chars = 480
+    max_chars = 499
     page_size = 10
     volatile = ("vqd",)
     checked_against = "real captures"
@@ -51,10 +51,17 @@ class DuckDuckGo(Provider):
         region, language, _ = _locale(query)
         return {"region": region == query.region, "language": language == query.lang}.get(name, name in self.filters)
 
+    def endpoint(self, path: str | None) -> httpx.URL:
+        lite = self.address.host.startswith("lite.") or self.address.path.rstrip("/").endswith("/lite")
+        return endpoint(self.address, "/lite/", "/lite/") if lite else super().endpoint(path)
+
+    def escape(self, text: str) -> str:
+        return _BANG.sub(r"'\g<0>'", text)
+
     def build(self, query: Query) -> Call:
-        first = {"q": _BANG.sub(r"'\g<0>'", query.with_sites), "b": "", "kl": _locale(query)[2]}
+        first = {"q": query.with_sites, "b": "", "kl": _locale(query)[2]}
         headers = {
-            "User-Agent": _BROWSER,
+            "User-Agent": DESKTOP,
             "Accept": "text/html",
             "Accept-Language": "en-US,en;q=0.9",
             "Referer": f"{self.url}/",
@@ -66,27 +73,7 @@ class DuckDuckGo(Provider):
         return Call(form={"df": query.time_range and query.time_range[0], **(query.cursor or first)}, headers=headers)
 
     def parse(self, reply: Reply) -> Iterator[Hit]:
-        page = reply.html
-        links = page.select(
-            "div.web-result:not(.result--ad) a.result__a, tr:not(.result-sponsored) > td > a.result-link"
-        )
-        if not links and not page.select_one(".no-results"):
-            raise Failure(
-                "blocked"
-                if page.select_one("#challenge-form, [class*=anomaly-modal], form[action*=anomaly], [class*=captcha]")
-                else "bad_reply"
-            )
-        for link in links:
-            block = link.closest("div.web-result, tr") or link
-            parts: list[turbohtml.Node] = [block]
-            if block.tag == "tr":  # lite spreads a result over the rows up to the next link
-                for row in block.next_siblings:
-                    if row.select_one("a.result-link"):
-                        break
-                    parts.append(row)
-            snippet = text_of(parts, ".result__snippet, .result-snippet")
-            date = text_of(parts, ".result__extras__url > span:last-child, span.timestamp")
-            yield Hit(link.text, link.attr("href"), snippet, date)
+        return read_page(reply.html)
 
     def next_page(self, reply: Reply) -> dict[str, str] | None:
         form = reply.html.select_one("form:has(input[value^=Next]):has(input[name=vqd])")

@@ -25,12 +25,14 @@ class ExaFree(McpProvider):
     usual_seconds = 1.8
     checked_against = "real captures"
 
+    def escape(self, text: str) -> str:
+        return _CATEGORY.sub(r"\1 ", text)
+
     async def exchange(self, query: Query, wire: Wire) -> Reply:
-        text = _CATEGORY.sub(r"\1 ", query.text)
         arguments = {
-            "query": f"category:news {text}" if query.topic else text,
+            "query": f"category:news {query.text}" if query.topic else query.text,
             "numResults": query.count,
-            "objective": text,
+            "objective": query.text,
         }
         return await McpClient(wire).call_tool("web_search_exa", fields(arguments, query.extra))
 

@@ -14,6 +14,7 @@ class Google(Provider):
     label = "Google Custom Search"
     url = "https://customsearch.googleapis.com"
     path = "/customsearch/v1"
+    other_hosts = ("www.googleapis.com",)
     key_variables = ("GOOGLE_API_KEY",)
     other_variables = ("GOOGLE_CSE_ID",)
     auth = ("?key", "{}")

@@ -2,11 +2,16 @@
 
 from typing import Any
 
-from .types import Query
+from .types import Query, Reply
 
 
 def google_language(query: Query) -> str | None:
     return ("zh-tw" if query.traditional else "zh-cn") if query.lang == "zh" else query.lang
+
+
+def may_go_on(reply: Reply, link: str) -> bool:
+    """A short page need not be the last one, so only page links without a next `link` show the end."""
+    return not reply.get("pagination") or bool(reply.get(f"pagination.{link}"))
 
 
 def google_fields(query: Query) -> dict[str, Any]:

@@ -1,9 +1,9 @@
-"""Moonshot's two search services: the open platform's, and the one in a Kimi Code subscription."""
+"""Moonshot's two kinds of account, and the search service of its open platform."""
 
-import time
 from collections.abc import Iterator
 from typing import Any
 
+from ..text.dates import BEIJING
 from ..text.typed import word
 from .base import Provider
 from .service import Service
@@ -16,6 +16,7 @@ class KimiPlatform(Service):
     """The account that Moonshot's search and its page reader share."""
 
     url = _REGIONS["cn"]
+    other_hosts = ("api.moonshot.ai",)
     key_variables = ("MOONSHOT_API_KEY",)
     advice = {
         "auth": "the key was refused; check MOONSHOT_API_KEY. An account on moonshot.ai, not moonshot.cn, needs "
@@ -34,13 +35,14 @@ class KimiSubscription(Service):
     """The account that Kimi Code's search and its page reader share."""
 
     url = "https://api.kimi.com/coding/v1"
+    other_hosts = ("api.kimi.ai",)
     advice = {
         "auth": "Kimi Code refused access; sign in again with /login in Kimi Code and pass the new token, "
         "or check the subscription key"
     }
 
 
-def _hits(reply: Reply) -> Iterator[Hit]:
+def kimi_hits(reply: Reply) -> Iterator[Hit]:
     for row in reply.rows("search_results"):
         hit = Hit.of(row, snippet="snippet", date="date", site_name="site_name", content="text content")
         if not hit.content and isinstance(chunks := dig(row, "chunks"), list):
@@ -64,46 +66,20 @@ class Kimi(KimiPlatform, Provider):
         body = {"text_query": query.text, "limit": query.count}
         if not (query.sites or query.since):
             return Call(json={**body, "include_content": query.include_content or None})
-        window = {"start": query.since_date, "end": query.now.date().isoformat()} if query.since else None
+        today = query.now.astimezone(BEIJING).date().isoformat()
+        window = {"start": query.since_date, "end": today} if query.since else None
         # Only the dearer endpoint has filters.
         return Call(path="/tools/search_pro", json={**body, "sites": query.include_domains, "time_window": window})
 
     def parse(self, reply: Reply) -> Iterator[Hit]:
-        return _hits(reply)
+        return kimi_hits(reply)
 
     def failure(self, reply: Reply) -> Failure | None:
         if reply.status == 429 and (reset := number(reply.headers.get("x-ratelimit-reset"))):
-            return Failure("rate_limited", retry_after=max(reset - time.time(), 0))
+            return Failure("rate_limited", retry_after=max(reset - reply.now.timestamp(), 0))
+        if reply.status == 403 and not reply.body:
+            return Failure("auth", "the account is inactive or suspended; check its status and balance")
         return super().failure(reply)
 
     def requests_per_second(self, reply: Reply) -> float | None:
         return number(reply.headers.get("x-ratelimit-limit")) if "x-ratelimit-reset" in reply.headers else None
-
-
-class KimiCode(KimiSubscription, Provider):
-    name = "kimi_code"
-    label = "Kimi Code"
-    path = "/search"
-    key_variables = ("KIMI_WEB_SEARCH_API_KEY",)
-    url_variables = ("KIMI_WEB_SEARCH_BASE_URL",)
-    sends_content = True
-    chinese = True
-    usual_seconds = 2.5
-    checked_against = "descriptions only"
-
-    def build(self, query: Query) -> Call:
-        body = {
-            "text_query": query.text,
-            "limit": query.count,
-            "enable_page_crawling": query.include_content,
-            "timeout_seconds": 30,
-        }
-        return Call(json=body, headers={"X-Msh-Tool-Call-Id": query.tool_call_id})
-
-    def parse(self, reply: Reply) -> Iterator[Hit]:
-        return _hits(reply)
-
-    def failure(self, reply: Reply) -> Failure | None:
-        if reply.get("error.type") == "access_terminated_error":
-            return Failure("auth", "Kimi Code does not serve this client; use the `kimi` engine with MOONSHOT_API_KEY")
-        return super().failure(reply)

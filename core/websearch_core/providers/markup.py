@@ -1,8 +1,12 @@
-"""Reading result pages."""
+"""Asking for result pages, and reading them."""
 
 from collections.abc import Iterable
 
 import turbohtml
+
+_CHROME = "AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0"
+DESKTOP = f"Mozilla/5.0 (Windows NT 10.0; Win64; x64) {_CHROME} Safari/537.36"
+PHONE = f"Mozilla/5.0 (Linux; Android 14) {_CHROME} Mobile Safari/537.36"
 
 
 def text_of(nodes: Iterable[turbohtml.Node], selector: str) -> str:

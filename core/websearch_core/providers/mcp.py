@@ -118,14 +118,20 @@ class McpProvider(Provider):
         texts = (dig(part, "text") for part in parts) if isinstance(parts, list) else ()
         return "\n".join(text for text in texts if isinstance(text, str))
 
+    def error_text(self, reply: Reply) -> str:
+        """Empty unless the call failed. A tool reports its upstream status only inside this text."""
+        if not reply.get("error", "result.isError"):
+            return ""
+        return f"{reply.get('error.code')} {reply.get('error.message')} {self.tool_text(reply)[:200]}"
+
     def failure(self, reply: Reply) -> Failure | None:
         if failure := super().failure(reply):
             return failure
-        if not reply.get("error", "result.isError"):
+        if not (said := self.error_text(reply)):
             return None
-        # A tool reports its upstream status only inside its text.
-        said = f"{reply.get('error.code')} {reply.get('error.message')} {self.tool_text(reply)[:200]}"
-        if "-32602" in said:
+        if "-32601" in said or "Unknown tool" in said:
+            return Failure("misconfigured")
+        if "-32602" in said or "validation error" in said:
             return Failure("rejected")
         if status := re.search(r"\b(?:40[0-3]|422|429)\b", said):
             return super().failure(Reply(int(status[0]), reply.headers, b""))

@@ -1,19 +1,15 @@
-"""Parallel's Search API, and its keyless MCP endpoint."""
+"""Parallel's Search API."""
 
-import uuid
 from collections.abc import Iterator
 from typing import Any
 
 from .base import DOMAINS, Provider
-from .mcp import McpClient, McpProvider
-from .types import Call, Failure, Hit, Query, Reply, dig, load_json
-from .wire import Wire, fields
+from .types import Call, Hit, Query, Reply
 
-_KEYWORD_CHARS = 200  # the limit on each search query; the whole text goes in `objective`
-_SESSION = uuid.uuid4().hex
+KEYWORD_CHARS = 200  # the limit on each search query; the whole text goes in `objective`
 
 
-def _hits(rows: list[Any]) -> Iterator[Hit]:
+def parallel_hits(rows: list[Any]) -> Iterator[Hit]:
     return (Hit.of(row, snippet="excerpts", date="publish_date") for row in rows)
 
 
@@ -39,7 +35,7 @@ class Parallel(Provider):
         }
         return Call(
             json={
-                "search_queries": [query.text[:_KEYWORD_CHARS]],
+                "search_queries": [query.text[:KEYWORD_CHARS]],
                 "objective": query.text,
                 "mode": "fast",  # the default costs five times as much
                 "advanced_settings": {
@@ -52,34 +48,4 @@ class Parallel(Provider):
         )
 
     def parse(self, reply: Reply) -> Iterator[Hit]:
-        return _hits(reply.rows("results"))
-
-
-class ParallelFree(McpProvider):
-    name = "parallel_free"
-    label = "Parallel (keyless)"
-    url = "https://search.parallel.ai"
-    path = "/mcp"
-    keyless = True
-    filters = frozenset({"include_domains"})
-    operators = True
-    max_domains = 1
-    max_chars = _KEYWORD_CHARS
-    usual_seconds = 1.8
-    volatile = ("session_id",)
-    checked_against = "real captures"
-
-    async def exchange(self, query: Query, wire: Wire) -> Reply:
-        arguments = {"objective": query.with_sites, "search_queries": [query.with_sites], "session_id": _SESSION}
-        return await McpClient(wire).call_tool("web_search", fields(arguments, query.extra))
-
-    def parse(self, reply: Reply) -> Iterator[Hit]:
-        rows = dig(reply.get("result.structuredContent") or load_json(self.tool_text(reply)), "results")
-        if not isinstance(rows, list):
-            raise Failure("bad_reply")
-        return _hits(rows)
-
-    def failure(self, reply: Reply) -> Failure | None:
-        if reply.get("error.code") == -32000 and "rate limit" in str(reply.get("error.message")):
-            return Failure("rate_limited", retry_after=reply.retry_after or 180)  # it clears in a few minutes
-        return super().failure(reply)
+        return parallel_hits(reply.rows("results"))

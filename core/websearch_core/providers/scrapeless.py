@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from urllib.parse import quote
 
 from .base import ALL_FILTERS, Provider
-from .google_syntax import google_fields
+from .google_syntax import google_fields, may_go_on
 from .types import Call, Failure, Hit, Query, Reply
 from .wire import Wire, fields
 
@@ -42,6 +42,9 @@ class Scrapeless(Provider):
             hit.site_name = hit.site_name.partition("·")[0] if isinstance(hit.site_name, str) else None
             yield hit
 
+    def next_page(self, reply: Reply) -> bool:
+        return may_go_on(reply, "next")
+
     def failure(self, reply: Reply) -> Failure | None:
         if reply.get("organic_results", "search_information", "metadata", "taskId"):
             return super().failure(reply)
@@ -52,4 +55,4 @@ class Scrapeless(Provider):
             return Failure("auth")
         if reply.get("code") == 20500 or (reply.status == 200 and reply.get("code")):
             return Failure("unavailable")
-        return super().failure(reply)
+        return Failure("unavailable", lasting=True) if reply.status == 500 else super().failure(reply)

@@ -33,12 +33,15 @@ class SearXNG(Provider):
     def honours(self, name: Filter, query: Query) -> bool:
         return name != "region" or bool(query.language)  # a region is only the second half of a language code
 
+    def escape(self, text: str) -> str:
+        return _COMMAND.sub(r'"\g<0>"', text)
+
     def build(self, query: Query) -> Call:
         place = query.region or (query.language or "").partition("-")[2]
         place = {"hans": "cn", "hant": "tw"}.get(place, place)
         return Call(
             params={
-                "q": _COMMAND.sub(r'"\g<0>"', query.with_sites),
+                "q": query.with_sites,
                 "format": "json",
                 "pageno": query.page + 1,
                 "time_range": query.time_range,
@@ -50,7 +53,8 @@ class SearXNG(Provider):
 
     def parse(self, reply: Reply) -> Iterator[Hit]:
         rows, down = reply.rows("results"), reply.get("unresponsive_engines")
-        if not rows and down and isinstance(down, list):
+        first = dig(reply.call.params, "pageno") == 1  # an empty later page is only the end of the results
+        if first and not rows and down and isinstance(down, list):
             reasons = ", ".join(f"{dig(pair, '0')}: {dig(pair, '1')}" for pair in down[:8])
             detail = f"its upstream engines failed ({shorten(one_line(reasons), 200)}); rewording will not help"
             raise Failure("unavailable", detail, lasting=True)

@@ -1,8 +1,6 @@
 """A remote service's address, keys and headers: what search engines and hosted readers have in common."""
 
 import base64
-import functools
-import ipaddress
 import re
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any, ClassVar
@@ -12,6 +10,7 @@ from pydantic import SecretStr
 
 from ..net import secrets
 from ..text.typed import items, number_above_zero, unquote, variable
+from .addresses import endpoint, parse_address
 from .types import Failure, Outcome, Reply
 
 TokenSource = Callable[[], str | Awaitable[str | None] | None]
@@ -39,42 +38,14 @@ def clean_key(key: object) -> str:
     return text if re.fullmatch(r"[!-~]+", text) else ""
 
 
-def _parse_address(text: str) -> httpx.URL | None:
-    try:
-        if "://" not in text:
-            text = f"{'http' if _is_local(httpx.URL(f'//{text}').host) else 'https'}://{text}"
-        url = httpx.URL(text)
-        return url if url.scheme in ("http", "https") and url.host and (url.port or 0) < 65536 else None
-    except (httpx.InvalidURL, ValueError):
-        return None
-
-
-def _is_local(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_private
-    except ValueError:
-        return "." not in host
-
-
-@functools.lru_cache(256)
-def _endpoint(address: httpx.URL, usual: str, path: str) -> httpx.URL:
-    base = address.path.rstrip("/")
-    steps = list(re.finditer(r"/[^/]+", usual))
-    if overlap := next((usual[: step.end()] for step in reversed(steps) if base.endswith(usual[: step.end()])), ""):
-        whole = base.removesuffix(overlap) + path
-    elif not path or (path == usual and steps and base.endswith(steps[-1][0])):
-        whole = address.path  # the whole endpoint, by a gateway's own path
-    else:
-        whole = base + path
-    return address.copy_with(path=whole, userinfo=b"", fragment=None)
-
-
 class Service:
     name: str
     label: str
     #: The vendor's address, and the usual endpoint below it.
     url: ClassVar[str] = ""
     path: ClassVar[str] = ""
+    #: Other hosts of the vendor's own.
+    other_hosts: ClassVar[tuple[str, ...]] = ()
     #: Variables that may hold the key, best first. A service that names any needs a key, unless `key_optional`.
     key_variables: ClassVar[tuple[str, ...]] = ()
     key_optional: ClassVar[bool] = False
@@ -117,9 +88,11 @@ class Service:
             values = [value.get_secret_value() if isinstance(value, SecretStr) else value for value in values]
             self._keys = [clean_key(key) for key in items(values)]
         self._given_url = unquote(base_url or "") or variable(self.url_variable, *self.url_variables)
-        self._address = _parse_address(self._given_url or self.url)
-        if self._address and self.url.startswith(f"https://{self._address.host}") and not self._address.port:
-            self._address = self._address.copy_with(scheme="https")  # the vendor's own host never gets plain HTTP
+        self._address = parse_address(self._given_url or self.url)
+        if self._address and self.at_vendor and not self._address.port and self.url.startswith("https:"):
+            # The vendor's own hosts never get plain HTTP, and a bare one stands for the usual address on it.
+            path = self._address.path if self._address.path.strip("/") else httpx.URL(self.url).path
+            self._address = self._address.copy_with(scheme="https", path=path)
         self._remember_secrets()
 
     def _remember_secrets(self) -> None:
@@ -172,9 +145,8 @@ class Service:
 
     @property
     def at_vendor(self) -> bool:
-        return not self._given_url or (
-            self._address is not None and self.url.startswith(f"https://{self._address.host}")
-        )
+        hosts = (httpx.URL(self.url).host, *self.other_hosts)
+        return not self._given_url or (self._address is not None and self._address.host in hosts)
 
     @property
     def _key_in_url(self) -> bool:
@@ -195,8 +167,8 @@ class Service:
         return ""
 
     def endpoint(self, path: str | None) -> httpx.URL:
-        """The URL for a call. The given address may end anywhere along the usual endpoint's path."""
-        return _endpoint(self.address, self.path, self.path if path is None else path)
+        """The URL for a call's `path`."""
+        return endpoint(self.address, self.path, self.path if path is None else path)
 
     def basic_auth(self) -> dict[str, str]:
         if not self.address.userinfo:

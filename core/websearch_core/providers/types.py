@@ -173,6 +173,8 @@ class Reply:
     status: int
     headers: httpx.Headers
     body: bytes
+    #: The call that it answers.
+    call: Call = field(default_factory=Call, repr=False)
 
     @cached_property
     def text(self) -> str:
@@ -207,6 +209,6 @@ class Reply:
         for rows in found:
             if isinstance(rows, list):
                 return rows
-        if not any(found) and any(self.get(path) is not None for path in empty_if):
+        if not (any(found) or self.get("error", "errors")) and any(self.get(path) is not None for path in empty_if):
             return []
         raise Failure("bad_reply")

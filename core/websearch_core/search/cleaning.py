@@ -39,7 +39,7 @@ def _result(hit: Hit, url: str, engine: Provider, keywords: str, now: datetime) 
 
     snippet, date = line(_focus(_text(hit.snippet)[:_READ_CHARS], keywords)), iso_date(hit.date, now)
     if engine.dated_snippets:
-        leading, snippet = split_leading_date(snippet, now)
+        leading, snippet = split_leading_date(snippet.removesuffix("Read more").rstrip(), now)
         date = date or leading
     return Result(
         title=shorten(line(_text(hit.title)[:_READ_CHARS]), TITLE_CHARS) or host_of(url),

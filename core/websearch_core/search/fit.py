@@ -23,6 +23,7 @@ class Fit:
 
 
 def _fits(engine: Provider, query: Query) -> bool:
+    query = replace(query, text=engine.escape(query.text))
     text = query.with_sites if engine.operators else query.text
     size = len(text) + (sum(not char.isascii() for char in text) if engine.wide_chars else 0)
     return size <= engine.max_chars and (engine.max_words is None or len(text.split()) <= engine.max_words)
@@ -30,6 +31,10 @@ def _fits(engine: Provider, query: Query) -> bool:
 
 def _takes(engine: Provider, name: Filter, sites: tuple[str, ...], query: Query) -> bool:
     return engine.honours(name, query) and len(sites) <= engine.max_domains
+
+
+def _have_paths(sites: tuple[str, ...]) -> bool:
+    return any("/" in site for site in sites)
 
 
 def _shorten(engine: Provider, query: Query) -> Query:
@@ -57,17 +62,12 @@ def fit(engine: Provider, request: SearchRequest, tool_call_id: str | None) -> F
         if (value := getattr(query, name)) and not engine.honours(name, query):
             cleared: dict[str, Any] = {name: None}
             query = replace(query, **cleared)
-            notes += (
-                []
-                if value == "off"
-                else [f"{engine.label} cannot apply {name}={value}, so that filter is not in force."]
-            )
+            if value != "off":
+                notes.append(f"{engine.label} cannot apply {name}={value}, so that filter is not in force.")
 
     # Domains are enforced on the results in any case, so an exclude list can be held back without loss.
     if request.barred:
-        taken = _takes(engine, "exclude_domains", request.barred, query) and not any(
-            "/" in site for site in request.barred
-        )
+        taken = _takes(engine, "exclude_domains", request.barred, query) and not _have_paths(request.barred)
         if not taken or (engine.operators and not _fits(engine, query)):
             query = replace(query, exclude_domains=(), count=max(query.count, _SPARE_COUNT))
     if request.sites:
@@ -75,6 +75,8 @@ def fit(engine: Provider, request: SearchRequest, tool_call_id: str | None) -> F
         if not (room and _takes(engine, "include_domains", request.sites, query)):
             query = replace(query, sites=(), count=max(query.count, _SPARE_COUNT))
             notes.append(f"{engine.label} cannot search within these domains, so its results were filtered afterwards.")
+        elif _have_paths(request.sites) and not engine.operators:  # its field takes only the hosts
+            query = replace(query, count=max(query.count, _SPARE_COUNT))
 
     if not query.text and not (engine.operators and query.sites):
         return Fit(engine, query, notes, "it needs keywords; add some words to the site: filter")
@@ -83,4 +85,6 @@ def fit(engine: Provider, request: SearchRequest, tool_call_id: str | None) -> F
         notes.append(
             f"The query was too long for {engine.label} and was shortened to its first {len(query.text)} characters."
         )
-    return Fit(engine, query, notes)
+    if engine.max_count and request.max_results > engine.max_count:
+        notes.append(f"{engine.label} gives at most about {engine.max_count} results.")
+    return Fit(engine, replace(query, text=engine.escape(query.text)), notes)

@@ -31,13 +31,13 @@ _AGO = re.compile(rf"(\d{{1,3}}|an?) ?[个個]?({'|'.join(_SECONDS)})(?:s? ago|�
 _DAYS_AGO = {"today": 0, "just now": 0, "刚刚": 0, "今天": 0, "yesterday": 1, "昨天": 1, "前天": 2}
 _NAMED_DAY = re.compile("|".join(_DAYS_AGO), re.IGNORECASE)
 _LEAD = re.compile(r"(.{4,24}?) ?(?:·|—|\.\.\.| - ) ?")
-_BEIJING = timezone(timedelta(hours=8))
+BEIJING = timezone(timedelta(hours=8))
 
 
 def _match(text: str, now: datetime) -> tuple[date, int] | None:
     """The date that `text` starts with, and where its spelling ends."""
     if not text.isascii():
-        now = now.astimezone(_BEIJING)
+        now = now.astimezone(BEIJING)
     for pattern in _ABSOLUTE:
         if match := pattern.match(text):
             parts = match.groupdict()
@@ -56,7 +56,7 @@ def _match(text: str, now: datetime) -> tuple[date, int] | None:
 def _parse(text: str, now: datetime, whole: bool) -> str:
     try:
         found = _match(text, now)
-    except (ValueError, KeyError):  # no such day, or a letter that only case-folds to a known one
+    except (ValueError, OverflowError, KeyError):  # no such day, or a letter that only case-folds to a known one
         return ""
     return found[0].isoformat() if found and found[0].year > 1000 and not (whole and text[found[1] :]) else ""
 

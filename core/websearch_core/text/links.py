@@ -7,6 +7,7 @@ from urllib.parse import parse_qs, urlsplit, urlunsplit
 from .clean import visible
 
 MAX_URL_CHARS = 2000
+_MOST_WRAPPERS = 5
 _TRACKING = re.compile(
     r"(?i)(?:utm_\w+|[gfd]b?clid|[gw]braid|msclkid|yclid|ttclid|twclid|igshid|srsltid|mc_[ce]id|_hsenc|_hsmi|_ga|spm)(?:=|$)"
 )
@@ -21,7 +22,7 @@ _UNSAFE = re.compile(r'[\s<>"`\\]')
 _HOST = re.compile(r"[a-z0-9_-]+(?:\.[a-z0-9_-]+)*|[0-9a-f:]*:[0-9a-f:.]*")
 
 
-def clean_link(link: str) -> str:
+def clean_link(link: str, depth: int = 0) -> str:
     """The http(s) address behind a link, without wrappers, credentials or tracking. Empty if there is none."""
     link = visible(link).strip()
     if len(link) > 2 * MAX_URL_CHARS or "\n" in link:
@@ -33,8 +34,8 @@ def clean_link(link: str) -> str:
         return ""
     for wrapper, names in _WRAPPERS:
         if wrapper.fullmatch(host + parts.path):
-            fields = parse_qs(parts.query)
-            return next((clean_link(fields[name][0]) for name in names if name in fields), "")
+            fields = parse_qs(parts.query) if depth < _MOST_WRAPPERS else {}
+            return next((clean_link(fields[name][0], depth + 1) for name in names if name in fields), "")
     if parts.scheme not in ("http", "https") or not _ascii_host(host):
         return ""
     query = "&".join(pair for pair in parts.query.split("&") if not _TRACKING.match(pair))
