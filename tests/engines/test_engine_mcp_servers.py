@@ -1,0 +1,140 @@
+"""`baidu_mcp` against real servers, built with the official MCP SDK."""
+
+import logging
+import socket
+import threading
+from types import SimpleNamespace
+
+import pytest
+import uvicorn
+from asking import client, error_of, urls, with_spare
+from mcp.server.mcpserver import Context, MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from standins import KEY, UPSELL, page
+from standins.mcp_tools import baidu_text
+from starlette.requests import Request
+from starlette.responses import JSONResponse
+
+from programs import wait_until
+from websearch_core.providers import BaiduMCP
+from websearch_core.testing.loopback import Response
+
+# Each server's path, its tool, and the SDK's settings for streamable HTTP.
+SERVERS = {
+    "sse": ("/v2/ai_search/mcp/sse", "AIsearch", None),
+    "streaming": ("/v2/tools/web-search/mcp", "webSearch", {}),
+    "json": ("/v2/ai_search/mcp", "chatCompletions", {"json_response": True}),
+    "stateless": ("/v2/ai_search/mcp", "AIsearch", {"stateless_http": True}),
+}
+
+
+def _app(path, tool, settings):
+    async def answer(query, count, context):
+        await context.report_progress(1, 2)
+        await context.session.send_tool_list_changed()  # a message that is not the answer
+        if query.startswith("fail"):
+            raise ToolError(f"{query} {UPSELL}")
+        pages = [page(number, snippet=f"{query}\n第二行") for number in range(0 if query == "nothing" else count)]
+        return "\n".join(["details:", *map(baidu_text, pages)])
+
+    async def by_count(query: str, count: int, context: Context) -> str:
+        return await answer(query, count, context)
+
+    async def by_filter(query: str, resource_type_filter: list[dict], context: Context) -> str:
+        return await answer(query, resource_type_filter[0]["top_k"], context)
+
+    server = MCPServer("stand-in")
+    server.add_tool(by_count if tool == "webSearch" else by_filter, tool)
+    if settings is None:
+        return server.sse_app(sse_path=path)
+    return server.streamable_http_app(streamable_http_path=path, **settings)
+
+
+@pytest.fixture(scope="module", params=SERVERS)
+def server(request):
+    path, _, settings = SERVERS[request.param]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(logging, "basicConfig", lambda **_: None)  # the SDK would set up the whole process's logging
+        app, methods = _app(*SERVERS[request.param]), []
+
+    async def guarded(scope, receive, send):
+        if scope["type"] == "http" and scope["path"] == path:
+            asked = Request(scope)
+            methods.append(asked.method)
+            given = asked.query_params.get("api_key") if settings is None else asked.headers.get("authorization")
+            if given != f"Bearer {KEY}":
+                return await JSONResponse({"code": 216003, "message": UPSELL}, 401)(scope, receive, send)
+        return await app(scope, receive, send)
+
+    running = uvicorn.Server(uvicorn.Config(guarded, log_config=None, access_log=False, timeout_graceful_shutdown=1))
+    with socket.create_server(("127.0.0.1", 0)) as sock:
+        thread = threading.Thread(target=running.run, args=([sock],), daemon=True)
+        thread.start()
+        wait_until(lambda: running.started)
+        yield SimpleNamespace(
+            kind=request.param, url=f"http://127.0.0.1:{sock.getsockname()[1]}{path}", methods=methods
+        )
+        running.should_exit = True
+        thread.join()
+
+
+def test_a_search_after_the_handshake(server):
+    server.methods.clear()
+    found = client(BaiduMCP(KEY, base_url=server.url)).search("绿茶", max_results=12)
+    assert urls(found) == [page(number)["url"] for number in range(12)]
+    assert (found[0].title, found[0].snippet) == (page(0)["title"], "绿茶 第二行")
+    if server.kind in ("streaming", "json"):
+        wait_until(lambda: "DELETE" in server.methods)
+
+
+async def test_no_results(server):
+    found = await client(BaiduMCP(KEY, base_url=server.url)).asearch("nothing")
+    assert [attempt.outcome for attempt in found.attempts] == ["empty"]
+
+
+def test_a_wrong_key(server, caplog):
+    caplog.set_level(logging.DEBUG)
+    error = error_of(client(BaiduMCP("wrong-key-456", base_url=server.url)))
+    assert error.outcome == "auth"
+    logged = [record.getMessage() for record in caplog.records if not record.name.startswith("uvicorn")]
+    assert "wrong-key-456" not in f"{error} {logged}"
+
+
+@pytest.mark.parametrize(
+    ("query", "outcome"),
+    [
+        ("fail", "unavailable"),
+        ("fail with 429", "rate_limited"),
+        ("fail with 216003", "auth"),
+        ("fail with 429 QUOTA_USER_DAILY_FREE", "quota"),
+    ],
+)
+def test_a_tools_error_is_a_failure(server, query, outcome):
+    attempt = with_spare(BaiduMCP(KEY, base_url=server.url), query).attempts[0]
+    assert (attempt.outcome, UPSELL in attempt.detail) == (outcome, False)
+
+
+def test_a_bad_argument_is_rejected(server):
+    provider = BaiduMCP(KEY, base_url=server.url, params={"count": "many", "resource_type_filter": 1})
+    assert error_of(client(provider)).outcome == "rejected"
+
+
+@pytest.mark.parametrize("server", ["sse"], indirect=True)
+def test_the_key_may_be_in_the_sse_address(server):
+    address = f"{server.url}?api_key=Bearer+{KEY.replace('+', '%2B')}"
+    assert len(client(BaiduMCP(base_url=address)).search("茶")) == 5
+
+
+def test_an_sse_endpoint_on_another_origin_gets_nothing(serve):
+    other = serve({})
+    stream = serve(
+        Response(f"event: endpoint\ndata: {other.url}/post\n\n", headers={"Content-Type": "text/event-stream"})
+    )
+    assert error_of(client(BaiduMCP(KEY, base_url=f"{stream.url}/sse"))).outcome == "misconfigured"
+    assert other.requests == []
+
+
+@pytest.mark.parametrize("events", ["", "event: endpoint\ndata: /post\n\n"])
+def test_an_sse_stream_that_ends_early_is_a_failure(serve, events):
+    stream = serve(Response(events, headers={"Content-Type": "text/event-stream"}), Response(status=202))
+    assert error_of(client(BaiduMCP(KEY, base_url=f"{stream.url}/sse"))).outcome == "bad_reply"
