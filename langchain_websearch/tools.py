@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from typing import Any, Literal
 
-from langchain_core.callbacks import AsyncCallbackManagerForToolRun, CallbackManagerForToolRun
+from langchain_core.callbacks import adispatch_custom_event, dispatch_custom_event
 from langchain_core.messages import ToolMessage
 from langchain_core.tools import ArgsSchema, BaseTool, BaseToolkit
 from pydantic import ConfigDict, Field, PrivateAttr, SkipValidation
@@ -44,21 +44,21 @@ class _WebTool(BaseTool):
         super().__setstate__(state)
         self.args_schema = self._tool.schema
 
+    def _filter_injected_args(self, tool_input: dict[str, Any]) -> dict[str, Any]:
+        """There are none, and looking for them is a quarter of LangChain's cost for each call."""
+        return tool_input
+
     def _to_args_and_kwargs(
         self, tool_input: str | dict[str, Any], tool_call_id: str | None
     ) -> tuple[Any, dict[str, Any]]:
         """The core checks the arguments, so that a bad one also gives an error result with its artifact."""
         return (tool_input, tool_call_id), {}
 
-    def _run(
-        self, tool_input: Any, call_id: str | None = None, run_manager: CallbackManagerForToolRun | None = None
-    ) -> tuple[Any, Any]:
-        return self._output(self._tool.call(tool_input, call_id, listener(run_manager)), call_id)
+    def _run(self, tool_input: Any, call_id: Any = None) -> Any:
+        return self._output(self._tool.call(tool_input, call_id, listener(dispatch_custom_event)), call_id)
 
-    async def _arun(
-        self, tool_input: Any, call_id: str | None = None, run_manager: AsyncCallbackManagerForToolRun | None = None
-    ) -> tuple[Any, Any]:
-        return self._output(await self._tool.acall(tool_input, call_id, listener(run_manager)), call_id)
+    async def _arun(self, tool_input: Any, call_id: Any = None) -> Any:
+        return self._output(await self._tool.acall(tool_input, call_id, listener(adispatch_custom_event)), call_id)
 
     def _output(self, result: ToolResult, call_id: str | None) -> tuple[Any, Any]:
         if result.error and call_id is not None:  # the only way to have both the error status and an artifact

@@ -77,12 +77,13 @@ def test_removing_control_characters_is_declared(serve):
         (make_pdf(["Green tea at eighty degrees"]), "application/octet-stream", ["eighty degrees"]),
         ('<meta charset="gbk"><p>绿茶</p>'.encode("gbk"), "text/html", ["绿茶"]),
         (
-            f"<p>One moment</p><div hidden>{'<p>A real paragraph, long enough to be one, about brewing tea.</p>' * 30}</div>",
+            f"<p>One moment</p><div hidden>{'<p>A real paragraph, long enough to be one, on tea.</p>' * 30}</div>",
             "text/html",
             ["A real paragraph"],
         ),
         (
-            "<p>10<sup>2</sup> <a href='/next'>on</a></p><pre>if x:\n    y()</pre><table><tr><th>a<th>b<tr><td>1<td>2</table>",
+            "<p>10<sup>2</sup> <a href='/next'>on</a></p><pre>if x:\n    y()</pre>"
+            "<table><tr><th>a<th>b<tr><td>1<td>2</table>",
             "text/html",
             [r"10\D+2", r"\n    y\(\)", r"\| 1 \| 2 \|", r"\(https://docs.example:\d+/next\)"],
         ),
@@ -209,7 +210,8 @@ def proxy(tmp_path, monkeypatch):
     def start(upstream):
         port, config = free_port(), tmp_path / "tinyproxy.conf"
         config.write_text(
-            f'Port {port}\nListen 127.0.0.1\nBasicAuth me hunter2\nUpstream http 127.0.0.1:{upstream.port} "docs.example"\n'
+            f"Port {port}\nListen 127.0.0.1\nBasicAuth me hunter2\n"
+            f'Upstream http 127.0.0.1:{upstream.port} "docs.example"\n'
         )
         monkeypatch.setenv("HTTP_PROXY", f"http://me:hunter2@127.0.0.1:{port}")
         monkeypatch.setenv("https_proxy", f"me:hunter2@127.0.0.1:{port}")

@@ -1,4 +1,4 @@
-"""The product as a newcomer gets it: in a new environment, outside the checkout. Needs the package index or uv's cache."""
+"""The product as a newcomer gets it: in a new environment, outside the checkout."""
 
 import os
 import subprocess

@@ -145,5 +145,6 @@ def test_the_interpreter_exits_while_a_lookup_and_a_request_hang(serve):
 def test_importing_starts_nothing_and_loads_no_framework():
     assert python("""
         import sys, threading, websearch_core, websearch_core.tools, websearch_core.testing, websearch_core.cli
-        print(threading.active_count(), *{"langchain_core", "llama_index", "fastapi", "mcp", "redis", "vcr"} & set(sys.modules))
+        heavy = {"langchain_core", "llama_index", "fastapi", "mcp", "redis", "vcr"}
+        print(threading.active_count(), *heavy & set(sys.modules))
     """) == ["1"]

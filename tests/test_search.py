@@ -253,6 +253,13 @@ def test_query_globs():
     assert len(engine.queries) == 1
 
 
+def test_a_redirect_that_echoes_the_key_is_masked_in_httpcores_log(serve, caplog):
+    caplog.set_level(logging.DEBUG)
+    server = serve(status(307, location=f"/moved?key={KEY}"), answer("a"))
+    assert WebSearch([tavily(server)]).search("tea")
+    assert "/moved?key=REDACTED" in caplog.text
+
+
 def test_no_secret_shows_anywhere(serve, caplog):
     caplog.set_level(logging.DEBUG)
     echo = serve(lambda request: Response({"detail": str(request.headers)}, 401))

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from replies import fake
 from websearch_core import Page, Result, SearchError, SearchResponse, WebSearch, render_card
+from websearch_core.providers import Brave
 
 PIECES = [
     "\n",
@@ -71,6 +72,12 @@ def test_plain_text_keeps_its_brackets_and_needed_joiners():
     assert result.title == "Vec<T> &amp; می\u200cخواهم ab"
     assert 450 < len(result.snippet) <= 500
     assert result.snippet.endswith("word…")
+
+
+def test_tags_and_entities_go_for_an_engine_that_sends_html(serve):
+    row = {"url": "https://a.example", "title": f"<b>Vec&lt;T&gt;</b>&#{'1' * 5000};", "description": "a<br>b&#x27;"}
+    [result] = WebSearch([Brave("k", base_url=serve({"web": {"results": [row]}}).url)]).search("tea")
+    assert (result.title, result.snippet) == ("Vec<T>", "a b'")
 
 
 def test_kimi_layout_is_exact():

@@ -149,10 +149,12 @@ def test_refusals_and_hosted_readers_replay_without_dns(serve, twice, dns):
     hosted = WebFetch(fetchers=[KimiReader(KEY, base_url=serve(Response({"markdown": "Hosted"})).url)])
 
     def fetches():
-        errors = [pytest.raises(FetchError, pages.fetch, "inside.example").value for pages in (WebFetch(), hosted)]
-        return [error.reason for error in errors], hosted.fetch("a.example").content
+        for pages in (WebFetch(), hosted):
+            with pytest.raises(FetchError, match="a private address"):
+                pages.fetch("inside.example")
+        return hosted.fetch("a.example").content
 
-    assert twice(fetches) == (["refused", "refused"], "Hosted")
+    assert twice(fetches) == "Hosted"
 
 
 def test_a_clock_is_ignored_but_the_time_range_is_not(serve, tmp_path, monkeypatch):

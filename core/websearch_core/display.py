@@ -91,6 +91,7 @@ def _markdown() -> Any:
     parser.add_render_rule(
         "link_open", lambda _, tokens, at, *rest: f'<a href="{escape(tokens[at].attrs["href"])}" {_LINK}>'
     )
+    parser.add_render_rule("table_open", lambda *_: '<table style="color:inherit;font:inherit;border-spacing:.8em 0">')
     return parser
 
 

@@ -68,47 +68,70 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_after_fork)
 
 
-def _ignore(event: Event) -> None:
-    pass
+class _Hop(Generic[T]):
+    """A job on its way to the loop. `send` gets each of its events, and None once it has ended."""
+
+    _value: T
+
+    def __init__(self, job: Job[T], send: Callable[[Event | None], None], with_events: bool) -> None:
+        self._loop = _get_loop()
+        self._error: BaseException | None = None
+        self._task: asyncio.Task[None] | None = None
+        self._ended = False
+        self._loop.call_soon_threadsafe(self._start, job, send, with_events)
+
+    def _start(self, *work: Any) -> None:
+        self._task = self._loop.create_task(self._work(*work))
+
+    async def _work(self, job: Job[T], send: Callable[[Event | None], None], with_events: bool) -> None:
+        try:
+            self._value = await job(send if with_events else lambda _: None)
+        except BaseException as error:  # even SystemExit belongs to the caller, and must not stop the loop
+            self._error = error
+        self._ended = True
+        send(None)
+
+    def result(self) -> T:
+        if self._error is not None:
+            raise self._error
+        return self._value
+
+    def leave(self) -> None:
+        if not self._ended:
+            self._loop.call_soon_threadsafe(lambda: self._task and self._task.cancel())
 
 
 def run(job: Job[T], on_event: Listener | None = None) -> T:
     """Run `job` on the loop and wait for it. Its events reach `on_event` on the calling thread."""
-    loop = _get_loop()
-    if threading.current_thread() is loop.thread:
+    if _loop and threading.current_thread() is _loop.thread:
         raise RuntimeError("A blocking call cannot be made from an engine or an async fetcher; await the async one.")
     events: queue.SimpleQueue[Event | None] = queue.SimpleQueue()
-    future = asyncio.run_coroutine_threadsafe(job(events.put if on_event else _ignore), loop)
+    hop = _Hop(job, events.put, on_event is not None)
     try:
-        if on_event:
-            future.add_done_callback(lambda _: events.put(None))
-            while (event := events.get()) is not None:
-                on_event(event)
-        return future.result()
+        while (event := events.get()) is not None and on_event is not None:
+            on_event(event)
+        return hop.result()
     finally:
-        future.cancel()
+        hop.leave()
 
 
 async def arun(job: Job[T], on_event: Listener | None = None) -> T:
     """Like `run`, from any event loop. `on_event` may be async, and cancelling the caller cancels the job."""
-    if on_event is None:
-        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(job(_ignore), _get_loop()))
     caller = asyncio.get_running_loop()
     events: asyncio.Queue[Event | None] = asyncio.Queue()
 
-    def emit(event: Event | None) -> None:
+    def send(event: Event | None) -> None:
         with contextlib.suppress(RuntimeError):  # the caller's loop has closed
             caller.call_soon_threadsafe(events.put_nowait, event)
 
-    future = asyncio.run_coroutine_threadsafe(job(emit), _get_loop())
-    future.add_done_callback(lambda _: emit(None))
+    hop = _Hop(job, send, on_event is not None)
     try:
-        while (event := await events.get()) is not None:
+        while (event := await events.get()) is not None and on_event is not None:
             if inspect.isawaitable(result := on_event(event)):
                 await result
-        return future.result()
+        return hop.result()
     finally:
-        future.cancel()
+        hop.leave()
 
 
 def spawn(work: Coroutine[Any, Any, Any]) -> None:

@@ -12,9 +12,11 @@ import sys
 from collections.abc import AsyncIterator
 from typing import Any
 
+import httpcore
 import httpx
 import socksio
 
+from . import secrets
 from .errors import NetError, translate
 from .loop import LoopLocal
 from .routes import Route, route, tls_context
@@ -26,6 +28,8 @@ _ONE = httpx.Limits(max_connections=1, keepalive_expiry=None)
 _NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 _WIRE_ERRORS = (httpx.TransportError, socksio.SOCKSError)
 _Key = tuple[Route, Guard | None]
+# At DEBUG these show reply headers, where a redirect may echo a key, and the proxy's password.
+secrets.redact_logs("httpcore.http11", "httpcore.socks")
 
 
 def _most_connections() -> int:
@@ -52,7 +56,15 @@ class _Lane:
         except (ValueError, httpx.InvalidURL):
             raise NetError("proxy", "the proxy variable is not an http, https or socks5 address") from None
         self.transport = httpx.AsyncHTTPTransport(verify=tls, limits=_ONE, proxy=proxy)
-        self.transport._pool._network_backend = self.backend  # httpx has no argument for it
+        # httpx has no argument for a backend. The transport stays, since it is what vcrpy and tracers patch.
+        if proxy:
+            secrets.remember(*(proxy.auth or ())[1:])
+            self.transport._pool._network_backend = self.backend
+        else:
+            scheme, host, port = way.origin
+            origin = httpcore.Origin(scheme.encode(), host.encode(), port)
+            connection: Any = httpcore.AsyncHTTPConnection(origin, tls, network_backend=self.backend)
+            self.transport._pool = connection
 
 
 class _Pool:
@@ -63,8 +75,10 @@ class _Pool:
         self._idle: dict[_Key, list[_Lane]] = {}
 
     def lease(self, key: _Key, fresh: bool) -> _Lane:
-        if not fresh and key in self._idle:
-            return self._take(self._idle[key][-1])
+        while not fresh and key in self._idle:
+            if (lane := self._take(self._idle[key][-1])).backend.is_open:
+                return lane
+            self.close(lane)
         if self._open >= self._most:
             self._expire(next(iter(self._idle.values()))[0])
         lane = _Lane(key)
@@ -95,34 +109,38 @@ class _Pool:
 _pool = LoopLocal(_Pool)
 
 
+class _Lease:
+    def __init__(self, pool: _Pool, request: httpx.Request, guard: Guard | None) -> None:
+        self._pool, self._request, self._key = pool, request, (route(request.url), guard)
+        self._lane: _Lane | None = None
+
+    async def send(self, fresh: bool = False) -> httpx.Response:
+        lane = self._lane = self._pool.lease(self._key, fresh)
+        try:
+            return await lane.transport.handle_async_request(self._request)
+        except _WIRE_ERRORS as error:
+            if lane.expiry is None:
+                raise translate(error) from None
+        self.end(reusable=False)  # the server closed an idle connection just as it was used again
+        return await self.send(fresh=True)
+
+    def end(self, reusable: bool) -> None:
+        if lane := self._lane:
+            self._lane = None
+            (self._pool.keep if reusable and lane.backend.is_open else self._pool.close)(lane)
+
+
 @contextlib.asynccontextmanager
 async def stream(request: httpx.Request, guard: Guard | None = None) -> AsyncIterator[httpx.Response]:
     """Send one request and yield its unread response. Wire faults, also while reading, become `NetError`."""
-    pool, key = _pool.get(), (route(request.url), guard)
-    lane: Any = None
-
-    async def send(fresh: bool = False) -> httpx.Response:
-        nonlocal lane
-        lane = pool.lease(key, fresh)
-        try:
-            response: httpx.Response = await lane.transport.handle_async_request(request)
-            return response
-        except _WIRE_ERRORS as error:
-            if lane.expiry is None or isinstance(error, httpx.ConnectError):
-                raise translate(error) from None
-        # The server closed an idle connection just as it was used again.
-        pool.close(lane)
-        lane = None
-        return await send(fresh=True)
-
+    pool = _pool.get()
+    lease, read_to_the_end = _Lease(pool, request, guard), False
     async with pool.room:
-        reusable = False
         try:
-            response = await (Tape.current.send(request, send) if Tape.current else send())
+            response = await (Tape.current.send(request, lease.send) if Tape.current else lease.send())
             yield response
-            reusable = response.is_closed  # read to its end
+            read_to_the_end = response.is_closed
         except _WIRE_ERRORS as error:
             raise translate(error) from None
         finally:
-            if lane:
-                (pool.keep if reusable else pool.close)(lane)
+            lease.end(read_to_the_end)

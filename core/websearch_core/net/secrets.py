@@ -1,6 +1,7 @@
 """Every secret that this process has been given, so that none shows in any text that leaves it."""
 
 import base64
+import logging
 import re
 import threading
 from collections.abc import Iterator
@@ -47,3 +48,14 @@ def redact(text: str, *also: str) -> str:
     for secret in filter(None, also):
         text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", MASK, text)
     return text
+
+
+def _redact_record(record: logging.LogRecord) -> bool:
+    record.msg, record.args = redact(record.getMessage()), ()
+    return True
+
+
+def redact_logs(*loggers: str) -> None:
+    """Mask secrets in what other libraries log about our requests."""
+    for name in loggers:
+        logging.getLogger(name).addFilter(_redact_record)

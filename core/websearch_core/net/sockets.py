@@ -28,17 +28,20 @@ class _Stream(httpcore.AsyncNetworkStream):
 
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._reader, self._writer = reader, writer
+        self._unsent = b""
 
     async def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
         try:
+            if self._unsent and not self._writer.is_closing():
+                self._writer.write(self._unsent)
+            self._unsent = b""
             return await self._reader.read(max_bytes)
         except OSError as error:
             raise httpcore.ReadError(str(error)) from error
 
     async def write(self, buffer: bytes, timeout: float | None = None) -> None:
-        if self._writer.is_closing():
-            raise httpcore.WriteError("the connection is closed")
-        self._writer.write(buffer)
+        """HTTP/1.1 and SOCKS read after every write, so a request's head and body can leave then, as one packet."""
+        self._unsent += buffer
 
     async def start_tls(
         self, ssl_context: ssl.SSLContext, server_hostname: str | None = None, timeout: float | None = None
@@ -77,6 +80,10 @@ class Backend(httpcore.AsyncNetworkBackend):
         except OSError as error:
             raise httpcore.ConnectError(str(error)) from error
         return self._stream
+
+    @property
+    def is_open(self) -> bool:
+        return self._stream is not None and not self._stream.get_extra_info("is_readable")
 
     def close(self) -> None:
         if self._stream:

@@ -136,10 +136,12 @@ def dig(value: Any, *paths: str) -> Any:
     for path in paths:
         found = value
         for step in path.split("."):
-            if isinstance(found, list) and step.isdigit():
-                found = found[int(step)] if int(step) < len(found) else None
+            if isinstance(found, dict):
+                found = found.get(step)
             else:
-                found = found.get(step) if isinstance(found, dict) else None
+                found = (
+                    found[int(step)] if isinstance(found, list) and step.isdigit() and int(step) < len(found) else None
+                )
         if found:
             break
     return found

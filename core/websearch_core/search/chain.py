@@ -42,13 +42,7 @@ class Chain:
         if not (self._fits or self._journal.attempts):
             raise SearchError(NO_ENGINE, self._request.query)
         self._state.hedger.earn()
-        winners: list[Errand] = await tenacity.AsyncRetrying(
-            retry=tenacity.retry_if_result(lambda winners: not winners and self._plan_retry()),
-            wait=self._until_due,
-            stop=tenacity.stop_after_attempt(_MOST_PASSES),
-            sleep=self._sleep,
-            retry_error_callback=lambda _: [],
-        )(self._pass)
+        winners = await self._pass() or await self._retry()
         if winners:
             return self._response(winners)
         if not (empty := self._journal.empty_answer):
@@ -85,6 +79,21 @@ class Chain:
             standings = [replace(standing, pause=None) for standing in standings]
         race = Race(self._request, self._state, self._journal, self._deadline, self._hedge)
         return await race.run(fits, standings, together=self._request.engine == "all")
+
+    async def _retry(self) -> list[Errand]:
+        """Setting tenacity up costs a tenth of a healthy search's CPU time, so it joins only after the first pass."""
+        retrying = tenacity.AsyncRetrying(
+            retry=tenacity.retry_if_result(lambda winners: not winners and self._plan_retry()),
+            wait=self._until_due,
+            stop=tenacity.stop_after_attempt(_MOST_PASSES),
+            sleep=self._sleep,
+            retry_error_callback=lambda _: [],
+        )
+
+        async def next_pass() -> list[Errand]:
+            return await self._pass() if self._due else []  # its first call stands for the pass that has failed
+
+        return await retrying(next_pass)
 
     def _plan_retry(self) -> bool:
         """Under a cassette the plan must not depend on how long anything took."""

@@ -18,9 +18,11 @@ _READ_CHARS = 20_000  # of a title or snippet; the rest would be cut anyway
 
 
 def _text(value: object, between: str = " … ") -> str:
+    if isinstance(value, str):
+        return value
     if isinstance(value, list):
         return between.join(part for part in value if isinstance(part, str))
-    return str(value) if isinstance(value, str | int | float) and not isinstance(value, bool) else ""
+    return str(value) if type(value) in (int, float) else ""
 
 
 def _focus(text: str, keywords: str) -> str:
@@ -35,7 +37,7 @@ def _focus(text: str, keywords: str) -> str:
 
 def _result(hit: Hit, url: str, engine: Provider, keywords: str, now: datetime) -> Result:
     def line(text: str) -> str:
-        return redact(one_line(strip_html(text) if engine.sends_html else text))
+        return text and redact(one_line(strip_html(text) if engine.sends_html else text))
 
     snippet, date = line(_focus(_text(hit.snippet)[:_READ_CHARS], keywords)), iso_date(hit.date, now)
     if engine.dated_snippets:
@@ -47,7 +49,7 @@ def _result(hit: Hit, url: str, engine: Provider, keywords: str, now: datetime) 
         snippet=shorten(snippet, SNIPPET_CHARS),
         site_name=shorten(line(_text(hit.site_name)[:_READ_CHARS]), 80) or host_of(url),
         date=date,
-        content=redact(visible(_text(hit.content, "\n\n")[:_CONTENT_CHARS])).strip(),
+        content=redact(visible(_text(hit.content, "\n\n")[:_CONTENT_CHARS])).strip() if hit.content else "",
         provider=engine.name,
     )
 

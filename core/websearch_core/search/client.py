@@ -159,7 +159,7 @@ class WebSearch:
             own = copy.copy(error)  # other callers may share the error
             own.attempts = list(error.attempts)
             raise own from None
-        chain = found.providers_tried
+        chain, count = found.providers_tried, f"{len(found)} result{'s' * (len(found) != 1)}"
         emit(
             {
                 "type": "answered",
@@ -168,7 +168,7 @@ class WebSearch:
                 "providers_tried": chain,
                 "count": len(found),
                 "cached": found.cached,
-                "message": f"{found.provider_label} answered with {len(found)} result{'s' * (len(found) != 1)} ({' → '.join(chain)})",
+                "message": f"{found.provider_label} answered with {count} ({' → '.join(chain)})",
             }
         )
         return found.copy()

@@ -33,6 +33,8 @@ class Errand:
         self._request, self._state = request, state
         self._clock = asyncio.get_running_loop().time
         self.started = self.waiting_since = self._clock()
+        #: Seconds from the start of the search to the start of this attempt.
+        self.offset = 0.0
         self._timeout: asyncio.Timeout | None = None
         self._found: dict[str, Result] = {}
         self.notes = list(fit.notes)
@@ -76,7 +78,9 @@ class Errand:
             self._timeout.reschedule(min(until, self._until))
 
     def end(self, outcome: Outcome, detail: str = "") -> Attempt:
-        self.attempt = Attempt(self.engine.name, outcome, round(self._clock() - self.started, 3), detail)
+        self.attempt = Attempt(
+            self.engine.name, outcome, round(self._clock() - self.started, 3), detail, round(self.offset, 3)
+        )
         log.info("%s, in %.2f s", self.attempt, self.attempt.seconds)
         return self.attempt
 

@@ -22,6 +22,7 @@ class Journal:
     def __init__(self, query: str, emit: Emit) -> None:
         self._query, self._emit = query, emit
         self._clock = asyncio.get_running_loop().time
+        self._began = self._clock()
         self._entries: list[Attempt | Errand] = []
         self._skips: dict[str, tuple[Attempt, Failure, float]] = {}
         self._last: Errand | None = None
@@ -38,7 +39,7 @@ class Journal:
         return next((errand for errand in errands if errand.attempt and errand.attempt.outcome == "empty"), None)
 
     def skipped(self, name: str, detail: str, cause: Failure) -> None:
-        attempt = Attempt(name, "skipped", 0.0, detail)
+        attempt = Attempt(name, "skipped", 0.0, detail, round(self._clock() - self._began, 3))
         self._entries.append(attempt)
         self._skips[name] = attempt, cause, self._clock()
         log.info("%s", attempt)
@@ -63,7 +64,7 @@ class Journal:
                 "message": f"{before}: {outcome}; trying {label}",
             }
         self._tries[name] += 1
-        self._last = errand
+        self._last, errand.offset = errand, errand.started - self._began
         self._entries.append(errand)
         self._emit(event)
 

@@ -34,6 +34,7 @@ class Attempt:
     outcome: Outcome
     seconds: float = 0.0
     detail: str = ""
+    started: float = 0.0  # seconds after the search began
 
     def __str__(self) -> str:
         return f"{self.provider} ({self.outcome})" + (f": {self.detail}" if self.detail else "")

@@ -1,7 +1,6 @@
 """Settings for vcrpy that make a recording safe to commit and certain to replay."""
 
 import json
-import logging
 from email.utils import formatdate
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit, urlunsplit
@@ -20,8 +19,7 @@ def vcr_config(**overrides: Any) -> dict[str, Any]:
     While such a cassette is open, hedging, caches, pauses and shared requests are off, so each call makes the same
     requests whatever ran before it. `overrides` takes any setting of vcrpy; hooks and patches are added to ours.
     """
-    for name in ("vcr.request", "vcr.stubs.httpx_stubs"):  # these log each URL before it is scrubbed
-        logging.getLogger(name).addFilter(_scrub_log)
+    secrets.redact_logs("vcr.request", "vcr.stubs.httpx_stubs")  # these log each URL before it is scrubbed
     added = {
         "before_record_request": _scrub_request,
         "before_record_response": _scrub_response,
@@ -36,11 +34,6 @@ def vcr_config(**overrides: Any) -> dict[str, Any]:
         theirs = overrides.get(name) or ()
         config[name] = (*([theirs] if callable(theirs) else theirs), ours)
     return config
-
-
-def _scrub_log(record: logging.LogRecord) -> bool:
-    record.msg, record.args = secrets.redact(record.getMessage()), ()
-    return True
 
 
 def _steady(name: str, value: Any) -> Any:

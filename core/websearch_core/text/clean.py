@@ -11,16 +11,17 @@ _HIDDEN = re.compile(
     "(?<![^\x00-\u05ff\u200b-\u200f\u3000-\u9fff][\u200c\u200d])"
 )
 _BREAK = re.compile(r"<(?:br|/?(?:p|div|li))\b[^<>]*>", re.IGNORECASE)
-_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+_TAG = re.compile(r"</?[a-zA-Z][^<>]*>|&#\d{10,};?")  # also numbers too long to be a character, on which int() fails
 
 
 def visible(text: str) -> str:
     """Drop control and invisible characters. Tabs, line ends and form feeds stay."""
-    return _HIDDEN.sub("", text)
+    return text if text.isascii() and text.isprintable() else _HIDDEN.sub("", text)  # the test is many times faster
 
 
 def one_line(text: str) -> str:
-    return " ".join(visible(text).split())
+    text = visible(text)
+    return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
 def strip_html(text: str) -> str:

@@ -1,5 +1,6 @@
 """Links in results, and domains as people write them."""
 
+import functools
 import re
 from collections.abc import Iterable
 from urllib.parse import parse_qs, urlsplit, urlunsplit
@@ -51,6 +52,7 @@ def _ascii_host(host: str) -> str:
     return host if _HOST.fullmatch(host) else ""
 
 
+@functools.lru_cache(256)
 def host_of(link: str) -> str:
     """A clean link's host, in ASCII and without `www.`."""
     return _ascii_host(urlsplit(link).hostname or "").removeprefix("www.")
