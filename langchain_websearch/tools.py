@@ -122,6 +122,8 @@ class WebToolkit(BaseToolkit):
     citations: bool = False
 
     def get_tools(self) -> list[BaseTool]:
-        search = WebSearchTool(client=self.search, raise_errors=self.raise_errors, citations=self.citations)
+        search = WebSearchTool(
+            client=self.search.beside(self.fetch), raise_errors=self.raise_errors, citations=self.citations
+        )
         fetch = FetchURLTool(client=self.fetch, raise_errors=self.raise_errors, citations=self.citations)
         return [search, fetch] if search.usable else [fetch]

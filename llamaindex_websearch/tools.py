@@ -160,7 +160,8 @@ class WebToolSpec(BaseToolSpec):
         raise_errors: bool = False,
         citations: bool = False,
     ) -> None:
-        searcher = WebSearchTool(search, raise_errors=raise_errors, citations=citations)
+        fetch = fetch or WebFetch()
+        searcher = WebSearchTool((search or WebSearch()).beside(fetch), raise_errors=raise_errors, citations=citations)
         reader = FetchURLTool(fetch, raise_errors=raise_errors, citations=citations)
         self._tools = [searcher, reader] if searcher.usable else [reader]
         self.spec_functions = [tool.metadata.get_name() for tool in self._tools]

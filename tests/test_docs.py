@@ -56,10 +56,11 @@ def world(serve, dns, monkeypatch, tmp_path):
 )
 def test_examples(page, world, capsys):
     names = {"__name__": "example"}
-    for example in EXAMPLE.findall(page.read_text()):
-        result = eval(compile(example, page.name, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), names)
-        if inspect.iscoroutine(result):
-            asyncio.run(result)
+    with asyncio.Runner() as runner:
+        for example in EXAMPLE.findall(page.read_text()):
+            result = eval(compile(example, page.name, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), names)
+            if inspect.iscoroutine(result):
+                runner.run(result)
     assert "Error" not in capsys.readouterr().out
 
 

@@ -319,3 +319,37 @@ def test_include_content_reads_pages_together_under_one_budget(serve):
         assert why in result.content_error
         assert result.content_error in found.to_text()
     assert not web.search("kettle")[4].content
+
+
+def test_a_cookie_need_not_be_ascii(serve):
+    server = serve(redirect("/next", **{"set-cookie": "city=Zürich; Path=/"}), text("end"))
+    assert local().fetch(server.url).content == "end"
+    assert server.requests[1].headers["cookie"] == "city=Zürich"
+
+
+def test_a_long_address_cannot_inflate_a_page(serve):
+    server = serve("<p>A sentence with <a href='?p'>a link</a> in it.</p>" * 12_000)
+    assert failure(f"{server.url}/{'x' * 1500}").reason == "too_large"
+
+
+def test_a_page_too_large_for_the_cache_is_still_read(serve, monkeypatch):
+    monkeypatch.setattr("websearch_core.fetch.client.CACHE_BYTES", 1000)
+    assert local().fetch(serve(text(LONG)).url).total_chars == len(LONG)
+
+
+def test_a_readers_bad_final_url_falls_back(serve):
+    reader = KimiReader(KEY, base_url=serve({"url": "about:blank", "markdown": "x"}).url)
+    assert local(fetchers=[reader]).fetch(serve(text("mine")).url).content == "mine"
+
+
+def test_an_internal_url_is_not_told_to_a_vendor(serve, dns):
+    class Watched(KimiReader):
+        async def fetch(self, url):
+            seen.append(url)
+            return "hosted"
+
+    seen, dns["wiki.example"], dns["behind-fake-ip.example"] = [], ["127.0.0.1"], ["198.18.0.9"]
+    pages = WebFetch(fetchers=[Watched(KEY)], allow_networks=["127.0.0.1/32", "198.18.0.0/15"])
+    assert pages.fetch(f"http://wiki.example:{serve(text('mine')).port}/").content == "mine"
+    assert pages.fetch("behind-fake-ip.example").content == "hosted"
+    assert seen == ["https://behind-fake-ip.example"]

@@ -147,6 +147,10 @@ def test_a_fake_ip_resolver_is_named_with_its_setting(dns):
             ["a.example/x"],
             ["http://A.example.:81//%61dmin", "b.example/c.PDF?d"],
         ),
+        ({"deny": ["*.例子.中国", "*.bücher.example"]}, ["a.example"], ["www.例子.中国", "www.xn--bcher-kva.example"]),
+        ({"deny": ["a.example/my%20docs/*"]}, ["a.example/my"], ["a.example/my%20docs/a", "a.example/my docs/a"]),
+        ({"deny": ["*/admin/*"]}, ["a.example/x"], ["a.example/admin/..%2fx", "a.example/admin;a/x"]),
+        ({"allow": ["a.example/pub/*"]}, ["a.example/pub/x;y"], ["a.example/no/..%2fpub/x", "a.example/pub/..;/x"]),
         ({"deny": ["http://*"]}, ["a.example"], ["http://a.example"]),
     ],
 )

@@ -131,7 +131,15 @@ def test_losing_redis_mid_run_loses_no_search_and_it_recovers(store, blow):
     wait_until(lambda: web.search(f"at {time.time()}") and store.entries())
 
 
-def test_a_bad_address_is_refused_without_echo():
-    with pytest.raises(ValueError, match="redis://") as error:
-        WebSearch(store="rediz://:hunter2@localhost")
+def test_a_silent_redis_leaves_a_short_search_its_time(store):
+    store.process.send_signal(signal.SIGSTOP)
+    assert WebSearch([fake("a", delay=0.01)], store=store.url).search("tea", timeout=0.5)
+
+
+@pytest.mark.parametrize(
+    "url", ["rediz://:hunter2@localhost", "redis://:hunter2/x@localhost", "redis://:hunter2@localhost?tea=1"]
+)
+def test_a_bad_address_is_refused_without_echo(url):
+    with pytest.raises(ValueError, match="address") as error:
+        WebSearch(store=url)
     assert "hunter2" not in str(error.value)

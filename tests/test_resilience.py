@@ -303,3 +303,42 @@ def test_a_limit_that_a_reply_reveals_is_kept(serve):
     server = serve(Response({"web": {"results": rows("a")}}, headers={"X-RateLimit-Limit": "0.01, 2000"}))
     web = WebSearch([Brave("k", base_url=server.url), fake("b")], cache=False)
     assert [web.search("tea").provider for _ in range(3)] == ["brave", "b", "b"]
+
+
+@on_a_fake_clock
+async def test_our_own_impatience_pauses_nobody():
+    a, _, web = pair(delay=1.6)
+    for options in [{"engine": "all"}] * 4 + [{}] + [{"timeout": 1}] * 4:
+        await web.asearch("tea", **options)
+    assert outcomes(await web.asearch("tea")) == [("a", "ok")]
+    assert len(a.queries) == 10
+
+
+@on_a_fake_clock
+async def test_without_hedging_an_engine_past_its_share_can_still_win():
+    _, b, web = pair(delay=12, hedge=False)
+    b.fail = "auth"
+    assert outcomes(await web.asearch("tea")) == [("a", "ok"), ("b", "auth")]
+
+
+@on_a_fake_clock
+async def test_a_late_caller_does_not_inherit_the_first_ones_deadline():
+    engine = fake("a", delay=100)
+    web = WebSearch([engine])
+    first = asyncio.create_task(web.asearch("tea"))
+    await asyncio.sleep(18)
+    engine.delay = 1
+    assert await web.asearch("tea")
+    assert isinstance(first.exception(), SearchError)
+
+
+@on_a_fake_clock
+async def test_cancelled_searches_do_not_use_up_the_rate_limit():
+    engine = fake("a")
+    engine.rate_limit = 1
+    web = WebSearch([engine])
+    calls = [asyncio.create_task(web.asearch(f"q{n}")) for n in range(15)]
+    await asyncio.sleep(0.1)
+    for call in calls:
+        call.cancel()
+    assert (await timed(web))[1] < 3

@@ -276,3 +276,22 @@ def test_no_secret_shows_anywhere(serve, caplog):
     shown = repr([found.to_text(), found.to_artifact(), found, events, web, engines, caplog.text])
     for secret in (KEY, "hunter2", "gateway-secret", echo.requests[0].headers["authorization"][6:]):
         assert secret not in shown
+
+
+def test_prose_with_the_word_site_is_not_a_filter():
+    engine = fake("a")
+    web = WebSearch([engine])
+    assert web.search("construction site: safety rules")
+    assert web.search("rules site: a.example")
+    assert [(query.text, query.sites) for query in engine.queries] == [
+        ("construction site: safety rules", ()),
+        ("rules", ("a.example",)),
+    ]
+
+
+def test_a_dead_key_does_not_hide_a_busy_one(serve):
+    busy = iter([status(429, retry_after=0)])
+    server = serve(
+        lambda request: status(401) if "dead" in request.headers["authorization"] else next(busy, answer("a"))
+    )
+    assert WebSearch([Tavily(["busy", "dead"], base_url=server.url)]).search("tea")

@@ -163,3 +163,11 @@ async def test_mcp(http, engine, transport, mode):
             await client.call_tool(tool["name"], {"query": f"deep {mode}", "search_depth": "Advanced"})
         ).is_error
         assert engine.requests[-1].json["search_depth"] == "advanced"
+
+
+def test_a_caller_cannot_unpin_the_engine(engine):
+    with serving(engine, WEBSEARCH_ENGINE="brave") as http:
+        for more in ({"fallback": True}, {"engine": "tavily"}):
+            assert "providers_tried" not in http.post(SEARCH, json={"query": "tea", **more}).json()
+        assert http.post(SEARCH, json={"query": "tea"}).json()["providers_tried"] == ["brave"]
+        assert http.post("/tools/search_tavily", json={"query": "tea"}).status_code == 404

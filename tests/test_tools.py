@@ -212,3 +212,10 @@ def test_a_misspelt_setting_is_refused_without_echo(kit):
     with pytest.raises(ValueError, match="api_kye") as error:
         kit.module.WebSearchTool(api_kye=KEY)
     assert KEY not in str(error.value)
+
+
+def test_include_content_obeys_the_toolkits_fetch_policy(kit, sandbox):
+    web = WebSearch([sandbox.engine()])
+    for pages, readable in [(sandbox.fetcher(), True), (WebFetch(allow_networks="127.0.0.1", deny="*/pages/*"), False)]:
+        search, _ = kit.both(search=web, fetch=pages)
+        assert bool(kit.call(search, query="tea", include_content=True)[1]["results"][0]["content"]) == readable

@@ -205,3 +205,25 @@ def test_a_miss_is_loud_everywhere_and_shows_no_key(empty_cassette, caplog):
 async def test_a_miss_ends_a_llamaindex_agent(empty_cassette, kind):
     with ScriptedModel(*SCRIPTS[kind]) as model, pytest.raises(CannotOverwriteExistingCassetteException):
         await kind(tools=[llamaindex_websearch.WebSearchTool(empty_cassette)], llm=llm(model)).run("Tea?")
+
+
+def test_a_fetch_that_times_out_last_is_recorded(serve, twice):
+    url = serve(SILENCE).url
+
+    def fetch():
+        with pytest.raises(FetchError) as error:
+            WebFetch(allow_networks="127.0.0.1").fetch(url, timeout=0.2)
+        return error.value.reason
+
+    assert twice(fetch) == "timeout"
+
+
+def test_a_parameter_that_looks_secret_is_hidden_but_tells_pages_apart(serve, tmp_path):
+    url, pages = serve("<p>An issue.</p>").url, WebFetch(allow_networks="127.0.0.1")
+    with vcr.use_cassette(tmp_path / "c.yaml", **vcr_config()):
+        pages.fetch(f"{url}/?key=PROJ-1")
+    assert "PROJ" not in (tmp_path / "c.yaml").read_text()
+    with vcr.use_cassette(tmp_path / "c.yaml", **vcr_config()):
+        with pytest.raises(CannotOverwriteExistingCassetteException):
+            pages.fetch(f"{url}/?key=PROJ-2")
+        assert pages.fetch(f"{url}/?key=PROJ-1").content == "An issue."

@@ -5,8 +5,9 @@ import logging
 from .display import render_card
 from .fetch.client import WebFetch
 from .fetch.errors import FetchError
-from .fetch.hosted import KimiCodeReader, KimiReader, UrlFetcher
+from .fetch.hosted import KimiCodeReader, KimiReader
 from .fetch.page import Page
+from .fetch.readers import UrlFetcher
 from .fetch.reading import extract
 from .search.client import WebSearch
 from .search.results import Attempt, QueryRefused, Result, SearchError, SearchResponse

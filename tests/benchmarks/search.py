@@ -166,9 +166,8 @@ def main():
         cpu = {name: steady[name][1] for name in everyone}
         row(f"Client CPU per call, ms; a bare request takes {steady['bare'][1] * 1000:.2f}", cpu, "8x", digits=2)
         blocking = min(cpu[name] for name in PEERS if not name.endswith(" async"))
-        print(
-            f"| The same, beside the best sync peer | | | | {' | '.join(f'{blocking / cpu[n]:.1f}x' for n in OURS)} | 8x |"
-        )
+        ratios = " | ".join(f"{blocking / cpu[name]:.1f}x" for name in OURS)
+        print(f"| The same, beside the best sync peer | | | | {ratios} | 8x |")
         loaded = {name: fmean(Trial(standin, name).at_once([fresh(200) for _ in range(8)])[2:]) for name in everyone}
         row("200 calls at once, warm, mean ms", loaded, "2x")
         row("50 identical calls at once, requests", {name: identical(standin, name) for name in everyone}, "1", unit=1)

@@ -170,7 +170,7 @@ def serve(
         from ..server import serve_http
 
         pages = WebFetch(allow_networks=allow_network, allow=allow, deny=deny)
-        serve_http(WebSearch(fetch=pages), pages, host, port, variable("WEBSEARCH_TOKEN"), max_requests)
+        serve_http(WebSearch(), pages, host, port, variable("WEBSEARCH_TOKEN"), max_requests)
 
 
 @app.command()
@@ -180,4 +180,4 @@ def mcp(allow_network: Networks = None, allow: Allow = None, deny: Deny = None) 
         from ..server import serve_stdio
 
         pages = WebFetch(allow_networks=allow_network, allow=allow, deny=deny)
-        serve_stdio(WebSearch(fetch=pages), pages)
+        serve_stdio(WebSearch(), pages)

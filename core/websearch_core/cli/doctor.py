@@ -23,10 +23,10 @@ from ..text.typed import variable
 from ..version import __version__
 from .terminal import say
 
-_SETTINGS = ("PRIORITY", "KEYLESS", "ENGINE", "MAX_RESULTS", "TIMEOUT", "STORE", "TOKEN", "CORPUS")
+_SETTINGS = ("PRIORITY", "KEYLESS", "ENGINE", "MAX_RESULTS", "TIMEOUT", "STORE", "TOKEN")
 _NETWORK = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE")
-# Other products' variables that look like ours.
-_NOT_OURS = ("SERPAPI_API_KEY", "SERPAPI_KEY", "SERP_API_KEY", "MOONSHOT_API_BASE")
+# Variables of other products, and of this project's tests, that look like settings.
+_NOT_OURS = ("SERPAPI_API_KEY", "SERPAPI_KEY", "SERP_API_KEY", "MOONSHOT_API_BASE", "WEBSEARCH_CORPUS")
 
 
 def _known_variables() -> list[str]:

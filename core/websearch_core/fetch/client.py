@@ -2,7 +2,6 @@
 
 import asyncio
 import functools
-import logging
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -21,16 +20,17 @@ from ..providers.service import Service
 from ..text import globs
 from ..text.clean import one_line, shorten, visible
 from ..text.typed import Seconds, Whole, given, validate
-from .download import Download, Policy, download
+from .download import Download, download
 from .errors import FetchError, Reason
 from .guard import AddressGuard
-from .hosted import KimiCodeReader, UrlFetcher, current_call_id
+from .hosted import KimiCodeReader, current_call_id
 from .page import Page
+from .policy import Policy
+from .readers import UrlFetcher, ask_readers, reader_name
 from .reading import read
-from .urls import UrlGlobs, parse_url, shown
+from .urls import UrlGlobs, parse_url
 from .workers import off_loop
 
-log = logging.getLogger("websearch_core")
 CACHE_BYTES = 64 * 1024 * 1024
 CACHE_SECONDS = 600
 _REASONS: dict[str, Reason] = {"refused": "refused", "too_large": "too_large", "encoding": "unreadable"}
@@ -95,12 +95,12 @@ class WebFetch:
         self._state = loop.LoopLocal(_State)
 
     def __repr__(self) -> str:
-        return f"WebFetch(readers={[*map(_name, self._fetchers), 'local']})"
+        return f"WebFetch(readers={[*map(reader_name, self._fetchers), 'local']})"
 
     @property
     def identity(self) -> list[object]:
         """Everything that can change what is read."""
-        return [repr(self._policy), *(r.identity if isinstance(r, Service) else _name(r) for r in self._fetchers)]
+        return [repr(self._policy), *(r.identity if isinstance(r, Service) else reader_name(r) for r in self._fetchers)]
 
     def fetch(
         self,
@@ -145,13 +145,13 @@ class WebFetch:
         except ValueError as error:
             raise FetchError(f"Invalid argument: {error}", "invalid") from None
 
-        host = parse_url(url).host
+        address = parse_url(url)
 
         async def job(emit: loop.Emit) -> Page:
-            emit({"type": "fetching", "host": host, "message": f"Reading {host}"})
+            emit({"type": "fetching", "host": address.host, "message": f"Reading {address.host}"})
             current_call_id.set(tool_call_id)
             deadline = asyncio.get_running_loop().time() + options.timeout
-            page = await self.load(url, deadline)
+            page = await self.load(address, deadline)
             if options.start and options.start >= page.total_chars:
                 raise FetchError(
                     f"start={options.start} is past the end; the page has {page.total_chars} characters.", "invalid"
@@ -166,75 +166,42 @@ class WebFetch:
 
         return job
 
-    async def load(self, link: str, deadline: float) -> Page:
+    async def load(self, url: httpx.URL, deadline: float) -> Page:
         """The whole page. For the library's own use, on its loop."""
-        url, state = parse_url(link), self._state.get()
-        cache = self._cache and not Tape.current
+        state, cache = self._state.get(), self._cache and not Tape.current
         if cache and (page := state.pages.get(str(url))):
             return page
-        job = functools.partial(self._read, url, deadline)
-        # Only calls with about the same time left share a download, since it ends by the first one's deadline.
-        flight = object() if Tape.current else (str(url), round(deadline - asyncio.get_running_loop().time()))
         try:
             async with asyncio.timeout_at(deadline):
-                page = await state.flights.share(flight, job, lambda _: None)
+                page = await state.flights.share(
+                    str(url), functools.partial(self._read, url, deadline), lambda _: None, _timed_out
+                )
         except TimeoutError:
             raise _late() from None
         except NetError as error:
             message = f"{error}." if error.kind == "refused" else f"The page could not be downloaded: {error}."
             raise FetchError(message, _REASONS.get(error.kind, "network"), error.kind == "connection") from None
-        if cache:
+        if cache and state.pages.getsizeof(page) <= state.pages.maxsize:
             state.pages[str(url)] = page
         return page
 
     async def _read(self, url: httpx.URL, deadline: float, _: loop.Emit) -> Page:
         self._policy.check(url)
-        notes = []
-        if self._fetchers and not url.userinfo:  # credentials are for the page's own origin alone
-            await self._policy.check_for_others(url)
-            for reader in self._fetchers:
-                try:
-                    page = await _ask(reader, url, deadline)
-                except FetchError as error:
-                    notes.append(f"The reader {_name(reader)} failed ({error}).")
-                    log.info("%s", notes[-1])
-                    continue
-                if (final := parse_url(page.url)) != url:
-                    self._policy.check(final)
-                return await off_loop(_tidy, replace(page, url=shown(final), reader=_name(reader), notes=tuple(notes)))
+        page, notes = await ask_readers(self._fetchers, url, self._policy, deadline)
+        if page:
+            return await off_loop(_tidy, replace(page, notes=notes))
         try:
-            return await off_loop(_convert, await download(url, self._policy), tuple(notes), deadline)
+            return await off_loop(_convert, await download(url, self._policy), notes, deadline)
         except FetchError as error:
             raise FetchError(" ".join([str(error), *notes]), error.reason, error.retryable) from None
 
 
-def _name(reader: UrlFetcher) -> str:
-    return str(getattr(reader, "name", type(reader).__name__))
+def _timed_out(error: Exception) -> bool:
+    return isinstance(error, FetchError) and error.reason == "timeout"
 
 
 def _late() -> FetchError:
     return FetchError("The page was not read in time.", "timeout", retryable=True)
-
-
-async def _ask(reader: UrlFetcher, url: httpx.URL, deadline: float) -> Page:
-    """A reader gets half of the time that is left, so that there is some for the next."""
-    share = (deadline - asyncio.get_running_loop().time()) / 2
-    try:
-        async with asyncio.timeout(min(share, getattr(reader, "timeout", None) or share)):
-            answer = await loop.call(reader.fetch, str(url))
-    except TimeoutError:
-        raise FetchError("no answer in time") from None
-    except Exception as error:
-        if Tape.is_miss(error):
-            raise
-        # Another exception's message may hold the reader's key.
-        raise FetchError(
-            redact(shorten(one_line(str(error)), 300)) if isinstance(error, FetchError) else type(error).__name__
-        ) from None
-    page = answer if isinstance(answer, Page) else Page(str(url), content=answer if isinstance(answer, str) else "")
-    if not page.content.strip():
-        raise FetchError("it returned no text")
-    return page
 
 
 def _convert(got: Download, notes: tuple[str, ...], deadline: float) -> Page:

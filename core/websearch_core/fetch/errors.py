@@ -2,6 +2,8 @@
 
 from typing import Any, Literal
 
+from ..version import ARTIFACT_VERSION
+
 Reason = Literal["invalid", "refused", "network", "timeout", "status", "too_large", "blocked", "unreadable"]
 
 
@@ -15,4 +17,4 @@ class FetchError(RuntimeError):
 
     def to_artifact(self) -> dict[str, Any]:
         fields = {"error": str(self), "reason": self.reason, "retryable": self.retryable}
-        return {"kind": "fetch", "type": "fetch_error", "version": 1, **fields}
+        return {"kind": "fetch", "type": "fetch_error", "version": ARTIFACT_VERSION, **fields}

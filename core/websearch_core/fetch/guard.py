@@ -73,6 +73,10 @@ class AddressGuard:
         except ValueError as error:
             raise ValueError(f"allow_networks takes ranges such as 10.1.0.0/16: {error}") from None
 
+    def for_public_hosts(self) -> "AddressGuard":
+        """Keeps only the admitted ranges that stand for public hosts: fake-IP and NAT64."""
+        return AddressGuard(tuple(network for network in self.allowed if network in (ip_network(_FAKE_IP), _NAT64)))
+
     def __call__(self, host: str, addresses: Sequence[str]) -> None:
         """Refuse the host if any of its addresses is not public and not admitted."""
         for text in addresses:

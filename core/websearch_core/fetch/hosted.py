@@ -1,8 +1,6 @@
-"""Readers that go ahead of the local one: the protocol, and Kimi's two."""
+"""Kimi's two hosted readers."""
 
-from collections.abc import Awaitable
 from contextvars import ContextVar
-from typing import Protocol, runtime_checkable
 
 from ..providers import Call, Failure, Reply, Wire
 from ..providers.kimi import KimiPlatform, KimiSubscription
@@ -11,15 +9,6 @@ from .errors import FetchError
 from .page import Page
 
 current_call_id: ContextVar[str | None] = ContextVar("current_call_id", default=None)
-
-
-@runtime_checkable
-class UrlFetcher(Protocol):
-    """Reads a URL that has passed the policy. It may be sync or async, and raises to let the next reader try."""
-
-    def fetch(self, url: str) -> Page | str | Awaitable[Page | str]:
-        """The whole page as Markdown, or a `Page` with `url`, `title` and `content`."""
-        ...
 
 
 class _HostedReader(Service):

@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 
 from ..display import render_card
 from ..text.clean import shorten
+from ..version import ARTIFACT_VERSION
 from .passages import select
 
 
@@ -64,7 +65,7 @@ class Page:
 
     def to_artifact(self) -> dict[str, Any]:
         fields = {**vars(self), "notes": list(self.notes), "notice": self.notice}
-        return {**fields, "kind": "fetch", "type": self.kind, "version": 1}
+        return {**fields, "kind": "fetch", "type": self.kind, "version": ARTIFACT_VERSION}
 
     @classmethod
     def from_artifact(cls, artifact: Mapping[str, Any]) -> Self:

@@ -1,5 +1,6 @@
 """URLs as people and models write them, and the developer's globs over them."""
 
+import contextlib
 import posixpath
 import re
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from urllib.parse import unquote as percent_decode
 
 import httpx
 
+from ..net.routes import origin
 from ..text import globs
 from ..text.clean import visible
 from ..text.typed import unquote
@@ -68,25 +70,45 @@ class UrlGlobs:
             raise FetchError(f"This application does not allow reading that URL on {host_name(url)}.", "refused")
 
 
+def _paths(url: httpx.URL) -> list[str]:
+    """Each way that a server might read the path: as written, and with its dots, slashes and parameters resolved."""
+    written = percent_decode(url.raw_path.partition(b"?")[0].decode())
+    slashed = written.replace("\\", "/")
+    resolved = (
+        posixpath.normpath("/" + path.lstrip("/")).rstrip("/") + "/" * path.endswith("/") or "/"
+        for path in (slashed, re.sub(r";[^/]*", "", slashed))
+    )
+    return [written, *resolved]
+
+
+def _readable(host: str) -> str:
+    """With each punycode label in its own script."""
+    with contextlib.suppress(UnicodeError):
+        return ".".join(
+            label[4:].encode().decode("punycode") if label.startswith("xn--") else label for label in host.split(".")
+        )
+    return host
+
+
 def _matches(url: httpx.URL, glob: str, widely: bool) -> bool:
-    """A deny glob matches `widely`: on any scheme and port of a host that it names, and against the whole URL too."""
-    decoded = percent_decode(url.raw_path.partition(b"?")[0].decode()).replace("\\", "/")
-    path = posixpath.normpath("/" + decoded.lstrip("/")).rstrip("/") + "/" * decoded.endswith("/") or "/"
-    query = f"?{percent_decode(url.query.decode())}" if url.query else ""
+    """A deny glob matches `widely`: any reading of the path, any scheme and port of its host, or the whole URL."""
+    glob, paths = percent_decode(glob), _paths(url)
+    ends = ("", f"?{percent_decode(url.query.decode())}") if url.query else ("",)
     host = literal_address(host_name(url)) or host_name(url)
-    port = f":{url.port}" if url.port else ""
-    if widely and any(globs.matches(f"{url.scheme}://{host}{port}{path}{end}", glob) for end in ("", query)):
+    start = f"{url.scheme}://{host}{f':{url.port}' if url.port else ''}"
+    if widely and any(globs.matches(start + path + end, glob) for path in paths for end in ends):
         return True
     if not (part := _GLOB.fullmatch(glob)):
         return False
     wanted = part["host"].strip("[]").removesuffix(".")
     if part["port"]:
-        port_fits = globs.matches(str(url.port or (443 if url.scheme == "https" else 80)), part["port"])
+        port_fits = globs.matches(str(origin(url)[2]), part["port"])
     else:
         port_fits = widely or not url.port or wanted.endswith("*")
+    path_fits = (any(globs.matches(path + end, part["path"] or "*") for end in ends) for path in paths)
     return (
         port_fits
         and (globs.matches(url.scheme, part["scheme"] or "*") or (widely and wanted != "*"))
-        and (globs.matches(host, wanted) or globs.matches(url.host.removesuffix("."), wanted))
-        and any(globs.matches(path + end, part["path"] or "*") for end in ("", query))
+        and (globs.matches(host, wanted) or globs.matches(_readable(host), wanted))
+        and (any(path_fits) if widely else all(path_fits))
     )

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterator
 from urllib.parse import quote, quote_plus
 
+import httpx
 from cachetools import LRUCache
 
 MASK = "REDACTED"
@@ -59,3 +60,9 @@ def redact_logs(*loggers: str) -> None:
     """Mask secrets in what other libraries log about our requests."""
     for name in loggers:
         logging.getLogger(name).addFilter(_redact_record)
+
+
+def basic_auth(url: httpx.URL) -> dict[str, str]:
+    """The header for the credentials in a URL, if it has any."""
+    pair = f"{url.username}:{url.password}".encode()
+    return {"Authorization": f"Basic {base64.b64encode(pair).decode()}"} if url.userinfo else {}

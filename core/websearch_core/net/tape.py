@@ -43,7 +43,7 @@ class Tape:
             cls._store(request, error)
             raise
         except asyncio.CancelledError:
-            cls._store(request, _SILENCE)
+            cls.unanswered(request)
             raise
         except Exception as error:
             if not cls.is_miss(error):
@@ -62,9 +62,13 @@ class Tape:
         try:
             await asyncio.sleep(0 if cls.replaying() else seconds)
         except asyncio.CancelledError:
-            if cls.current:
-                cls.current._store(request, _SILENCE)
+            cls.unanswered(request)
             raise
+
+    @classmethod
+    def unanswered(cls, request: httpx.Request) -> None:
+        if cls.current:
+            cls.current._store(request, _SILENCE)
 
     @classmethod
     async def check(cls, url: httpx.URL, check: Callable[[], Awaitable[None]]) -> None:

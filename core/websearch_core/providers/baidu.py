@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from ..text.data import dig
 from .baidu_page import read_page
 from .base import Provider
 from .markup import DESKTOP, PHONE
-from .types import Call, Failure, Hit, Query, Reply, dig
+from .types import Call, Failure, Hit, Query, Reply
 
 
 class Baidu(Provider):

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from ..text.data import dig
 from .baidu_api import qianfan_failure
 from .mcp import McpClient, McpProvider
-from .types import Failure, Hit, Query, Reply, dig
+from .types import Failure, Hit, Query, Reply
 from .wire import Wire, fields
 
 _TOOLS = ("webSearch", "AIsearch", "chatCompletions")

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from ..text.data import number
 from .base import DOMAINS, Provider
-from .types import Call, Failure, Hit, Query, Reply, number
+from .types import Call, Failure, Hit, Query, Reply
 
 
 class Bocha(Provider):

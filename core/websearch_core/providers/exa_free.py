@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from ..text.data import dig
 from .mcp import McpClient, McpProvider
-from .types import Failure, Hit, Query, Reply, dig
+from .types import Failure, Hit, Query, Reply
 from .wire import Wire, fields
 
 _CATEGORY = re.compile(r"(?i)\b(category:)(?=\S)")  # the engine takes `category:news` in a query as a filter

@@ -12,9 +12,10 @@ from httpx_sse import EventSource, ServerSentEvent
 
 from ..net import body, loop
 from ..net.tape import Tape
+from ..text.data import dig, load_json
 from ..version import __version__
 from .base import Provider
-from .types import Call, Failure, Reply, dig, load_json
+from .types import Call, Failure, Reply
 from .wire import Wire
 
 _SSE = "text/event-stream"

@@ -3,9 +3,10 @@
 import uuid
 from collections.abc import Iterator
 
+from ..text.data import dig, load_json
 from .mcp import McpClient, McpProvider
 from .parallel import KEYWORD_CHARS, parallel_hits
-from .types import Failure, Hit, Query, Reply, dig, load_json
+from .types import Failure, Hit, Query, Reply
 from .wire import Wire, fields
 
 _SESSION = uuid.uuid4().hex

@@ -1,6 +1,5 @@
 """A remote service's address, keys and headers: what search engines and hosted readers have in common."""
 
-import base64
 import re
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any, ClassVar
@@ -169,12 +168,6 @@ class Service:
     def endpoint(self, path: str | None) -> httpx.URL:
         """The URL for a call's `path`."""
         return endpoint(self.address, self.path, self.path if path is None else path)
-
-    def basic_auth(self) -> dict[str, str]:
-        if not self.address.userinfo:
-            return {}
-        pair = f"{self.address.username}:{self.address.password}".encode()
-        return {"Authorization": f"Basic {base64.b64encode(pair).decode()}"}
 
     def failure(self, reply: Reply) -> Failure | None:
         """Name what went wrong, if anything did. Override it where the status alone does not tell."""

@@ -1,7 +1,6 @@
 """What passes between the core and an engine's adapter."""
 
 import contextlib
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
@@ -12,6 +11,8 @@ from typing import Any, Literal
 import httpx
 import turbohtml
 from w3lib.encoding import html_to_unicode
+
+from ..text.data import dig, load_json, number
 
 Outcome = Literal[
     "ok",
@@ -128,39 +129,6 @@ class Hit:
         return cls(
             **{name: dig(row, *path.split()) for name, path in {"title": "title", "url": "url", **paths}.items()}
         )
-
-
-def dig(value: Any, *paths: str) -> Any:
-    """The first value that is not empty at a dotted path such as `profile.name` or `tags.0`. Never raises."""
-    found = None
-    for path in paths:
-        found = value
-        for step in path.split("."):
-            if isinstance(found, dict):
-                found = found.get(step)
-            else:
-                found = (
-                    found[int(step)] if isinstance(found, list) and step.isdigit() and int(step) < len(found) else None
-                )
-        if found:
-            break
-    return found
-
-
-def load_json(text: str | bytes | None) -> Any:
-    """None for anything that is not JSON."""
-    try:
-        return json.loads(text or "", strict=False)
-    except (ValueError, RecursionError):
-        return None
-
-
-def number(value: object) -> float | None:
-    """A finite number that is not negative, or None."""
-    with contextlib.suppress(ValueError):
-        if 0 <= (found := float(str(value))) < 1e12:
-            return found
-    return None
 
 
 def _http_date(text: str) -> datetime | None:

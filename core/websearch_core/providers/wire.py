@@ -1,5 +1,6 @@
 """Sending an adapter's calls: keys, redirects, the size cap, and failures named in one place."""
 
+import asyncio
 import contextlib
 import json
 import logging
@@ -71,7 +72,11 @@ class Wire:
     @contextlib.asynccontextmanager
     async def open(self, call: Call, wait: float = 0) -> AsyncIterator[httpx.Response]:
         """Like `send`, for a reply that is read as it comes."""
-        request = self._request(call, await self._token())
+        try:
+            request = self._request(call, await self._token())
+        except asyncio.CancelledError:
+            Tape.unanswered(self._request(call, secrets.MASK))
+            raise
         if wait:
             await Tape.wait_before(request, wait)
         try:
@@ -123,7 +128,7 @@ class Wire:
             headers["content-type"] = "application/x-www-form-urlencoded"
             content = urlencode(fields(call.form, extra), doseq=True).encode()
         params = fields(call.params, {} if content else extra)
-        added = {**call.headers, **service.basic_auth()}
+        added = {**call.headers, **secrets.basic_auth(service.address)}
         place, spelling = service.auth
         if key and not place.startswith("?"):
             added[place] = spelling.format(key)

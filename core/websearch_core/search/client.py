@@ -12,15 +12,18 @@ from pydantic import BaseModel
 from ..fetch.client import WebFetch
 from ..net import loop
 from ..net.tape import Tape
-from ..providers import Provider, Query
+from ..providers import Provider
 from ..store import Store
+from ..store.memory import time_allowed
 from ..store.names import digest
 from ..text import globs
 from ..text.typed import Flag, given, suggestion, unquote, validate, variable
+from . import events
 from .chain import Chain
 from .content import add_content
+from .policy import QueryGlobs
 from .request import Options, SearchRequest
-from .results import QueryRefused, SearchError, SearchResponse
+from .results import SearchError, SearchResponse
 from .roster import Roster
 from .state import State, check_store
 
@@ -68,15 +71,15 @@ class WebSearch:
         keyless_setting = variable("WEBSEARCH_KEYLESS") if keyless is None else keyless
         self._switches = validate(_Switches, given({"keyless": keyless_setting, "cache": cache, "hedge": hedge}))
         self.roster = Roster(providers, priority, self._switches.keyless)
-        self._fetch = fetch or WebFetch()
-        self._allow, self._deny = globs.patterns(allow), globs.patterns(deny)
+        self._fetch, self._has_own_fetch = fetch or WebFetch(), fetch is not None
+        self._globs = QueryGlobs(globs.patterns(allow), globs.patterns(deny))
         _refuse_unknown(defaults)
         self._defaults = {**_environment_defaults(skip=given(defaults)), **given(defaults)}
         self.defaults = validate(Options, self._defaults)
         self.check_engine(self.defaults.engine)
         store = variable("WEBSEARCH_STORE") if store is None else unquote(store) if isinstance(store, str) else store
         engines = [[engine.identity for engine in tier] for tier in self.roster.tiers(chinese=False)]
-        namespace = digest(engines, self._allow, self._deny, self._fetch.identity)
+        namespace = digest(engines, self._globs, self._fetch.identity)
         self._state = loop.LoopLocal(functools.partial(State, check_store(store), namespace))
 
     def __repr__(self) -> str:
@@ -120,6 +123,14 @@ class WebSearch:
         """Check the arguments now, and return the work for the loop. For the library's own use."""
         return functools.partial(self._search, self._request(query, options), tool_call_id)
 
+    def beside(self, fetch: WebFetch) -> "WebSearch":
+        """This client as offered next to `fetch_url`, whose policy `include_content` obeys unless it has its own."""
+        if self._has_own_fetch:
+            return self
+        twin = copy.copy(self)  # it shares the cache and all that is learned
+        twin._fetch = fetch
+        return twin
+
     def check_engine(self, name: str) -> None:
         if name not in ("auto", "all"):
             self.roster.get(name)
@@ -131,59 +142,43 @@ class WebSearch:
         self.check_engine(request.engine)
         if request.engine in ("auto", "all"):
             _refuse_unknown(extra)
-        if self._allow or self._deny:
-            sent = Query(request.keywords, sites=request.sites, exclude_domains=request.barred).with_sites
-            denied = any(
-                globs.matches(text, glob) for glob in self._deny for text in (request.query, request.keywords, sent)
-            )
-            if denied or (self._allow and not any(globs.matches(request.query, glob) for glob in self._allow)):
-                raise QueryRefused(
-                    "This application does not allow that query. Trying it again will not help.", request.query
-                )
+        self._globs.check(request)
         return request
 
     async def _search(self, request: SearchRequest, tool_call_id: str | None, emit: loop.Emit) -> SearchResponse:
-        state, key = self._state.get(), self._key(request)
-        job = functools.partial(self._answer, request, tool_call_id, key)
+        clock, key = asyncio.get_running_loop().time, self._key(request)
+        deadline = clock() + request.timeout
+
+        def try_alone(error: Exception) -> bool:
+            timed_out = isinstance(error, SearchError) and any(a.outcome == "timeout" for a in error.attempts)
+            return timed_out and deadline - clock() > request.timeout / 4
+
+        job = functools.partial(self._answer, request, tool_call_id, key, deadline)
         try:
-            found = await (job(emit) if Tape.current else state.flights.share((key, request.timeout), job, emit))
+            found = await self._state.get().flights.share((key, request.timeout), job, emit, try_alone)
         except SearchError as error:
-            emit(
-                {
-                    "type": "failed",
-                    "query": request.query,
-                    "providers_tried": error.providers_tried,
-                    "message": "No engine answered",
-                }
-            )
+            emit(events.failed(error))
             own = copy.copy(error)  # other callers may share the error
             own.attempts = list(error.attempts)
             raise own from None
-        chain, count = found.providers_tried, f"{len(found)} result{'s' * (len(found) != 1)}"
-        emit(
-            {
-                "type": "answered",
-                "query": request.query,
-                "provider": found.provider,
-                "providers_tried": chain,
-                "count": len(found),
-                "cached": found.cached,
-                "message": f"{found.provider_label} answered with {count} ({' → '.join(chain)})",
-            }
-        )
+        emit(events.answered(found))
         return found.copy()
 
     def _key(self, request: SearchRequest) -> str:
         """Covers everything that changes the answer and is not in the namespace."""
         named = self.roster.engines.get(request.engine)
-        return digest({**vars(request), "timeout": None}, named and named.identity)
+        return digest(
+            {**vars(request), "timeout": None},
+            named and named.identity,
+            request.include_content and self._fetch.identity,
+        )
 
     async def _answer(
-        self, request: SearchRequest, tool_call_id: str | None, key: str, emit: loop.Emit
+        self, request: SearchRequest, tool_call_id: str | None, key: str, deadline: float, emit: loop.Emit
     ) -> SearchResponse:
-        deadline = asyncio.get_running_loop().time() + request.timeout
         state, live = self._state.get(), Tape.current is None
         cache = self._switches.cache and live
+        time_allowed.set(request.timeout / 5)
         if cache and (found := await state.cached(key)):
             return found
         chain = Chain(request, state if live else state.without_memory(), deadline, self._switches.hedge and live, emit)

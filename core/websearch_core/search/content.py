@@ -8,6 +8,7 @@ from dataclasses import replace
 from ..fetch.client import WebFetch
 from ..fetch.errors import FetchError
 from ..fetch.passages import select
+from ..fetch.urls import parse_url
 from ..fetch.workers import off_loop
 from .results import Result
 
@@ -19,7 +20,7 @@ async def _read(result: Result, fetch: WebFetch, deadline: float) -> Result:
     if result.content:
         return result
     try:
-        page = await fetch.load(result.url, deadline)
+        page = await fetch.load(parse_url(result.url), deadline)
     except FetchError as error:
         return replace(result, content_error=str(error))
     return replace(
@@ -30,7 +31,7 @@ async def _read(result: Result, fetch: WebFetch, deadline: float) -> Result:
 def _cut(result: Result, keywords: str, budget: int, labelled: bool) -> Result:
     if len(result.content) <= budget:
         return result
-    passages = select(result.content, keywords, budget)
+    passages = select(result.content, keywords, budget) if keywords else ""
     if not labelled:  # offsets into an engine's text would not hold for fetch_url
         passages = _LABEL.sub("[…]", passages)
     return replace(result, content=passages or f"{result.content[: budget - 1]}…")
@@ -54,4 +55,8 @@ async def add_content(results: Sequence[Result], keywords: str, fetch: WebFetch,
     finally:
         for task in tasks:
             task.cancel()
-    return await off_loop(_share, results, read, keywords)
+    try:
+        async with asyncio.timeout_at(deadline):
+            return await off_loop(_share, results, list(read), keywords)
+    except TimeoutError:
+        return _share(results, read, "")

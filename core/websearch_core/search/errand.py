@@ -22,6 +22,7 @@ from .state import State
 
 log = logging.getLogger("websearch_core")
 _MOST_PAGES = 4
+_BRIEF = ("rate_limited", "skipped")
 _HEAVY_BYTES = 100_000  # a longer reply is parsed off the loop
 _HURRIED_PATIENCE = 0.25  # how long to wait for a rate limit while another engine could answer
 _TOO_BRIEF = 0.25  # running out of so little time says nothing about the engine
@@ -36,6 +37,7 @@ class Errand:
         #: Seconds from the start of the search to the start of this attempt.
         self.offset = 0.0
         self._timeout: asyncio.Timeout | None = None
+        self._straggling = False
         self._found: dict[str, Result] = {}
         self.notes = list(fit.notes)
         self.failure: Failure | None = None
@@ -59,9 +61,7 @@ class Errand:
                 await self._try_keys(hurried)
         except TimeoutError:
             self.failure = self._explained(Failure("timeout"))
-            waited = self._clock() - self.waiting_since
-            weight = SILENT if waited >= self._state.hedger.delay(self.engine) else SLOW * (waited >= _TOO_BRIEF)
-            await self._state.health.failed(self.engine, None, self.failure, weight)
+            await self._blame_for_slowness(SILENT)
         finally:
             self._timeout = None
         if self.failure and self._found:
@@ -76,6 +76,20 @@ class Errand:
     def hurry(self, until: float) -> None:
         if self._timeout and not self._timeout.expired():
             self._timeout.reschedule(min(until, self._until))
+            self._straggling = True
+
+    async def overtaken(self, winner: str, had_its_share: bool) -> None:
+        self.end("timeout", f"much slower than usual; {winner} answered first")
+        await self._blame_for_slowness(SILENT if had_its_share else SLOW)
+
+    async def _blame_for_slowness(self, weight: int) -> None:
+        """Our own impatience is not the engine's fault, unless it has never been seen to answer."""
+        hedger, waited = self._state.hedger, self._clock() - self.waiting_since
+        if waited < hedger.delay(self.engine) - 0.01:
+            if self._straggling or waited < _TOO_BRIEF or hedger.knows(self.engine):
+                return
+            weight = SLOW
+        await self._state.health.failed(self.engine, None, self._explained(Failure("timeout")), weight)
 
     def end(self, outcome: Outcome, detail: str = "") -> Attempt:
         self.attempt = Attempt(
@@ -94,10 +108,12 @@ class Errand:
             try:
                 await self._read_pages(slot, hurried)
             except Failure as failure:
-                self.failure = self._explained(failure)
+                latest = self._explained(failure)
+                if not (self.failure and self.failure.outcome in _BRIEF and failure.outcome in ("auth", "quota")):
+                    self.failure = latest  # a dead key must not hide that another is only busy
                 self._state.pacer.refused(slot, failure)
-                await health.failed(self.engine, slot, self.failure, ERROR)
-                if self._found or failure.outcome not in {*KEY_FAILURES, "skipped"}:
+                await health.failed(self.engine, slot, latest, ERROR)
+                if self._found or failure.outcome not in {*KEY_FAILURES, *_BRIEF}:
                     return
             else:
                 self.failure = None
@@ -124,9 +140,8 @@ class Errand:
     async def _ask(self, query: Query, slot: Slot, hurried: bool) -> Reply:
         left = max(self._until - self._clock(), 0)
         patience = min(_HURRIED_PATIENCE if hurried else math.inf, max(left - 1, left / 2))
-        if wait := await self._state.pacer.reserve(self.engine, slot, patience):
-            self.waiting_since = self._clock() + wait
-            await asyncio.sleep(wait)
+        self.waiting_since = self._clock() + patience  # waiting for a turn is not the engine's slowness
+        await self._state.pacer.wait_for_turn(self.engine, slot, patience)
         sent = self.waiting_since = self._clock()
         reply = await self.engine.exchange(query, Wire(self.engine, slot.key, query.extra))
         self._state.hedger.learn(self.engine, self._clock() - sent)

@@ -39,6 +39,9 @@ class Hedger:
     def learn(self, engine: Provider, seconds: float) -> None:
         self._timing(engine).add(seconds)
 
+    def knows(self, engine: Provider) -> bool:
+        return self._timing(engine).samples > 0
+
     def delay(self, engine: Provider) -> float:
         """How long one request may take before it is well past the engine's usual time."""
         timing = self._timing(engine)

@@ -8,6 +8,7 @@ from collections import Counter
 from ..net.loop import Emit
 from ..providers import Failure
 from ..providers.types import Outcome
+from . import events
 from .errand import Errand
 from .fit import Fit
 from .health import Pause
@@ -50,23 +51,17 @@ class Journal:
         self.skipped(fit.engine.name, f"paused{wait} after {pause.outcome}: {pause.detail}", cause)
 
     def started(self, errand: Errand, together: bool) -> None:
-        name, label = errand.engine.name, errand.engine.label
+        name = errand.engine.name
         if skip := self._skips.pop(name, None):  # it is asked after all
             self._entries.remove(skip[0])
-        event = {"type": "searching", "query": self._query, "provider": name, "message": f"Searching {label}"}
         if self._last and not together:
-            before, outcome = self._last.engine.name, self._last.attempt.outcome if self._last.attempt else "slow"
-            kind = "retry" if before == name else "fallback"
-            event |= {
-                "type": kind,
-                "after": before,
-                "outcome": outcome,
-                "message": f"{before}: {outcome}; trying {label}",
-            }
+            outcome = self._last.attempt.outcome if self._last.attempt else "slow"
+            self._emit(events.moving_on(self._query, errand.engine, self._last.engine.name, outcome))
+        else:
+            self._emit(events.searching(self._query, errand.engine))
         self._tries[name] += 1
         self._last, errand.offset = errand, errand.started - self._began
         self._entries.append(errand)
-        self._emit(event)
 
     def _last_failures(self) -> dict[str, tuple[Failure, float]]:
         """Each engine's latest failure, and when it came."""

@@ -1,6 +1,7 @@
 """Spacing out requests, once the user or the engine has shown that there is a limit."""
 
 import asyncio
+import random
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
 
@@ -11,6 +12,7 @@ from ..store.names import entry
 from .health import Slot
 
 _MARGIN = 1.1  # requests do not arrive as evenly as they leave
+_BOOKING_SECONDS = 1.5  # a turn is booked only this far ahead, since a cancelled search cannot give it back
 _SHORT_WINDOW = 5.0  # a longer Retry-After is a pause, and says little about a rate
 
 
@@ -33,16 +35,20 @@ class Pacer:
         self._store = store
         self._paces: defaultdict[str, _Pace] = defaultdict(_Pace)
 
-    async def reserve(self, engine: Provider, slot: Slot, patience: float) -> float:
-        """The seconds to wait before sending. If that would be more than `patience`, raises a `skipped` failure."""
-        pace = self._paces[slot.id]
-        rate = engine.rate_limit or pace.revealed or pace.guess(asyncio.get_running_loop().time())
-        if not rate or Tape.replaying():
-            return 0
-        wait = await self._store.reserve(entry("pace", slot.id), _MARGIN / rate, patience)
-        if wait > patience and not Tape.current:  # a cassette must get the same requests however fast it is recorded
-            raise Failure("skipped", "it is at its rate limit", retry_after=wait)
-        return min(wait, patience)
+    async def wait_for_turn(self, engine: Provider, slot: Slot, patience: float) -> None:
+        """Raises a `skipped` failure if the turn would not come within `patience` seconds."""
+        pace, clock = self._paces[slot.id], asyncio.get_running_loop().time
+        rate, give_up = engine.rate_limit or pace.revealed or pace.guess(clock()), clock() + patience
+        while rate and not Tape.replaying():
+            left = max(give_up - clock(), 0)
+            ahead = left if Tape.current else min(left, _BOOKING_SECONDS)
+            wait = await self._store.reserve(entry("pace", slot.id), _MARGIN / rate, ahead)
+            if wait <= ahead or Tape.current:  # a cassette must get the same requests however fast it is recorded
+                return await asyncio.sleep(min(wait, ahead))
+            if wait > left:
+                raise Failure("skipped", "it is at its rate limit", retry_after=wait)
+            await asyncio.sleep(wait - ahead * random.random())
+        return None
 
     async def accepted(self, engine: Provider, slot: Slot, reply: Reply, sent: float) -> None:
         pace = self._paces[slot.id]

@@ -6,10 +6,10 @@ from collections import deque
 from collections.abc import Sequence
 
 from ..net.loop import spawn
-from ..providers import Failure
+from ..net.tape import Tape
 from .errand import Errand
 from .fit import Fit
-from .health import SLOW, Standing
+from .health import Standing
 from .journal import Journal
 from .request import SearchRequest
 from .results import Attempt
@@ -80,7 +80,7 @@ class Race:
         return any(standing.pause is None for _, standing in self._queue)
 
     def _halfway(self, errand: Errand) -> float:
-        """No engine gets more than half of the time that is left before the next one has its turn."""
+        """The next engine starts by then at the latest, so that it has time too."""
         return (errand.started + self._deadline) / 2
 
     def _hedge_time(self, errand: Errand) -> float:
@@ -89,8 +89,8 @@ class Race:
         return errand.waiting_since + self._state.hedger.delay(errand.engine)
 
     def _when_slow(self, errand: Errand) -> float:
-        if not (self._queue or self._reserves) or (self._ready_waiting() and not self._hedge):
-            return math.inf  # nobody is left, or the errand ends by itself when its share is spent
+        if not (self._queue or self._reserves) or Tape.current:
+            return math.inf
         hedge_time = self._hedge_time(errand)
         return min(
             self._halfway(errand), hedge_time if hedge_time > self._clock() else self._clock() + _RECHECK_SECONDS
@@ -123,7 +123,8 @@ class Race:
     def _start(self, fit: Fit, standing: Standing, together: bool) -> Errand:
         errand = Errand(fit, standing, self._request, self._state)
         hurried = together or self._ready_waiting()
-        until = self._halfway(errand) if hurried and not (self._hedge or together) else self._deadline
+        # Past its share an engine may still win, except under a cassette, which needs one request at a time.
+        until = self._halfway(errand) if Tape.current and hurried and not together else self._deadline
         self._journal.started(errand, together)
         self._running[asyncio.create_task(errand.run(until, hurried))] = errand
         return errand
@@ -133,8 +134,6 @@ class Race:
             if errand.attempt or not task.cancel():
                 continue
             if errand.started <= winner.started:
-                detail = f"much slower than usual; {winner.engine.name} answered first"
-                errand.end("timeout", detail)
-                await self._state.health.failed(errand.engine, None, Failure("timeout", "much slower than usual"), SLOW)
+                await errand.overtaken(winner.engine.name, had_its_share=winner.started >= self._halfway(errand))
             else:
                 errand.end("cancelled", f"{winner.engine.name} answered first")

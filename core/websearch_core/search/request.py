@@ -14,7 +14,7 @@ from ..text.typed import Flag, Seconds, Whole, is_unset, items, word
 MAX_RESULTS = 20
 MAX_QUERY_CHARS = 5000
 MAX_DOMAINS = 100
-_SITE = re.compile(r"""(?i)(?<![^\s(])(?:OR\s+)?(-|NOT\s+)?site[:：] ?["']?([^\s()"',，]+)["',，]?""")
+_SITE = re.compile(r"""(?i)(?<![^\s(])(?:OR\s+)?(-|NOT\s+)?site[:：]( ?)["']?([^\s()"',，]+)["',，]?""")
 _NEUTRAL = ("any", "all", "auto", "anytime", "any_time", "default")
 _LANGUAGES = {"english": "en", "chinese": "zh", "中文": "zh", "japanese": "ja", "german": "de", "french": "fr"}
 _REGIONS = {name.replace(" ", "_"): code for code, name in COUNTRIES.items()} | {"uk": "gb", "usa": "us", "中国": "cn"}
@@ -104,8 +104,10 @@ class SearchRequest(Options):
         barred = [domain.partition("/")[0] for domain in self.exclude_domains]
 
         def take(operator: re.Match[str]) -> str:
+            if operator[2] and "." not in operator[3]:  # prose, as in "construction site: safety rules"
+                return operator[0]
             try:
-                (barred if operator[1] else named).append("".join(parse_site(operator[2])))
+                (barred if operator[1] else named).append("".join(parse_site(operator[3])))
             except ValueError:
                 return operator[0]
             return ""

@@ -9,9 +9,9 @@ from pydantic import TypeAdapter
 
 from ..display import render_card
 from ..providers.types import Outcome
+from ..version import ARTIFACT_VERSION
 from .layout import Style, lay_out
 
-ARTIFACT_VERSION = 1
 #: Failures that time alone can cure.
 PASSING: frozenset[Outcome] = frozenset({"rate_limited", "unavailable", "unreachable", "timeout", "bad_reply"})
 

@@ -9,10 +9,11 @@ from dataclasses import replace
 from ..net.flights import Flights
 from ..store import MemoryStore, Store
 from ..store.names import entry
+from ..version import ARTIFACT_VERSION
 from .health import Health
 from .hedging import Hedger
 from .pacing import Pacer
-from .results import ARTIFACT_VERSION, SearchResponse
+from .results import SearchResponse
 
 
 def check_store(store: str | Store | None) -> str | Store | None:

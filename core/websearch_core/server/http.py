@@ -11,11 +11,11 @@ from mcp.server.transport_security import TransportSecuritySettings
 
 from ..fetch.client import WebFetch
 from ..fetch.errors import FetchError
-from ..providers.types import load_json
 from ..search.client import WebSearch
 from ..search.results import QueryRefused, SearchError
 from ..text.clean import one_line
-from ..tools import FullSearchTool, Tool
+from ..text.data import load_json
+from ..tools import Tool
 from ..tools.catalogue import Catalogue
 from ..version import __version__
 from .gate import Gate, is_loopback
@@ -87,7 +87,7 @@ def create_app(
     app.add_middleware(Gate, token=token, max_requests=max_requests)
     app.router.routes.extend(mcp.routes)
 
-    _add_route(app, "/tools/web/websearch/search", FullSearchTool(search), aliases={"count": "max_results"})
+    _add_route(app, "/tools/web/websearch/search", catalogue.full_search, aliases={"count": "max_results"})
     _add_route(app, "/tools/web/fetch/fetch_content", catalogue.by_name["fetch_url"])
     for tool in catalogue.by_name.values():
         _add_route(app, f"/tools/{tool.name}", tool, listed=tool.name == "discover_tools")

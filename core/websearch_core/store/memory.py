@@ -1,12 +1,16 @@
 """The store interface, and the default store."""
 
+import math
 import time
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from typing import Protocol, runtime_checkable
 
 from cachetools import LRUCache, TLRUCache
 
 _MOST_BYTES = 32 * 1024 * 1024
+#: The seconds that the current search can spare for one call to a store.
+time_allowed: ContextVar[float] = ContextVar("time_allowed", default=math.inf)
 
 
 @runtime_checkable

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..net.loop import spawn
-from .memory import MemoryStore
+from .memory import MemoryStore, time_allowed
 
 try:
     from redis.asyncio import BlockingConnectionPool, Redis
@@ -33,7 +33,14 @@ return wait
 
 class RedisStore:
     def __init__(self, url: str) -> None:
-        self._redis = Redis(connection_pool=BlockingConnectionPool.from_url(url, max_connections=16))
+        try:
+            pool = BlockingConnectionPool.from_url(url, max_connections=16)
+            pool.connection_class(**pool.connection_kwargs)  # opens nothing, but refuses unknown options
+        except (ValueError, TypeError, RedisError):  # their messages can quote the password
+            raise ValueError(
+                "store is not a valid Redis address; check its options, and percent-encode its password"
+            ) from None
+        self._redis = Redis(connection_pool=pool)
         self._local = MemoryStore()
         self._down_since: float | None = None
 
@@ -61,14 +68,17 @@ class RedisStore:
             spawn(self._recheck())
         return None
 
+    async def answers(self) -> bool:
+        return bool(await self._send("PING"))
+
     async def _recheck(self) -> None:
-        if await self._send("PING"):
+        if await self.answers():
             self._down_since = None
             log.info("Redis answers again")
 
     async def _send(self, *command: Any) -> Any:
         try:
-            async with asyncio.timeout(_PATIENCE_SECONDS):
+            async with asyncio.timeout(min(_PATIENCE_SECONDS, time_allowed.get())):
                 return await self._redis.execute_command(*command)  # type: ignore[no-untyped-call]
         except (RedisError, OSError) as error:
             if self._down_since is None:

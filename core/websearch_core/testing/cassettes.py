@@ -1,13 +1,16 @@
 """Settings for vcrpy that make a recording safe to commit and certain to replay."""
 
 import json
+from collections.abc import Callable
 from email.utils import formatdate
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit, urlunsplit
 
+from ..fetch.download import ACCEPT
 from ..net import secrets
 from ..net.tape import Tape, volatile
-from ..providers.types import load_json
+from ..store.names import digest
+from ..text.data import load_json
 
 _KEPT_REQUEST_HEADERS = ("accept", "content-type")
 _LONG_ENOUGH_FOR_A_KEY = 16
@@ -47,9 +50,15 @@ def _steady(name: str, value: Any) -> Any:
     return secrets.MASK if isinstance(value, str) and secrets.is_secret_name(name) else value
 
 
-def _steady_form(form: str) -> str:
+def _hashed(name: str, value: str) -> str:
+    """In a page's address, a parameter such as `key` may be a secret, or may be what tells one page from another."""
+    hide = secrets.is_secret_name(name) and not secrets.redact(value).startswith(secrets.MASK)
+    return f"{secrets.MASK}-{digest(value)[:12]}" if hide else value
+
+
+def _steady_form(form: str, rule: Callable[[str, str], str] = _steady) -> str:
     pairs = parse_qsl(form, keep_blank_values=True)
-    steady = [(name, _steady(name, value)) for name, value in pairs]
+    steady = [(name, rule(name, value)) for name, value in pairs]
     return form if steady == pairs else urlencode(steady)
 
 
@@ -63,9 +72,9 @@ def _scrub_request(request: Any) -> Any:
         if secrets.is_secret_name(name) and "cookie" not in name.lower() and len(token) >= _LONG_ENOUGH_FOR_A_KEY:
             secrets.remember(token)
     request.headers = {name: value for name, value in request.headers.items() if name.lower() in _KEPT_REQUEST_HEADERS}
-    url = urlsplit(request.uri)
+    url, rule = urlsplit(request.uri), _hashed if request.headers.get("accept") == ACCEPT else _steady
     request.uri = secrets.redact(
-        urlunsplit(url._replace(netloc=url.netloc.rpartition("@")[2], query=_steady_form(url.query)))
+        urlunsplit(url._replace(netloc=url.netloc.rpartition("@")[2], query=_steady_form(url.query, rule)))
     )
     if isinstance(body := request.body, bytes) and body:
         if "x-www-form-urlencoded" in request.headers.get("content-type", ""):

@@ -10,7 +10,7 @@ from ..net import loop
 from ..search.client import WebSearch
 from .base import Argument, Tool, ToolResult
 from .fetch import FetchTool
-from .search import EngineTool, SearchTool
+from .search import EngineTool, FullSearchTool, SearchTool
 
 
 class DiscoverTool(Tool):
@@ -46,7 +46,10 @@ class DiscoverTool(Tool):
 
 class Catalogue:
     def __init__(self, search: WebSearch, fetch: WebFetch) -> None:
+        search = search.beside(fetch)
         searcher = SearchTool(search)
+        #: For callers that are programs.
+        self.full_search = FullSearchTool(search)
         # A pinned engine is the only one that callers may reach.
         pinned = search.defaults.engine not in ("auto", "all")
         engines = [search.roster.get(search.defaults.engine)] if pinned and searcher.usable else search.roster.chain()

@@ -31,8 +31,8 @@ class SearchTool(Tool):
         self._fixed = {name: value for name, value in limits.items() if value not in ((), "auto")} | given(fixed)
         self._engine = validate(Options, self._fixed).engine
         self.client.check_engine(self._engine)
-        # The model's choice of engine falls back, unless the developer has said otherwise.
-        self._fallback = defaults.fallback or not ("engine" in self._fixed or "fallback" in defaults.model_fields_set)
+        if "engine" in self._fixed or "fallback" in defaults.model_fields_set:
+            self._fixed.setdefault("fallback", defaults.fallback)
 
     @property
     def usable(self) -> bool:
@@ -40,8 +40,7 @@ class SearchTool(Tool):
         roster = self.client.roster
         if self._engine in ("auto", "all"):
             return bool(roster.chain())
-        fallback = self._fixed.get("fallback", self._fallback)
-        return not roster.problem(roster.get(self._engine)) or bool(fallback and roster.chain())
+        return not roster.problem(roster.get(self._engine)) or bool(self._fixed["fallback"] and roster.chain())
 
     @property
     def _engines(self) -> list[str]:
@@ -70,7 +69,7 @@ class SearchTool(Tool):
             raise ValueError(f"engine: must be one of {', '.join(self._engines)}")
         # Under strict schemas a model must send every field, so a neutral value leaves the developer's default alone.
         chosen = {name: value for name, value in values.items() if word(value) != "any"}
-        return self.client.job(subject, {"fallback": self._fallback} | chosen | self._fixed, call_id)
+        return self.client.job(subject, {"fallback": True} | chosen | self._fixed, call_id)
 
     def _result(self, answer: SearchResponse, notes: list[str]) -> ToolResult:
         answer.notes.extend(notes)
@@ -101,7 +100,7 @@ class FullSearchTool(SearchTool):
             "region": (str, Field("", description="A country code such as us or cn")),
             "topic": choice(["any", "general", "news"], "any"),
             "safe_search": choice(["any", "off", "moderate", "strict"], "any"),
-            "fallback": (bool, Field(self._fallback, description="After a named engine fails, go on with the others")),
+            "fallback": (bool, Field(True, description="After a named engine fails, go on with the others")),
             "timeout": (
                 float,
                 Field(self.client.defaults.timeout, description="Seconds; the default is also the most"),

@@ -10,6 +10,8 @@ from websearch_core.fetch.reading.parsing import parse
 from websearch_core.fetch.reading.visible import keep_visible
 from websearch_core.fetch.reading.walls import is_placeholder, is_scripted, shows_challenge
 
+_MOST_LINK_CHARS = 10_000_000
+
 
 def read_html(html: str, url: str, deadline: float | None) -> Document:
     page = parse(html, deadline)
@@ -31,6 +33,9 @@ def to_markdown(page: Page, url: str) -> str:
         base = page.base_url(url)
     except ValueError:
         base = url
+    # Each relative link grows by the base, so a long one could turn a small page into gigabytes.
+    if len(base) > 100 and len(base) * len(body.select("[href], [src]")) > _MOST_LINK_CHARS:
+        raise FetchError("The page has too many links for so long an address.", "too_large")
     keep_visible(body)
     return render(main_content(body, url), base)
 
