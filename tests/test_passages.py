@@ -93,3 +93,14 @@ def test_the_budget_holds_and_every_offset_points_at_its_passage(pieces: list[st
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_a_tenth_of_the_page_keeps_the_answers(language: str) -> None:
     assert kept(language) >= 0.95
+
+
+def test_weak_matches_do_not_fill_a_large_budget():
+    weak = "".join(f"Note {n} is kept in a file with all of the others.\n\n" for n in range(900))
+    found = select(f"{weak}To log to a file, give basicConfig a filename.\n\n{weak}", "log to a file", 20_000)
+    assert "basicConfig" in found
+    assert len(found) < 7000
+
+
+def test_accents_and_full_width_letters_match_their_plain_forms():
+    assert all(select("Le café ouvre. ＡＰＩ 문서", query, 300) for query in ("cafe", "api", "문서"))

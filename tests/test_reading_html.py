@@ -167,3 +167,15 @@ def test_quality_on_saved_pages() -> None:
     assert found == wanted
     kept, total = map(sum, zip(*(extraction.intact(pages, outputs, tag) for tag in ("pre", "table")), strict=True))
     assert kept >= 0.9 * total
+
+
+def test_emphasis_stays_markdown_beside_chinese_punctuation():
+    assert (
+        extract("<p>The <em>key</em> one.</p><p>在<b>三十天内，</b>退款。</p>")
+        == "The *key* one.\n\n在**三十天内，**退款。"
+    )
+
+
+def test_letters_in_a_link_are_written_as_themselves():
+    html = "<p>See <a href='/%E7%BB%BF%E8%8C%B6?a=%C2%A0&b=%C2%CC%B2%E8%20'>this</a> page.</p>"
+    assert "(https://a.example/绿茶?a=%C2%A0&b=%C2%CC%B2%E8%20)" in extract(html, "https://a.example/")

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice, pairwise
 from typing import NamedTuple
+from unicodedata import normalize
 
 # Scripts without spaces between words (Thai, Lao, Myanmar, Khmer, kana, Han), and hangul, whose words take suffixes.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
@@ -31,6 +32,9 @@ _TABLE_HEADER = re.compile(r"^(\|.*)\n\| ?:?--", re.MULTILINE)
 _LONGEST_QUERY = 1000
 _MOST_TERMS = 64
 _MOST_HEADINGS = 50_000
+# Past the first characters the bar rises toward the best score, so that weak matches do not fill a large budget.
+_ALWAYS_CHARS, _RISING_CHARS, _HIGHEST_BAR = 3000, 4000, 0.9
+_ACCENTS = re.compile("[\u0300-\u036f]")
 _K1, _B = 1.2, 0.5
 
 
@@ -65,6 +69,8 @@ def select(text: str, query: str, budget: int) -> str:
     shown: set[_Heading] = set()
     room = budget
     for index in ranked[: budget // 10]:
+        if scores[index] < scores[ranked[0]] * min((budget - room - _ALWAYS_CHARS) / _RISING_CHARS, _HIGHEST_BAR):
+            break
         start, end, headings = passages[index]
         cost = end - start + sum(len(heading.line) + 1 for heading in headings if heading not in shown)
         if not chosen & {index - 1, index + 1}:
@@ -149,12 +155,17 @@ def _terms(query: str) -> list[_Term]:
     return sorted(dict.fromkeys(terms), key=lambda term: not term.telling)[:_MOST_TERMS]
 
 
+def _fold(text: str) -> str:
+    """Without case, accents and full-width forms."""
+    return (text if text.isascii() else normalize("NFC", _ACCENTS.sub("", normalize("NFKD", text)))).casefold()
+
+
 def _score(text: str, passages: list[_Passage], query: str) -> list[float]:
     """Score each passage together with the nearest heading above it. With no telling term, it scores 0."""
-    pieces = [f"{p.headings[-1].line if p.headings else ''}\n{text[p.start : p.end]}".casefold() for p in passages]
+    pieces = [_fold(f"{p.headings[-1].line if p.headings else ''}\n{text[p.start : p.end]}") for p in passages]
     scores = [0.0] * len(pieces)
     average = sum(map(len, pieces)) / max(len(pieces), 1)
-    for pattern, weight, telling in _terms(query[:_LONGEST_QUERY].strip().casefold()):
+    for pattern, weight, telling in _terms(_fold(query[:_LONGEST_QUERY].strip())):
         counts = {at: len(found) for at, found in enumerate(map(re.compile(pattern).findall, pieces)) if found}
         weight *= math.log(1 + (len(pieces) - len(counts) + 0.5) / (len(counts) + 0.5))
         for at, count in counts.items():

@@ -2,11 +2,13 @@
 
 import re
 from contextlib import suppress
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from turbohtml import Node
 
 _NOT_A_PLACE = re.compile(r"[\x00- ]*(?:javascript|data|blob|vbscript):", re.IGNORECASE)
+_MOST_SPELLED = 20_000
+_ESCAPED_LETTERS = re.compile(r"(?:%[89a-f][0-9a-f]){2,}", re.IGNORECASE)
 
 
 def resolve_links(content: Node, base: str) -> None:
@@ -16,6 +18,8 @@ def resolve_links(content: Node, base: str) -> None:
     content.remove("img[src='#']")
     with suppress(ValueError):
         content.resolve_links(base)
+    for link in content.select("a[href*='%']")[:_MOST_SPELLED]:
+        link.attrs["href"] = _ESCAPED_LETTERS.sub(_spell, link.attr("href") or "")
 
 
 def _vet(url: str) -> str | None:
@@ -26,3 +30,9 @@ def _vet(url: str) -> str | None:
         except ValueError:
             return "#"
     return "#" if _NOT_A_PLACE.match(url) else None
+
+
+def _spell(escaped: re.Match[str]) -> str:
+    """Write letters as themselves: escaped, each Chinese one takes nine characters."""
+    letters = unquote(escaped[0])
+    return letters if letters.isalnum() else escaped[0]

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice, takewhile
 
-from turbohtml import Element, Markdown, Node, Range
+from turbohtml import Element, Markdown, Node, Range, Text
 
 from websearch_core.fetch.reading.links import resolve_links
 from websearch_core.fetch.reading.repairs import repair
@@ -15,6 +16,10 @@ _STYLE = Markdown(
     tables=Markdown.Tables(cell_blocks="text"),
     escaping=Markdown.Escaping(mode="none", asterisks=False, underscores=False),
 )
+_PLAIN_STYLE = replace(_STYLE, inline=replace(_STYLE.inline, ignore_emphasis=True))
+_EMPHASIS_TAG = re.compile(r"</(?:em|strong|del|s)>")
+_MARKS = {"b": "**", "strong": "**", "i": "*", "em": "*", "s": "~~", "del": "~~", "strike": "~~"}
+_MOST_MARKS = 5000
 # Writing holds the GIL, so a large page is written in pieces of about this many elements.
 _PIECE = 30_000
 # A range refuses to cut 400 levels down.
@@ -29,8 +34,20 @@ def render(content: Element, base: str) -> str:
     for piece, inside_table in _pieces(content):
         resolve_links(piece, base)
         text = piece.to_markdown(_STYLE)
+        if _EMPHASIS_TAG.search(text):
+            _mark_emphasis(piece)
+            text = piece.to_markdown(_PLAIN_STYLE)
         parts += ["\n", _HEADER_RULE.sub("", text, count=1)] if inside_table else ["\n\n", text]
     return "".join(parts).strip()
+
+
+def _mark_emphasis(piece: Node) -> None:
+    """The writer gives all emphasis as HTML tags once one run would not parse back, as is common in Chinese."""
+    for element in piece.find_all(list(_MARKS), limit=_MOST_MARKS):
+        plain = not element.matches(":is(pre, code, b, strong, i, em) *, :has(p, div, li, br, pre, table)")
+        if plain and element.text.strip():
+            element.insert(0, Text(_MARKS[element.tag]))
+            element.append(Text(_MARKS[element.tag]))
 
 
 def _pieces(content: Element) -> Iterator[tuple[Node, bool]]:
