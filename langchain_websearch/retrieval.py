@@ -12,22 +12,25 @@ from pydantic import Field
 from websearch_core import FetchError, SearchResponse, WebFetch, WebSearch
 from websearch_core.tools.documents import PageLoader, search_documents
 
-from .tools import STRICT
+from .settings import STRICT, gather
 
 
 class WebSearchRetriever(BaseRetriever):
-    """One document for each result. `invoke` also takes `k` and any argument of `WebSearch.search`."""
+    """One document for each result. It takes any argument of `WebSearch.search`, and `invoke` does too."""
 
     model_config = STRICT
 
     client: WebSearch = Field(default_factory=WebSearch, exclude=True)
     k: int | None = None
-    include_content: bool | None = None
-    """Passages from each page, in place of its snippet."""
+    options: dict[str, Any] = Field(default_factory=dict)
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**gather(type(self), settings, "options"))
+        self.client.check_options(self.options)
 
     def _options(self, options: dict[str, Any]) -> dict[str, Any]:
         options.pop("verbose", None)  # LangChain's own
-        return {"max_results": options.pop("k", self.k), "include_content": self.include_content, **options}
+        return self.options | ({} if (k := options.pop("k", self.k)) is None else {"max_results": k}) | options
 
     def _get_relevant_documents(
         self, query: str, *, run_manager: CallbackManagerForRetrieverRun, **options: Any

@@ -6,14 +6,13 @@ from typing import Any, Literal
 from langchain_core.callbacks import adispatch_custom_event, dispatch_custom_event
 from langchain_core.messages import ToolMessage
 from langchain_core.tools import ArgsSchema, BaseTool, BaseToolkit
-from pydantic import ConfigDict, Field, PrivateAttr, SkipValidation
+from pydantic import Field, PrivateAttr, SkipValidation
 
 from websearch_core import WebFetch, WebSearch
 from websearch_core.tools import FetchTool, SearchTool, Tool, ToolResult
 
 from .progress import listener
-
-STRICT = ConfigDict(arbitrary_types_allowed=True, extra="forbid", hide_input_in_errors=True)
+from .settings import STRICT, gather
 
 
 class _WebTool(BaseTool):
@@ -88,8 +87,7 @@ class WebSearchTool(_WebTool):
     fixed: dict[str, Any] = Field(default_factory=dict)
 
     def __init__(self, **settings: Any) -> None:
-        own = {name: settings.pop(name) for name in list(settings) if name in type(self).model_fields}
-        super().__init__(**{**own, "fixed": {**own.get("fixed", {}), **settings}})
+        super().__init__(**gather(type(self), settings, "fixed"))
 
     def _define(self) -> SearchTool:
         return SearchTool(self.client, style=self.style, raise_errors=self.raise_errors, **self.fixed)
@@ -106,6 +104,11 @@ class FetchURLTool(_WebTool):
     name: str = FetchTool.name
     description: str = FetchTool.description
     client: WebFetch = Field(default_factory=WebFetch, exclude=True)
+
+    def __init__(self, **settings: Any) -> None:
+        if unknown := settings.keys() - type(self).model_fields:
+            raise ValueError(f"Unknown setting {unknown.pop()!r}. Limits and policy go to client=WebFetch(...).")
+        super().__init__(**settings)
 
     def _define(self) -> FetchTool:
         return FetchTool(self.client, raise_errors=self.raise_errors)

@@ -35,7 +35,11 @@ class WebSearchRetriever(BaseRetriever):
         **options: Any,
     ) -> None:
         super().__init__(callback_manager)
-        self._client, self._options = client or WebSearch(), {"max_results": k, **options}
+        self._client, self._options = (
+            client or WebSearch(),
+            {"max_results": options.pop("similarity_top_k", k), **options},
+        )
+        self._client.check_options(self._options)
 
     def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
         return _nodes(self._client.search(query_bundle.query_str, **self._options))

@@ -122,3 +122,12 @@ def test_progress_shows_on_a_terminal_and_logging_shows_the_chain(serve):
     piped = subprocess.run([*command, "-v"], env=environment, capture_output=True, text=True)
     assert piped.stderr.startswith("searxng (ok), in ")
     assert "\x1b" not in piped.stdout + piped.stderr
+
+
+def test_doctor_finds_broken_settings():
+    store = f"redis://:hunter2@127.0.0.1:{free_port()}"
+    done = websearch("doctor", WEBSEARCH_STORE=store, WEBSEARCH_ENGINE="brave", SSL_CERT_FILE="missing.pem")
+    problems = done.stdout.partition("Problems:")[2]
+    assert all(name in problems for name in ("WEBSEARCH_STORE", "BRAVE_API_KEY", "SSL_CERT_FILE"))
+    assert "hunter2" not in done.output
+    assert "WEBSEARCH_KEYLESS" in websearch("doctor", WEBSEARCH_KEYLESS="nope").stdout.partition("Problems:")[2]

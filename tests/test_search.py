@@ -80,6 +80,7 @@ def test_two_engines_of_one_kind_get_names_of_their_own(serve):
         ("tea", {"language": "Klingon"}, "language code"),
         ("tea", {"region": "Atlantis"}, "country code"),
         ("tea", {"include_domains": ["not a domain"]}, "not a domain"),
+        ("tea", {"include_domains": ["Wikipedia"]}, "write it like python.org"),
         ("site:b.example tea", {"include_domains": "a.example"}, "outside the domains"),
     ],
 )

@@ -219,3 +219,16 @@ def test_include_content_obeys_the_toolkits_fetch_policy(kit, sandbox):
     for pages, readable in [(sandbox.fetcher(), True), (WebFetch(allow_networks="127.0.0.1", deny="*/pages/*"), False)]:
         search, _ = kit.both(search=web, fetch=pages)
         assert bool(kit.call(search, query="tea", include_content=True)[1]["results"][0]["content"]) == readable
+
+
+def test_an_error_names_an_argument_that_was_misnamed(kit):
+    assert "ignored: q." in kit.call(kit.module.WebSearchTool(client=WebSearch([fake("a")])), q="tea")[0]
+
+
+def test_both_retrievers_take_search_arguments_and_refuse_others(kit):
+    web = WebSearch([fake("a", results=rows("x", "y", "z"))])
+    retriever = kit.module.WebSearchRetriever(client=web, exclude_domains="x.example", max_results=1)
+    [found] = retriever.invoke("tea") if isinstance(kit, LangChain) else retriever.retrieve("tea")
+    assert found.metadata["source"] == "https://y.example/"
+    with pytest.raises(ValueError, match="Did you mean 'time_range'"):
+        kit.module.WebSearchRetriever(client=web, timerange="day")

@@ -1,7 +1,5 @@
 """Web search over many engines with fallback, and safe page reading, with no agent framework."""
 
-import logging
-
 from .display import render_card
 from .fetch.client import WebFetch
 from .fetch.errors import FetchError
@@ -12,8 +10,6 @@ from .fetch.reading import extract
 from .search.client import WebSearch
 from .search.results import Attempt, QueryRefused, Result, SearchError, SearchResponse
 from .version import __version__
-
-logging.getLogger(__name__).addHandler(logging.NullHandler())
 
 __all__ = [
     "Attempt",

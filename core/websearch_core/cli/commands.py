@@ -18,6 +18,7 @@ from .terminal import FAILED, NOTHING_FOUND, REFUSED, USAGE, leave, progress, sa
 app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
     pretty_exceptions_enable=False,  # they can show local variables, and so keys
     epilog="Exit codes: 0 done, 1 failed, 2 wrong usage or settings, 3 nothing found, 4 refused by policy.",
 )
@@ -157,7 +158,7 @@ def doctor(
 @app.command()
 def serve(
     host: Annotated[str, typer.Option(help="Any address but loopback needs WEBSEARCH_TOKEN.")] = "127.0.0.1",
-    port: int = 8000,
+    port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
     max_requests: Annotated[int, typer.Option(min=1, help="The most requests under way at once.")] = 256,
     allow_network: Networks = None,
     allow: Allow = None,
@@ -170,7 +171,10 @@ def serve(
         from ..server import serve_http
 
         pages = WebFetch(allow_networks=allow_network, allow=allow, deny=deny)
-        serve_http(WebSearch(), pages, host, port, variable("WEBSEARCH_TOKEN"), max_requests)
+        try:
+            serve_http(WebSearch(), pages, host, port, variable("WEBSEARCH_TOKEN"), max_requests)
+        except SystemExit:  # uvicorn's own code for a busy port means something else here
+            raise typer.Exit(FAILED) from None
 
 
 @app.command()

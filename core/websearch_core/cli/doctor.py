@@ -18,7 +18,7 @@ from ..search.fit import fit
 from ..search.request import SearchRequest
 from ..search.results import Attempt
 from ..search.roster import engine_classes
-from ..search.state import State
+from ..search.state import State, check_store
 from ..text.typed import variable
 from ..version import __version__
 from .terminal import say
@@ -90,9 +90,22 @@ def report(live: bool) -> bool:
     except (ValueError, ImportError) as error:
         problems.append(str(error))
     else:
-        problems += _report_engines(web, live)
+        problems += [*_setting_problems(web), *_report_engines(web, live)]
     say("\nProblems:\n" + "\n".join(f"- {problem}" for problem in problems) if problems else "\nNo problems found.")
     return not problems
+
+
+def _setting_problems(web: WebSearch) -> Iterator[str]:
+    if (pinned := web.roster.engines.get(web.defaults.engine)) and (problem := web.roster.problem(pinned)):
+        yield f"WEBSEARCH_ENGINE names {pinned.name}, which is not usable: {problem}"
+    for name in ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE"):
+        if variable(name) and not any(map(os.path.exists, os.environ[name].split(os.pathsep))):
+            yield f"{name} names a path that does not exist."
+    if isinstance(address := check_store(variable("WEBSEARCH_STORE")), str):
+        from ..store.redis import RedisStore
+
+        if not loop.run(lambda _: RedisStore(address).answers()):
+            yield "The Redis in WEBSEARCH_STORE does not answer, or refuses the password. Searches use local state."
 
 
 def _report_engines(web: WebSearch, live: bool) -> list[str]:

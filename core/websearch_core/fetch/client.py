@@ -143,7 +143,7 @@ class WebFetch:
         try:
             options = validate(_Options, {**self._defaults, **given(values)})
         except ValueError as error:
-            raise FetchError(f"Invalid argument: {error}", "invalid") from None
+            raise FetchError(f"Invalid argument: {error}.", "invalid") from None
 
         address = parse_url(url)
 
@@ -179,7 +179,11 @@ class WebFetch:
         except TimeoutError:
             raise _late() from None
         except NetError as error:
-            message = f"{error}." if error.kind == "refused" else f"The page could not be downloaded: {error}."
+            message = (
+                f"{error}."
+                if error.kind == "refused"
+                else f"The page could not be downloaded over {url.scheme}: {error}."
+            )
             raise FetchError(message, _REASONS.get(error.kind, "network"), error.kind == "connection") from None
         if cache and state.pages.getsizeof(page) <= state.pages.maxsize:
             state.pages[str(url)] = page

@@ -48,7 +48,9 @@ class Page:
             onward = "To read on from one, call again with its start and no find."
             return f"{done}: only the passages selected for {words} out of {scope}. {onward}"
         if not total:
-            return f"{done}. The page is empty."
+            return f"{done}. " + (
+                "No text was found; the page may need JavaScript." if self.kind == "extracted" else "The page is empty."
+            )
         part = f"characters {self.start}-{end} of {total}"
         if self.next_start is not None:
             return f"{done}, cut to {part}. To read on, call again with start={self.next_start}."

@@ -25,7 +25,9 @@ _GLOB = re.compile(
 
 def parse_url(text: object) -> httpx.URL:
     """Takes off quotes and brackets, and assumes https where no scheme is given."""
-    if not isinstance(text, str | httpx.URL) or not (link := unquote(visible(str(text))).strip("<>")):
+    if text is not None and not isinstance(text, str | httpx.URL):
+        raise FetchError("Give one URL, as text.", "invalid")
+    if not (link := unquote(visible(str(text or ""))).strip("<>")):
         raise FetchError("The URL is blank; give an http or https address.", "invalid")
     if len(link) > MAX_URL_CHARS:
         raise FetchError(f"The URL is longer than the limit of {MAX_URL_CHARS} characters.", "invalid")

@@ -91,7 +91,9 @@ class Wire:
         except NetError as error:
             if error.kind in ("too_large", "encoding"):
                 raise Failure("bad_reply", f"{error}; check its address") from None
-            detail = str(error) if error.kind == "tls" else f"{error}; check the network, the proxy and its address"
+            if error.kind == "tls":
+                raise Failure("misconfigured", str(error)) from None
+            detail = f"{error}; check the network, the proxy and its address"
             raise Failure("unreachable", detail, lasting=error.kind != "connection") from None
         raise Failure("misconfigured", "it keeps redirecting; check its address")
 

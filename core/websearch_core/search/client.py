@@ -28,7 +28,6 @@ from .roster import Roster
 from .state import State, check_store
 
 CACHE_SECONDS = 300.0
-_FROM_ENVIRONMENT = ("engine", "max_results", "timeout")
 _OPTIONS = frozenset(Options.model_fields)
 
 
@@ -68,15 +67,15 @@ class WebSearch:
             deny: Globs that a query must not match.
             **defaults: A default for any argument of `search`.
         """
-        keyless_setting = variable("WEBSEARCH_KEYLESS") if keyless is None else keyless
-        self._switches = validate(_Switches, given({"keyless": keyless_setting, "cache": cache, "hedge": hedge}))
+        switches = given({"keyless": keyless, "cache": cache, "hedge": hedge})
+        self._switches = validate(_Switches, _over_environment(_Switches, switches, "keyless"))
         self.roster = Roster(providers, priority, self._switches.keyless)
         self._fetch, self._has_own_fetch = fetch or WebFetch(), fetch is not None
         self._globs = QueryGlobs(globs.patterns(allow), globs.patterns(deny))
         _refuse_unknown(defaults)
-        self._defaults = {**_environment_defaults(skip=given(defaults)), **given(defaults)}
+        self._defaults = _over_environment(Options, given(defaults), "engine", "max_results", "timeout")
         self.defaults = validate(Options, self._defaults)
-        self.check_engine(self.defaults.engine)
+        self._check_engine(self.defaults.engine)
         store = variable("WEBSEARCH_STORE") if store is None else unquote(store) if isinstance(store, str) else store
         engines = [[engine.identity for engine in tier] for tier in self.roster.tiers(chinese=False)]
         namespace = digest(engines, self._globs, self._fetch.identity)
@@ -131,7 +130,12 @@ class WebSearch:
         twin._fetch = fetch
         return twin
 
-    def check_engine(self, name: str) -> None:
+    def check_options(self, options: dict[str, Any]) -> None:
+        """For objects that keep search arguments, so that a wrong one is refused when they are made."""
+        self._check_engine(validate(Options, given({name: options[name] for name in _OPTIONS & set(options)})).engine)
+        _refuse_unknown(options)
+
+    def _check_engine(self, name: str) -> None:
         if name not in ("auto", "all"):
             self.roster.get(name)
 
@@ -139,7 +143,7 @@ class WebSearch:
         extra = {name: value for name, value in options.items() if name not in _OPTIONS}
         known = given({name: value for name, value in options.items() if name in _OPTIONS})
         request = validate(SearchRequest, {**self._defaults, **known, "query": query, "extra": extra})
-        self.check_engine(request.engine)
+        self._check_engine(request.engine)
         if request.engine in ("auto", "all"):
             _refuse_unknown(extra)
         self._globs.check(request)
@@ -190,20 +194,20 @@ class WebSearch:
         return found
 
 
-def _environment_defaults(skip: Iterable[str]) -> dict[str, str]:
-    found = given({name: variable(f"WEBSEARCH_{name.upper()}") for name in _FROM_ENVIRONMENT if name not in skip})
+def _over_environment(model: type[BaseModel], arguments: dict[str, Any], *names: str) -> dict[str, Any]:
+    found = given({name: variable(f"WEBSEARCH_{name.upper()}") for name in names if name not in arguments})
     try:
-        validate(Options, found)
+        validate(model, found)
     except ValueError as error:
         raise ValueError(f"WEBSEARCH_{str(error).partition(':')[0].upper()} is not valid: {error}") from None
-    return found
+    return found | arguments
 
 
 def _refuse_unknown(keywords: Iterable[str]) -> None:
     for name in keywords:
         if name not in _OPTIONS:
-            hint = (
-                suggestion(name, _OPTIONS)
-                or " An engine's own fields need engine=<its name>, or the provider's params=."
+            hint = suggestion(name, _OPTIONS) or (
+                f" The search arguments are {', '.join(Options.model_fields)}. "
+                "A key or an engine's own field goes to its provider, as in Tavily(api_key=..., params=...)."
             )
             raise ValueError(f"Unknown keyword {name!r}.{hint}")

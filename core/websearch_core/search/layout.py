@@ -36,11 +36,11 @@ def heading(found: Mapping[str, Any]) -> str:
 
 
 def _numbered(number: int, result: Mapping[str, str]) -> str:
-    lines = [f"{result['url']} ({result['date']})" if result["date"] else result["url"]]
+    lines = [f"[{number}] {result['title']}" + (f" ({result['date']})" if result["date"] else ""), result["url"]]
     lines += [f"> {result['snippet']}"] if result["snippet"] else []
     lines += [f"| {line}".rstrip() for line in result["content"].splitlines()]
     lines += [f"(Page not read: {result['content_error']})"] if result["content_error"] else []
-    return "\n  ".join([f"[{number}] {result['title']}", *lines])
+    return "\n  ".join(lines)
 
 
 def _kimi(result: Mapping[str, str]) -> str:

@@ -1,6 +1,7 @@
 """What a search gives back."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self, overload
@@ -141,7 +142,8 @@ class SearchError(RuntimeError):
             advice = "Trying again will help only with a changed query."
         else:
             advice = f"Trying again will not help{f' for {spell_seconds(wait)}' if wait else ''}."
-        message = "\n".join(["No search engine answered.", *(f"- {attempt}" for attempt in attempts), advice])
+        lines = (f"- {line}" + f" ({count} tries)" * (count > 1) for line, count in Counter(map(str, attempts)).items())
+        message = "\n".join(["No search engine answered.", *lines, advice])
         return cls(message, query, attempts, retryable, wait, next(iter(causes)) if len(causes) == 1 else None)
 
     def to_artifact(self) -> dict[str, Any]:

@@ -82,7 +82,8 @@ class Roster:
         """Why the engine cannot be used even by name, or empty."""
         if engine.keyless and self._keyless is False and engine.name not in self._given:
             return "keyless engines are turned off"
-        return engine.problem
+        closed = engine.problem and engine.closed and engine.at_vendor
+        return engine.explain("retired") if closed else engine.problem
 
     def tiers(self, chinese: bool) -> list[list[Provider]]:
         """The auto chain: the user's engines, then the keyless ones. Nothing moves an engine out of its tier."""

@@ -8,6 +8,7 @@ import uvicorn
 from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse
 from mcp.server.transport_security import TransportSecuritySettings
+from starlette.exceptions import HTTPException
 
 from ..fetch.client import WebFetch
 from ..fetch.errors import FetchError
@@ -95,6 +96,12 @@ def create_app(
     @app.post("/tools/web/websearch/list_engines", operation_id="list_engines")
     async def list_engines() -> dict[str, bool]:
         return search.list_engines()
+
+    @app.exception_handler(HTTPException)
+    async def no_route(_: Request, error: HTTPException) -> JSONResponse:
+        return JSONResponse(
+            {"error": f"{error.detail}. The routes are in /openapi.json."}, error.status_code, error.headers
+        )
 
     @app.get("/health", operation_id="health")
     async def health() -> dict[str, str]:

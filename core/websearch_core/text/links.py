@@ -73,7 +73,8 @@ def parse_site(text: str) -> tuple[str, str]:
         host, path = host_of(f"//{bare}"), urlsplit(f"//{bare}").path.rstrip("/*")
     except ValueError:
         host = path = ""
-    if not host or len(host) > 253:
+    name_only = len(host) > 3 and host.isalpha() and "." not in text and host != "localhost"  # `gov` is a domain
+    if not host or name_only or len(host) > 253:
         raise ValueError(f"{text[:80]!r} is not a domain; write it like python.org")
     return host, path
 

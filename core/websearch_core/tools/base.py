@@ -98,18 +98,18 @@ class Tool(ABC):
         try:
             job = self._job(subject, {name: value for name, value in values.items() if name in self.arguments}, call_id)
         except (ValueError, FetchError) as error:
-            return self._failed(subject, error)
+            return self._failed(subject, error, notes)
         try:
             answer = await job(lambda event: emit({**event, "tool": self.name, "tool_call_id": call_id}))
         except (SearchError, FetchError) as error:
-            return self._failed(subject, error)
+            return self._failed(subject, error, notes)
         return self._result(answer, notes)
 
-    def _failed(self, subject: object, error: Exception) -> ToolResult:
+    def _failed(self, subject: object, error: Exception, notes: list[str]) -> ToolResult:
         if self._raise_errors:
             raise error
         text, artifact = self._explain(shorten(one_line(str(subject or "")), 2000), error)
-        return ToolResult(f"Error: {self.name} failed. {text}", artifact, error)
+        return ToolResult("\n".join([f"Error: {self.name} failed. {text}", *notes]), artifact, error)
 
     @abstractmethod
     def _arguments(self) -> dict[str, Argument]: ...

@@ -9,7 +9,6 @@ from ..net import loop
 from ..providers import Provider
 from ..search.client import WebSearch
 from ..search.layout import Style, heading, lay_out, read_style
-from ..search.request import Options
 from ..search.results import SearchError, SearchResponse
 from ..text.typed import given, number_above_zero, validate, word
 from .base import Argument, Source, Tool, ToolResult, choice
@@ -29,8 +28,8 @@ class SearchTool(Tool):
         # The client's own domains and pinned engine say where a query may go, so a model cannot change those either.
         limits = {name: getattr(defaults, name) for name in ("include_domains", "exclude_domains", "engine")}
         self._fixed = {name: value for name, value in limits.items() if value not in ((), "auto")} | given(fixed)
-        self._engine = validate(Options, self._fixed).engine
-        self.client.check_engine(self._engine)
+        self.client.check_options(self._fixed)
+        self._engine = word(self._fixed.get("engine", "auto"))
         if "engine" in self._fixed or "fallback" in defaults.model_fields_set:
             self._fixed.setdefault("fallback", defaults.fallback)
 
