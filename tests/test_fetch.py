@@ -10,7 +10,7 @@ import pytest
 import trustme
 
 from pdfs import make_pdf
-from programs import free_port, running
+from programs import free_port, running, wait_until
 from replies import KEY, SILENCE, answer, fake, status
 from websearch_core import FetchError, KimiCodeReader, KimiReader, Page, WebFetch, WebSearch
 from websearch_core.providers import Tavily
@@ -295,10 +295,10 @@ def test_any_fetcher_can_go_first_but_never_sees_a_refused_url(dns):
 
 async def test_a_cancellation_does_not_fall_back(serve):
     site, hosted = serve(text("mine")), serve(SILENCE)
-    task = asyncio.create_task(local(fetchers=[KimiReader(KEY, base_url=hosted.url)]).afetch(site.url, timeout=1))
-    await asyncio.sleep(0.2)
+    task = asyncio.create_task(local(fetchers=[KimiReader(KEY, base_url=hosted.url)]).afetch(site.url, timeout=4))
+    await asyncio.to_thread(wait_until, lambda: hosted.requests)
     task.cancel()
-    await asyncio.sleep(0.8)
+    await asyncio.sleep(2.2)  # past the reader's share of the time
     assert (len(hosted.requests), site.requests) == (1, [])
 
 
