@@ -148,3 +148,19 @@ def test_importing_starts_nothing_and_loads_no_framework():
         heavy = {"langchain_core", "llama_index", "fastapi", "mcp", "redis", "vcr"}
         print(threading.active_count(), *heavy & set(sys.modules))
     """) == ["1"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="no limit on open files")
+def test_connections_stay_within_half_the_limit_on_open_files(serve):
+    first, second = serve(answer("a")), serve(answer("b"))
+    assert python(f"""
+        import asyncio, resource
+        from websearch_core import WebSearch
+        from websearch_core.providers import Tavily
+        resource.setrlimit(resource.RLIMIT_NOFILE, (60, 60))
+        async def burst(url):
+            web = WebSearch([Tavily("k", base_url=url)])
+            return sum(len(found.attempts) for found in await asyncio.gather(*map(web.asearch, map(str, range(200)))))
+        print(asyncio.run(burst("{first.url}")), asyncio.run(burst("{second.url}")))
+    """) == ["200", "200"]
+    assert len({request.connection for request in first.requests}) <= 30
