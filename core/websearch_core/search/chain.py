@@ -3,8 +3,6 @@
 import asyncio
 from dataclasses import replace
 
-import tenacity
-
 from ..net.loop import Emit
 from ..net.tape import Tape
 from ..providers import Failure
@@ -19,7 +17,7 @@ from .roster import Roster, is_chinese
 from .state import State
 
 _MOST_PASSES = 4
-_JITTER = tenacity.wait_random(0, 0.15)
+_JITTER_SECONDS = 0.15
 NO_ENGINE = (
     "No search engine is available, so trying again will not help. "
     "The developer can set a key such as TAVILY_API_KEY, set SEARXNG_URL, or allow the keyless engines."
@@ -81,10 +79,12 @@ class Chain:
         return await race.run(fits, standings, together=self._request.engine == "all")
 
     async def _retry(self) -> list[Errand]:
-        """Setting tenacity up costs a tenth of a healthy search's CPU time, so it joins only after the first pass."""
+        """tenacity joins only after the first pass: it would add a tenth to the import and to each healthy search."""
+        import tenacity
+
         retrying = tenacity.AsyncRetrying(
             retry=tenacity.retry_if_result(lambda winners: not winners and self._plan_retry()),
-            wait=self._until_due,
+            wait=lambda state: self._until_due() + tenacity.wait_random(0, _JITTER_SECONDS)(state),
             stop=tenacity.stop_after_attempt(_MOST_PASSES),
             sleep=self._sleep,
             retry_error_callback=lambda _: [],
@@ -106,8 +106,8 @@ class Chain:
             self._due = {name: at + wait for name, (at, wait) in waits.items() if max(at + wait, self._clock()) < last}
         return bool(self._due)
 
-    def _until_due(self, retry_state: tenacity.RetryCallState) -> float:
-        return max(min((self._due or {}).values()) - self._clock(), 0) + _JITTER(retry_state)
+    def _until_due(self) -> float:
+        return max(min((self._due or {}).values()) - self._clock(), 0)
 
     async def _sleep(self, seconds: float) -> None:
         await asyncio.sleep(0 if Tape.replaying() else min(seconds, self._deadline - self._clock()))
