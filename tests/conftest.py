@@ -2,8 +2,10 @@ import ipaddress
 import os
 import re
 import socket
+import ssl
 
 import pytest
+import trustme
 from hypothesis import HealthCheck, settings
 
 from websearch_core.testing import Sandbox
@@ -65,6 +67,21 @@ def serve():
     yield start
     for server in servers:
         server.close()
+
+
+@pytest.fixture
+def tls(monkeypatch, tmp_path):
+    """Makes server contexts for the given names, from an authority that the product trusts."""
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
+
+    def context(*names):
+        context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+        authority.issue_cert(*names).configure_cert(context)
+        return context
+
+    return context
 
 
 @pytest.fixture

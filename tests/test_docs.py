@@ -4,12 +4,10 @@ import ast
 import asyncio
 import inspect
 import re
-import ssl
 from pathlib import Path
 
 import aiohappyeyeballs
 import pytest
-import trustme
 
 from websearch_core.testing import ScriptedModel
 from websearch_core.testing.loopback import Response
@@ -21,10 +19,8 @@ PUBLIC = "93.184.216.34"
 
 
 @pytest.fixture
-def world(serve, dns, monkeypatch, tmp_path):
-    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    authority.issue_cert("docs.python.org").configure_cert(context)
-    authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+def world(serve, dns, tls, monkeypatch, tmp_path):
+    context = tls("docs.python.org")
     site = serve(
         "<title>Tasks</title>" + "<p>To cancel a task, call its cancel method and await it.</p>" * 99, tls=context
     )
@@ -44,10 +40,10 @@ def world(serve, dns, monkeypatch, tmp_path):
     monkeypatch.setattr(aiohappyeyeballs, "start_connection", to_loopback)
     monkeypatch.chdir(tmp_path)
     with ScriptedModel(reply, "80 °C [1]") as model:
-        environment = {"SSL_CERT_FILE": "authority.pem", "SEARXNG_URL": engine.url, "WEBSEARCH_PRIORITY": "searxng"}
+        environment = {"SEARXNG_URL": engine.url, "WEBSEARCH_PRIORITY": "searxng"}
         environment |= {"OPENAI_BASE_URL": model.base_url, "OPENAI_API_BASE": model.base_url}
         for name, value in {**environment, "OPENAI_API_KEY": "dummy", "TAVILY_API_KEY": "dummy"}.items():
-            monkeypatch.setenv(name, str(tmp_path / value) if name == "SSL_CERT_FILE" else value)
+            monkeypatch.setenv(name, value)
         yield
 
 

@@ -3,11 +3,9 @@
 import asyncio
 import gzip
 import re
-import ssl
 import tracemalloc
 
 import pytest
-import trustme
 
 from pdfs import make_pdf
 from programs import free_port, running, wait_until
@@ -36,20 +34,6 @@ def failure(url, pages=None, **options):
     with pytest.raises(FetchError) as error:
         (pages or local()).fetch(url, **options)
     return error.value
-
-
-@pytest.fixture
-def tls(monkeypatch, tmp_path):
-    authority = trustme.CA()
-    authority.cert_pem.write_to_path(tmp_path / "authority.pem")
-    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
-
-    def context(*names):
-        context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-        authority.issue_cert(*names).configure_cert(context)
-        return context
-
-    return context
 
 
 def test_the_output_opens_by_saying_what_was_done(sandbox, serve):

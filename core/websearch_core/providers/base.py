@@ -1,18 +1,18 @@
 """The base class of search engines."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar, Literal
 
-from pydantic import SecretStr
-
 from ..text.typed import number_above_zero, variable
-from .service import Service, TokenSource
+from .service import ApiKey, Service
 from .types import Call, Hit, Query, Reply
 from .wire import Wire
 
 Filter = Literal["time_range", "include_domains", "exclude_domains", "language", "region", "topic", "safe_search"]
 DOMAINS: frozenset[Filter] = frozenset({"include_domains", "exclude_domains"})
-ALL_FILTERS: frozenset[Filter] = DOMAINS | {"time_range", "language", "region", "topic", "safe_search"}
+#: Those that only an engine can apply, in the order of their notes. Domains are also enforced on the results.
+PLAIN_FILTERS: tuple[Filter, ...] = ("time_range", "language", "region", "topic", "safe_search")
+ALL_FILTERS: frozenset[Filter] = DOMAINS.union(PLAIN_FILTERS)
 
 
 class Provider(Service):
@@ -54,7 +54,7 @@ class Provider(Service):
 
     def __init__(
         self,
-        api_key: str | SecretStr | Sequence[str | SecretStr] | TokenSource | None = None,
+        api_key: ApiKey | None = None,
         *,
         base_url: str | None = None,
         headers: Mapping[str, str] | None = None,

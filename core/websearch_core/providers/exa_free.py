@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from ..text.data import dig
 from .mcp import McpClient, McpProvider
 from .types import Failure, Hit, Query, Reply
 from .wire import Wire, fields
@@ -51,7 +50,7 @@ class ExaFree(McpProvider):
             )
 
     def failure(self, reply: Reply) -> Failure | None:
-        meta = dig(reply.json, "result._meta")
+        meta = reply.get("result._meta")
         flagged = isinstance(meta, dict) and meta.get("ai.exa/rateLimited")
         if flagged or self.tool_text(reply).startswith("You've hit Exa's free MCP rate limit"):
             return Failure("rate_limited")

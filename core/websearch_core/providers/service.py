@@ -14,6 +14,7 @@ from .types import Failure, Outcome, Reply
 
 TokenSource = Callable[[], str | Awaitable[str | None] | None]
 Key = str | TokenSource
+ApiKey = str | SecretStr | Sequence[str | SecretStr] | TokenSource
 #: Failures that belong to one key. Another key may still work.
 KEY_FAILURES: frozenset[Outcome] = frozenset({"auth", "quota", "rate_limited"})
 _STATUSES: dict[int, Outcome] = {
@@ -61,7 +62,7 @@ class Service:
 
     def __init__(
         self,
-        api_key: str | SecretStr | Sequence[str | SecretStr] | TokenSource | None = None,
+        api_key: ApiKey | None = None,
         *,
         base_url: str | None = None,
         headers: Mapping[str, str] | None = None,

@@ -6,7 +6,6 @@ import json
 import logging
 import re
 from collections.abc import AsyncIterator, Mapping
-from dataclasses import replace
 from typing import Any
 from urllib.parse import urlencode
 
@@ -49,7 +48,9 @@ class Wire:
     async def send(self, call: Call, wait: float = 0) -> Reply:
         """Send a call after `wait` seconds, and return its reply or raise the `Failure` that it shows."""
         async with self.open(call, wait) as response:
-            return replace(await self.read(response), call=call)
+            reply = await self.read(response)
+        reply.call = call
+        return reply
 
     async def read(self, response: httpx.Response) -> Reply:
         return self.check(Reply(response.status_code, response.headers, await body.read(response)))

@@ -9,6 +9,7 @@ from ..providers import Failure, Hit, Provider, Reply
 from ..text.clean import one_line, shorten, strip_html, visible
 from ..text.dates import iso_date, split_leading_date
 from ..text.links import clean_link, host_of
+from .request import SearchRequest
 from .results import Result
 
 TITLE_CHARS = 200
@@ -35,32 +36,33 @@ def _focus(text: str, keywords: str) -> str:
     return f"… {text[start:]}" if start else text
 
 
-def _result(hit: Hit, url: str, engine: Provider, keywords: str, now: datetime) -> Result:
+def _result(hit: Hit, url: str, engine: Provider, request: SearchRequest, now: datetime) -> Result:
     def line(text: str) -> str:
         return text and redact(one_line(strip_html(text) if engine.sends_html else text))
 
-    snippet, date = line(_focus(_text(hit.snippet)[:_READ_CHARS], keywords)), iso_date(hit.date, now)
+    snippet, date = line(_focus(_text(hit.snippet)[:_READ_CHARS], request.keywords)), iso_date(hit.date, now)
     if engine.dated_snippets:
         leading, snippet = split_leading_date(snippet.removesuffix("Read more").rstrip(), now)
         date = date or leading
+    content = _text(hit.content, "\n\n")[:_CONTENT_CHARS] if request.include_content and hit.content else ""
     return Result(
         title=shorten(line(_text(hit.title)[:_READ_CHARS]), TITLE_CHARS) or host_of(url),
         url=url,
         snippet=shorten(snippet, SNIPPET_CHARS),
         site_name=shorten(line(_text(hit.site_name)[:_READ_CHARS]), 80) or host_of(url),
         date=date,
-        content=redact(visible(_text(hit.content, "\n\n")[:_CONTENT_CHARS])).strip() if hit.content else "",
+        content=content and redact(visible(content)).strip(),
         provider=engine.name,
     )
 
 
-def results_in(reply: Reply, engine: Provider, keywords: str) -> Iterator[Result]:
+def results_in(reply: Reply, engine: Provider, request: SearchRequest) -> Iterator[Result]:
     """A row without a usable link is dropped. If that is every row, the reply is a failure, not an empty answer."""
     rows = usable = 0
     for hit in engine.parse(reply):
         rows += 1
         if url := clean_link(redact(hit.url)) if isinstance(hit.url, str) else "":
             usable += 1
-            yield _result(hit, url, engine, keywords, reply.now)
+            yield _result(hit, url, engine, request, reply.now)
     if rows and not usable:
         raise Failure("bad_reply", "none of its results has a usable link; try again later")

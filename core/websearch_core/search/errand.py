@@ -15,7 +15,7 @@ from ..text.clean import one_line
 from ..text.links import canonical, host_of, within
 from .cleaning import results_in
 from .fit import Fit
-from .health import ERROR, SILENT, SLOW, Slot, Standing
+from .health import SILENT, SLOW, Slot, Standing
 from .request import SearchRequest
 from .results import Attempt, Result
 from .state import State
@@ -112,7 +112,7 @@ class Errand:
                 if not (self.failure and self.failure.outcome in _BRIEF and failure.outcome in ("auth", "quota")):
                     self.failure = latest  # a dead key must not hide that another is only busy
                 self._state.pacer.refused(slot, failure)
-                await health.failed(self.engine, slot, latest, ERROR)
+                await health.failed(self.engine, slot, latest)
                 if self._found or failure.outcome not in {*KEY_FAILURES, *_BRIEF}:
                     return
             else:
@@ -150,10 +150,10 @@ class Errand:
 
     def _take(self, reply: Reply, seen: set[str]) -> dict[str, Result]:
         request, found = self._request, dict(self._found)
-        for result in results_in(reply, self.engine, request.keywords):
+        for result in results_in(reply, self.engine, request):
             seen.add(page := canonical(result.url))
             if page not in found and self._allowed(result.url):
-                found[page] = result if request.include_content or not result.content else replace(result, content="")
+                found[page] = result
                 if len(found) >= request.max_results:
                     break
         return found

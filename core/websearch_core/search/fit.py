@@ -4,10 +4,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..providers import Provider, Query
-from ..providers.base import Filter
+from ..providers.base import PLAIN_FILTERS, Filter
 from .request import SearchRequest
 
-_PLAIN_FILTERS: tuple[Filter, ...] = ("time_range", "language", "region", "topic", "safe_search")
 # When results are filtered here, more are asked for. Past ten, some engines charge for each.
 _SPARE_COUNT = 10
 
@@ -55,10 +54,10 @@ def fit(engine: Provider, request: SearchRequest, tool_call_id: str | None) -> F
         include_content=request.include_content and engine.sends_content,
         extra={**engine.params, **(request.extra if engine.name == request.engine else {})},
         tool_call_id=tool_call_id,
-        **{name: getattr(request, name) for name in _PLAIN_FILTERS},
+        **{name: getattr(request, name) for name in PLAIN_FILTERS},
     )
     notes = []
-    for name in _PLAIN_FILTERS:
+    for name in PLAIN_FILTERS:
         if (value := getattr(query, name)) and not engine.honours(name, query):
             cleared: dict[str, Any] = {name: None}
             query = replace(query, **cleared)

@@ -22,13 +22,8 @@ _RECHECK_SECONDS = 0.25
 
 class Race:
     def __init__(self, request: SearchRequest, state: State, journal: Journal, deadline: float, hedge: bool) -> None:
-        self._request, self._state, self._journal, self._deadline, self._hedge = (
-            request,
-            state,
-            journal,
-            deadline,
-            hedge,
-        )
+        self._request, self._state, self._journal = request, state, journal
+        self._deadline, self._hedge = deadline, hedge
         self._clock = asyncio.get_running_loop().time
         self._queue: deque[tuple[Fit, Standing]] = deque()
         self._reserves: list[tuple[Fit, Standing]] = []  # paused, but worth a try if all else fails

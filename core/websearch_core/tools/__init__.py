@@ -1,7 +1,7 @@
 """The tools, defined once. A wrapper only translates them to its framework."""
 
-from .base import Source, Tool, ToolResult
+from .base import Tool, ToolResult
 from .fetch import FetchTool
-from .search import EngineTool, FullSearchTool, SearchTool
+from .search import SearchTool
 
-__all__ = ["EngineTool", "FetchTool", "FullSearchTool", "SearchTool", "Source", "Tool", "ToolResult"]
+__all__ = ["FetchTool", "SearchTool", "Tool", "ToolResult"]

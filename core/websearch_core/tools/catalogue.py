@@ -34,7 +34,8 @@ class DiscoverTool(Tool):
                 {"name": t.name, "description": t.description, "input_schema": t.schema.model_json_schema()}
                 for t in self._deferred
             ]
-            hits = [sum(word in json.dumps(tool).lower() for word in words) for tool in tools]
+            texts = [json.dumps(tool).lower() for tool in tools]
+            hits = [sum(word in text for word in words) for text in texts]
             return [tool for tool, count in zip(tools, hits, strict=True) if count == max(hits)]
 
         return job

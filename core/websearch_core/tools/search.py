@@ -7,6 +7,7 @@ from pydantic import Field
 
 from ..net import loop
 from ..providers import Provider
+from ..providers.base import PLAIN_FILTERS
 from ..search.client import WebSearch
 from ..search.layout import Style, heading, lay_out, read_style
 from ..search.results import SearchError, SearchResponse
@@ -125,7 +126,7 @@ class EngineTool(FullSearchTool):
         self.description = f"Search the web with {engine.label} alone, with its own options and no fallback."
 
     def _offered(self) -> dict[str, Argument]:
-        lacking = {"time_range", "language", "region", "topic", "safe_search"} - self._provider.filters
+        lacking = set(PLAIN_FILTERS) - self._provider.filters
         offered = {name: argument for name, argument in super()._offered().items() if name not in lacking}
         for name, kind in self._provider.options.items():
             note = f"{self._provider.label}'s own `{name}`"
