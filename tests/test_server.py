@@ -171,3 +171,9 @@ def test_a_caller_cannot_unpin_the_engine(engine):
             assert "providers_tried" not in http.post(SEARCH, json={"query": "tea", **more}).json()
         assert http.post(SEARCH, json={"query": "tea"}).json()["providers_tried"] == ["brave"]
         assert http.post("/tools/search_tavily", json={"query": "tea"}).status_code == 404
+
+
+def test_a_pinned_engine_without_its_key_opens_no_other(engine):
+    with serving(engine, WEBSEARCH_ENGINE="serper", WEBSEARCH_SERPER_URL=engine.url) as http:
+        assert http.post("/tools/discover_tools", json={}).json()["tools"] == []
+        assert http.post("/tools/search_tavily", json={"query": "tea"}).status_code == 404

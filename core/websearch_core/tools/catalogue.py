@@ -53,8 +53,8 @@ class Catalogue:
         self.full_search = FullSearchTool(search)
         # A pinned engine is the only one that callers may reach.
         pinned = search.defaults.engine not in ("auto", "all")
-        engines = [search.roster.get(search.defaults.engine)] if pinned and searcher.usable else search.roster.chain()
-        self.deferred: list[Tool] = [EngineTool(search, engine) for engine in engines]
+        engines = [search.roster.get(search.defaults.engine)] if pinned else search.roster.chain()
+        self.deferred: list[Tool] = [tool for engine in engines if (tool := EngineTool(search, engine)).usable]
         self.first: list[Tool] = [
             *([searcher] if searcher.usable else []),
             FetchTool(fetch),
