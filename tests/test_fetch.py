@@ -305,6 +305,15 @@ def test_include_content_reads_pages_together_under_one_budget(serve):
     assert not web.search("kettle")[4].content
 
 
+def test_offsets_in_included_content_hold_for_fetch(serve):
+    site, pages = serve(text(" \n" * 200 + LONG)), local()
+    web = WebSearch([fake("a", results=[{"title": "Kettle", "url": site.url}])], fetch=pages)
+    start, opening = re.search(
+        r"\[start=(\d+)\]\n(.{20})", web.search("kettle", include_content=True)[0].content
+    ).groups()
+    assert pages.fetch(site.url, start=start).content.startswith(opening)
+
+
 def test_a_cookie_need_not_be_ascii(serve):
     server = serve(redirect("/next", **{"set-cookie": "city=Zürich; Path=/"}), text("end"))
     assert local().fetch(server.url).content == "end"

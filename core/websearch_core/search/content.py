@@ -23,9 +23,8 @@ async def _read(result: Result, fetch: WebFetch, deadline: float) -> Result:
         page = await fetch.load(parse_url(result.url), deadline)
     except FetchError as error:
         return replace(result, content_error=str(error))
-    return replace(
-        result, content=page.content.strip(), content_error="" if page.content.strip() else "The page is empty."
-    )
+    content = page.content.rstrip()  # offsets count from the page's own start
+    return replace(result, content=content, content_error="" if content else "The page is empty.")
 
 
 def _cut(result: Result, keywords: str, budget: int, labelled: bool) -> Result:
