@@ -1,12 +1,12 @@
 """Web search over many engines with fallback, and safe page reading, with no agent framework."""
 
 from .display import render_card
+from .errors import FetchError
 from .fetch.client import WebFetch
-from .fetch.errors import FetchError
 from .fetch.hosted import KimiCodeReader, KimiReader
 from .fetch.page import Page
 from .fetch.readers import UrlFetcher
-from .fetch.reading import extract
+from .formats import extract
 from .search.client import WebSearch
 from .search.results import Attempt, QueryRefused, Result, SearchError, SearchResponse
 from .version import __version__

@@ -18,8 +18,8 @@ from typing import Any
 
 import turbohtml
 
-from websearch_core.fetch.errors import FetchError
-from websearch_core.fetch.reading import read
+from websearch_core.errors import FetchError
+from websearch_core.formats import read
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from corpus import CORPUS

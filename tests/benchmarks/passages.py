@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from websearch_core.fetch.passages import select
+from websearch_core.passages.select import select
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from corpus import CORPUS

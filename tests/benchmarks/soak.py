@@ -12,8 +12,8 @@ import psutil
 from standin import StandIn
 
 from websearch_core import WebSearch
-from websearch_core.net import loop
 from websearch_core.providers import Brave, SearXNG, Tavily
+from websearch_core.runtime import loop
 
 WORKERS, ROUNDS = 20, 10
 CALLS_PER_CLIENT = 100  # a new client has forgotten every pause, so the faulty engines keep being met

@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 import typer
 
+from ..errors import FetchError
 from ..fetch.client import WebFetch
-from ..fetch.errors import FetchError
 from ..search.client import WebSearch
 from ..search.layout import read_style
 from ..search.request import Options

@@ -9,16 +9,16 @@ import re
 from collections.abc import Iterator
 
 from ..fetch.hosted import KimiCodeReader
-from ..net import loop
 from ..providers import Provider
-from ..providers.service import Service
+from ..runtime import loop
 from ..search.client import WebSearch
 from ..search.errand import Errand
 from ..search.fit import fit
+from ..search.registry import engine_classes
 from ..search.request import SearchRequest
 from ..search.results import Attempt
-from ..search.roster import engine_classes
 from ..search.state import State, check_store
+from ..services.service import Service
 from ..text.typed import variable
 from ..version import __version__
 from .terminal import say

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 import typer
 
-from ..net.loop import Listener
+from ..runtime.loop import Listener
 from ..text.clean import visible
 
 FAILED, USAGE, NOTHING_FOUND, REFUSED = 1, 2, 3, 4

@@ -11,25 +11,25 @@ import httpx
 from cachetools import TTLCache
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from ..net import loop
+from ..errors import FetchError, Reason
+from ..formats import read
 from ..net.errors import NetError
-from ..net.flights import Flights
+from ..net.guard import AddressGuard
 from ..net.secrets import redact
 from ..net.tape import Tape
-from ..providers.service import Service
+from ..runtime import loop
+from ..runtime.single_flight import Flights
+from ..runtime.workers import off_loop
+from ..services.service import Service
 from ..text import globs
 from ..text.clean import one_line, shorten, visible
 from ..text.typed import Seconds, Whole, given, validate
 from .download import Download, download
-from .errors import FetchError, Reason
-from .guard import AddressGuard
 from .hosted import KimiCodeReader, current_call_id
 from .page import Page
 from .policy import Policy
 from .readers import UrlFetcher, ask_readers, reader_name
-from .reading import read
 from .urls import UrlGlobs, parse_url
-from .workers import off_loop
 
 CACHE_BYTES = 64 * 1024 * 1024
 CACHE_SECONDS = 600

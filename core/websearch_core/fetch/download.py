@@ -6,16 +6,16 @@ from dataclasses import dataclass
 
 import httpx
 
-from ..net import body, pool
+from ..errors import FetchError
+from ..formats import is_challenge
+from ..net import body, transport
 from ..net.errors import NetError
 from ..net.routes import Origin, origin, route
 from ..net.secrets import basic_auth
+from ..runtime.workers import off_loop
 from ..version import USER_AGENT
-from .errors import FetchError
 from .policy import Policy
-from .reading import is_challenge
 from .urls import join_url
-from .workers import off_loop
 
 MAX_REDIRECTS = 10
 ACCEPT = "text/markdown, text/html;q=0.9, text/plain;q=0.8, */*;q=0.5"
@@ -45,7 +45,7 @@ async def download(url: httpx.URL, policy: Policy) -> Download:
         request = httpx.Request("GET", url, headers={**_HEADERS, **login} if origin(url) == home else _HEADERS)
         if jar := jars[origin(url)]:  # as bytes, since a cookie need not be ASCII
             request.headers.update([(b"Cookie", b"; ".join(jar.values()))])
-        async with pool.stream(request, policy.guard) as response:
+        async with transport.stream(request, policy.guard) as response:
             if not response.has_redirect_location:
                 return await _finish(url, response)
             if response.headers.get("content-length") == "0":

@@ -2,10 +2,10 @@
 
 from contextvars import ContextVar
 
+from ..errors import FetchError
 from ..providers import Call, Failure, Reply, Wire
 from ..providers.kimi import KimiPlatform, KimiSubscription
-from ..providers.service import KEY_FAILURES, Service
-from .errors import FetchError
+from ..services.service import KEY_FAILURES, Service
 from .page import Page
 
 current_call_id: ContextVar[str | None] = ContextVar("current_call_id", default=None)

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
 from ..display import render_card
+from ..passages.select import select
 from ..text.clean import shorten
 from ..version import ARTIFACT_VERSION
-from .passages import select
 
 
 @dataclass(frozen=True)

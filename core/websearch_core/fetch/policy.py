@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import httpx
 
 from ..net.errors import NetError
+from ..net.guard import AddressGuard, literal_address
 from ..net.routes import origin
 from ..net.sockets import resolve
 from ..net.tape import Tape
-from .guard import AddressGuard, literal_address
 from .urls import UrlGlobs, host_name
 
 

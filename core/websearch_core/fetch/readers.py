@@ -8,12 +8,12 @@ from typing import Protocol, runtime_checkable
 
 import httpx
 
-from ..net import loop
+from ..errors import FetchError
 from ..net.secrets import redact
 from ..net.tape import Tape
-from ..providers.service import Service
+from ..runtime import loop
+from ..services.service import Service
 from ..text.clean import one_line, shorten
-from .errors import FetchError
 from .page import Page
 from .policy import Policy
 from .urls import parse_url, shown

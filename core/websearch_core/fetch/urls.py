@@ -8,12 +8,12 @@ from urllib.parse import unquote as percent_decode
 
 import httpx
 
+from ..errors import FetchError
+from ..net.guard import literal_address
 from ..net.routes import origin
 from ..text import globs
 from ..text.clean import visible
 from ..text.typed import unquote
-from .errors import FetchError
-from .guard import literal_address
 
 MAX_URL_CHARS = 8000
 _SCHEME = re.compile(r"(?i)[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))")

@@ -6,7 +6,7 @@ from typing import Literal
 
 import httpx
 
-Kind = Literal["dns", "tls", "proxy", "connection", "timeout", "refused", "too_large", "encoding"]
+Kind = Literal["dns", "tls", "proxy", "connection", "timeout", "refused", "too_large", "encoding", "declined"]
 
 
 class NetError(Exception):

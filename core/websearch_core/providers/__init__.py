@@ -1,9 +1,11 @@
 """The search engines, and what it takes to write another."""
 
+from ..services.engine import Provider
+from ..services.types import Call, Failure, Hit, Query, Reply
+from ..services.wire import Wire
 from .baidu import Baidu
 from .baidu_api import BaiduAPI
 from .baidu_mcp import BaiduMCP
-from .base import Provider
 from .bing import Bing
 from .bocha import Bocha
 from .brave import Brave
@@ -20,8 +22,6 @@ from .scrapeless import Scrapeless
 from .searxng import SearXNG
 from .serper import Serper
 from .tavily import Tavily, TavilyFree
-from .types import Call, Failure, Hit, Query, Reply
-from .wire import Wire
 
 #: In the order of the default chain.
 BUILT_IN: tuple[type[Provider], ...] = (

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from ..services.engine import Provider
+from ..services.markup import DESKTOP, PHONE
+from ..services.types import Call, Failure, Hit, Query, Reply
 from ..text.data import dig
 from .baidu_page import read_page
-from .base import Provider
-from .markup import DESKTOP, PHONE
-from .types import Call, Failure, Hit, Query, Reply
 
 
 class Baidu(Provider):

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from .base import DOMAINS, Provider
-from .types import Call, Failure, Hit, Outcome, Query, Reply
+from ..services.engine import DOMAINS, Provider
+from ..services.types import Call, Failure, Hit, Outcome, Query, Reply
 
 _CODES: dict[str, Outcome] = {"216003": "auth", "400": "rejected", "InvalidArgument": "rejected"}
 

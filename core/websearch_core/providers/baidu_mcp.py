@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from ..services.mcp import McpClient, McpProvider
+from ..services.types import Failure, Hit, Query, Reply
+from ..services.wire import Wire, fields
 from ..text.data import dig
 from .baidu_api import qianfan_failure
-from .mcp import McpClient, McpProvider
-from .types import Failure, Hit, Query, Reply
-from .wire import Wire, fields
 
 _TOOLS = ("webSearch", "AIsearch", "chatCompletions")
 _CODE = re.compile(r"\b(?:216003|InvalidArgument|QUOTA_\w+)")  # as quoted in a tool's error

@@ -6,10 +6,10 @@ from typing import Any
 
 import turbohtml
 
+from ..services.markup import text_of
+from ..services.types import Failure, Hit
 from ..text.clean import strip_html
 from ..text.data import dig, load_json
-from .markup import text_of
-from .types import Failure, Hit
 
 _CARD = re.compile(r"bk_polysemy|sg_kg_entity")  # encyclopedia entries
 _RESULT = re.compile(rf"www_|se_com_default|{_CARD.pattern}")

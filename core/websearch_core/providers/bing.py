@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from .base import ALL_FILTERS, Provider
-from .types import Call, Hit, Query, Reply
+from ..services.engine import ALL_FILTERS, Provider
+from ..services.types import Call, Hit, Query, Reply
 
 
 class Bing(Provider):

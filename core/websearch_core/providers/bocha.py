@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from ..services.engine import DOMAINS, Provider
+from ..services.types import Call, Failure, Hit, Query, Reply
 from ..text.data import number
-from .base import DOMAINS, Provider
-from .types import Call, Failure, Hit, Query, Reply
 
 
 class Bocha(Provider):

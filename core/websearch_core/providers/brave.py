@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from ..services.engine import ALL_FILTERS, Filter, Provider
+from ..services.types import Call, Failure, Hit, Outcome, Query, Reply
 from ..text.data import number
-from .base import ALL_FILTERS, Filter, Provider
-from .types import Call, Failure, Hit, Outcome, Query, Reply
 
 _LANGUAGES = (
     "ar bg bn ca cs da de en en-gb es et eu fi fr gl gu he hi hr hu is it jp kn ko lt lv ml mr ms nb nl pa pl pt-br "

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlencode
 
+from ..services.engine import ALL_FILTERS, Provider
+from ..services.google_syntax import google_fields, may_go_on
+from ..services.types import Call, Failure, Hit, Query, Reply
+from ..services.wire import fields
 from ..text.data import number
 from ..text.typed import unquote, variable
-from .base import ALL_FILTERS, Provider
-from .google_syntax import google_fields, may_go_on
-from .types import Call, Failure, Hit, Query, Reply
-from .wire import fields
 
 _BLOCKS = ("captcha", "verifying", "expect_body", "expect_element", "no_ready_cookies")
 

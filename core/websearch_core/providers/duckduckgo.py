@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import httpx
 
-from .addresses import endpoint
-from .base import DOMAINS, Filter, Provider
+from ..services.addresses import endpoint
+from ..services.engine import DOMAINS, Filter, Provider
+from ..services.markup import DESKTOP
+from ..services.types import Call, Hit, Query, Reply
 from .duckduckgo_page import read_page
-from .markup import DESKTOP
-from .types import Call, Hit, Query, Reply
 
 _BANG = re.compile(r"(?<!\S)[!\\]\S+")  # would redirect to another site
 # Each locale's region and language, and the engine's own code for it.

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import turbohtml
 
-from .markup import text_of
-from .types import Failure, Hit
+from ..services.markup import text_of
+from ..services.types import Failure, Hit
 
 _LINKS = "div.web-result:not(.result--ad) a.result__a, tr:not(.result-sponsored) > td > a.result-link"
 _CHALLENGE = "#challenge-form, [class*=anomaly-modal], form[action*=anomaly], [class*=captcha]"

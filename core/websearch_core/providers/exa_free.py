@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from .mcp import McpClient, McpProvider
-from .types import Failure, Hit, Query, Reply
-from .wire import Wire, fields
+from ..services.mcp import McpClient, McpProvider
+from ..services.types import Failure, Hit, Query, Reply
+from ..services.wire import Wire, fields
 
 _CATEGORY = re.compile(r"(?i)\b(category:)(?=\S)")  # the engine takes `category:news` in a query as a filter
 _BETWEEN = re.compile(r"\n\n---\n\n(?=Title: .*\nURL: )")  # page text has `---` lines of its own

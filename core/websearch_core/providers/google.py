@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ..services.engine import ALL_FILTERS, Provider
+from ..services.google_syntax import google_fields
+from ..services.types import Call, Failure, Hit, Query, Reply
 from ..text.typed import unquote, variable
-from .base import ALL_FILTERS, Provider
-from .google_syntax import google_fields
-from .types import Call, Failure, Hit, Query, Reply
 
 
 class Google(Provider):

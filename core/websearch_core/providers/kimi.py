@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ..services.engine import Provider
+from ..services.service import Service
+from ..services.types import Call, Failure, Hit, Query, Reply
 from ..text.data import dig, number
 from ..text.dates import BEIJING
 from ..text.typed import word
-from .base import Provider
-from .service import Service
-from .types import Call, Failure, Hit, Query, Reply
 
 _REGIONS = {"cn": "https://api.moonshot.cn/v1", "global": "https://api.moonshot.ai/v1"}
 

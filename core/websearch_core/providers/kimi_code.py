@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from .base import Provider
+from ..services.engine import Provider
+from ..services.types import Call, Failure, Hit, Query, Reply
 from .kimi import KimiSubscription, kimi_hits
-from .types import Call, Failure, Hit, Query, Reply
 
 
 class KimiCode(KimiSubscription, Provider):

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from .base import DOMAINS, Provider
-from .types import Call, Hit, Query, Reply
+from ..services.engine import DOMAINS, Provider
+from ..services.types import Call, Hit, Query, Reply
 
 KEYWORD_CHARS = 200  # the limit on each search query; the whole text goes in `objective`
 

@@ -3,11 +3,11 @@
 import uuid
 from collections.abc import Iterator
 
+from ..services.mcp import McpClient, McpProvider
+from ..services.types import Failure, Hit, Query, Reply
+from ..services.wire import Wire, fields
 from ..text.data import dig, load_json
-from .mcp import McpClient, McpProvider
 from .parallel import KEYWORD_CHARS, parallel_hits
-from .types import Failure, Hit, Query, Reply
-from .wire import Wire, fields
 
 _SESSION = uuid.uuid4().hex
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from urllib.parse import quote
 
-from .base import ALL_FILTERS, Provider
-from .google_syntax import google_fields, may_go_on
-from .types import Call, Failure, Hit, Query, Reply
-from .wire import Wire, fields
+from ..services.engine import ALL_FILTERS, Provider
+from ..services.google_syntax import google_fields, may_go_on
+from ..services.types import Call, Failure, Hit, Query, Reply
+from ..services.wire import Wire, fields
 
 
 class Scrapeless(Provider):

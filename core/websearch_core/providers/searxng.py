@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from ..services.engine import ALL_FILTERS, Filter, Provider
+from ..services.types import Call, Failure, Hit, Query, Reply
 from ..text.clean import one_line, shorten
 from ..text.data import dig
-from .base import ALL_FILTERS, Filter, Provider
-from .types import Call, Failure, Hit, Query, Reply
 
 # Such words pick an engine, a language or a timeout, or redirect to another site. Quoted, they are searched as text.
 _COMMAND = re.compile(r"(?<!\S)[!:<?]\S+")

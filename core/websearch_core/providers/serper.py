@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from .base import ALL_FILTERS, Provider
-from .google_syntax import google_fields
-from .types import Call, Failure, Hit, Query, Reply
+from ..services.engine import ALL_FILTERS, Provider
+from ..services.google_syntax import google_fields
+from ..services.types import Call, Failure, Hit, Query, Reply
 
 
 class Serper(Provider):

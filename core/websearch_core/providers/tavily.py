@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import ClassVar
 
+from ..services.countries import COUNTRIES
+from ..services.engine import ALL_FILTERS, Filter, Provider
+from ..services.types import Call, Failure, Hit, Query, Reply
 from ..text.data import number
-from .base import ALL_FILTERS, Filter, Provider
-from .countries import COUNTRIES
-from .types import Call, Failure, Hit, Query, Reply
 
 
 class Tavily(Provider):

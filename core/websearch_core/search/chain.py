@@ -3,17 +3,17 @@
 import asyncio
 from dataclasses import replace
 
-from ..net.loop import Emit
 from ..net.tape import Tape
 from ..providers import Failure
+from ..runtime.loop import Emit
 from .errand import Errand
 from .fit import Fit, fit
 from .fusion import fuse
 from .journal import Journal
 from .race import Race
+from .registry import Registry, is_chinese
 from .request import SearchRequest
 from .results import SearchError, SearchResponse
-from .roster import Roster, is_chinese
 from .state import State
 
 _MOST_PASSES = 4
@@ -35,7 +35,7 @@ class Chain:
         #: Whether the answer is complete, and so fit for the cache.
         self.whole = False
 
-    async def run(self, roster: Roster, tool_call_id: str | None) -> SearchResponse:
+    async def run(self, roster: Registry, tool_call_id: str | None) -> SearchResponse:
         self._line_up(roster, tool_call_id)
         if not (self._fits or self._journal.attempts):
             raise SearchError(NO_ENGINE, self._request.query)
@@ -49,7 +49,7 @@ class Chain:
         empty.notes += [f"{', '.join(failed)} did not answer, so results may exist."] if failed else []
         return self._response([empty])
 
-    def _line_up(self, roster: Roster, tool_call_id: str | None) -> None:
+    def _line_up(self, roster: Registry, tool_call_id: str | None) -> None:
         request = self._request
         tiers = roster.tiers(is_chinese(request.query, request.language))
         if request.engine not in ("auto", "all"):

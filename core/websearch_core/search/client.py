@@ -10,9 +10,9 @@ from typing import Any
 from pydantic import BaseModel
 
 from ..fetch.client import WebFetch
-from ..net import loop
 from ..net.tape import Tape
 from ..providers import Provider
+from ..runtime import loop
 from ..store import Store
 from ..store.memory import time_allowed
 from ..store.names import digest
@@ -22,9 +22,9 @@ from . import events
 from .chain import Chain
 from .content import add_content
 from .policy import QueryGlobs
+from .registry import Registry
 from .request import Options, SearchRequest
 from .results import SearchError, SearchResponse
-from .roster import Roster
 from .state import State, check_store
 
 CACHE_SECONDS = 300.0
@@ -69,7 +69,7 @@ class WebSearch:
         """
         switches = given({"keyless": keyless, "cache": cache, "hedge": hedge})
         self._switches = validate(_Switches, _over_environment(_Switches, switches, "keyless"))
-        self.roster = Roster(providers, priority, self._switches.keyless)
+        self.roster = Registry(providers, priority, self._switches.keyless)
         self._fetch, self._has_own_fetch = fetch or WebFetch(), fetch is not None
         self._globs = QueryGlobs(globs.patterns(allow), globs.patterns(deny))
         _refuse_unknown(defaults)
@@ -211,3 +211,13 @@ def _refuse_unknown(keywords: Iterable[str]) -> None:
                 "A key or an engine's own field goes to its provider, as in Tavily(api_key=..., params=...)."
             )
             raise ValueError(f"Unknown keyword {name!r}.{hint}")
+
+
+def registry_of(web: WebSearch) -> Registry:
+    """A client's engines, for the tools and the doctor."""
+    return web.roster
+
+
+def with_fetch(web: WebSearch, fetch: WebFetch) -> WebSearch:
+    """The client as offered next to `fetch_url`, whose policy `include_content` obeys unless it has its own."""
+    return web.beside(fetch)

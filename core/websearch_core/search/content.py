@@ -5,11 +5,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ..errors import FetchError
 from ..fetch.client import WebFetch
-from ..fetch.errors import FetchError
-from ..fetch.passages import select
 from ..fetch.urls import parse_url
-from ..fetch.workers import off_loop
+from ..passages.select import select
+from ..runtime.workers import off_loop
 from .results import Result
 
 CONTENT_CHARS = 20_000

@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 from ..net import tape
 from ..net.secrets import redact
 from ..providers import Failure, Query, Reply, Wire
-from ..providers.service import KEY_FAILURES
-from ..providers.types import Outcome
+from ..services.service import KEY_FAILURES
+from ..services.types import Outcome
 from ..text.clean import one_line
 from ..text.links import canonical, host_of, within
 from .cleaning import results_in

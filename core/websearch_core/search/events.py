@@ -1,7 +1,7 @@
 """Progress events."""
 
-from ..net.loop import Event
 from ..providers import Provider
+from ..runtime.loop import Event
 from .results import SearchError, SearchResponse
 
 

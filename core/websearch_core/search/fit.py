@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..providers import Provider, Query
-from ..providers.base import PLAIN_FILTERS, Filter
+from ..services.engine import PLAIN_FILTERS, Filter
 from .request import SearchRequest
 
 # When results are filtered here, more are asked for. Past ten, some engines charge for each.

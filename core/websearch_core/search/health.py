@@ -10,8 +10,8 @@ from typing import NamedTuple
 from pydantic import BaseModel, FiniteFloat
 
 from ..providers import Failure, Provider
-from ..providers.service import KEY_FAILURES, Key
-from ..providers.types import Outcome
+from ..services.service import KEY_FAILURES, Key
+from ..services.types import Outcome
 from ..store import Store
 from ..store.names import digest, entry
 

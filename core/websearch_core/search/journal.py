@@ -5,9 +5,9 @@ import logging
 import math
 from collections import Counter
 
-from ..net.loop import Emit
 from ..providers import Failure
-from ..providers.types import Outcome
+from ..runtime.loop import Emit
+from ..services.types import Outcome
 from . import events
 from .errand import Errand
 from .fit import Fit

@@ -5,8 +5,8 @@ import math
 from collections import deque
 from collections.abc import Sequence
 
-from ..net.loop import spawn
 from ..net.tape import Tape
+from ..runtime.loop import spawn
 from .errand import Errand
 from .fit import Fit
 from .health import Standing

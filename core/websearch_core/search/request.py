@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, field_validator, model_validator
 
-from ..providers.countries import COUNTRIES
+from ..services.countries import COUNTRIES
 from ..text.clean import one_line
 from ..text.links import parse_site, within
 from ..text.typed import Flag, Seconds, Whole, is_unset, items, word

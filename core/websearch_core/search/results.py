@@ -9,7 +9,7 @@ from typing import Any, Self, overload
 from pydantic import TypeAdapter
 
 from ..display import render_card
-from ..providers.types import Outcome
+from ..services.types import Outcome
 from ..version import ARTIFACT_VERSION
 from .layout import Style, lay_out
 

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from ..net.flights import Flights
+from ..runtime.single_flight import Flights
 from ..store import MemoryStore, Store
 from ..store.names import entry
 from ..version import ARTIFACT_VERSION

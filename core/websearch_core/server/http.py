@@ -10,8 +10,8 @@ from fastapi.responses import JSONResponse
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.exceptions import HTTPException
 
+from ..errors import FetchError
 from ..fetch.client import WebFetch
-from ..fetch.errors import FetchError
 from ..search.client import WebSearch
 from ..search.results import QueryRefused, SearchError
 from ..text.clean import one_line

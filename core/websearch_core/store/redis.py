@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from ..net.loop import spawn
+from ..runtime.loop import spawn
 from .memory import MemoryStore, time_allowed
 
 try:

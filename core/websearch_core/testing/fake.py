@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 import httpx
 
 from ..providers import Failure, Hit, Provider, Query, Reply, Wire
-from ..providers.base import ALL_FILTERS
-from ..providers.types import Outcome
+from ..services.engine import ALL_FILTERS
+from ..services.types import Outcome
 
 Rows = Sequence[Mapping[str, str]]
 

@@ -1,6 +1,7 @@
 """Links in results, and domains as people write them."""
 
 import functools
+import hashlib
 import re
 from collections.abc import Iterable
 from urllib.parse import parse_qs, urlsplit, urlunsplit
@@ -19,6 +20,7 @@ _WRAPPERS = [
     (re.compile(r"(?:www|m)\.baidu\.com/(?:link|baidu\.php)"), ("url",)),
     (re.compile(r"link\.(?:zhihu\.com|juejin\.cn|csdn\.net)/?"), ("target",)),
 ]
+_LETTERS, _DIGITS = "abcdefghjkmnpqrstuvwxyz", "23456789"  # without those that look alike
 _UNSAFE = re.compile(r'[\s<>"`\\]')
 _HOST = re.compile(r"[a-z0-9_-]+(?:\.[a-z0-9_-]+)*|[0-9a-f:]*:[0-9a-f:.]*")
 
@@ -64,6 +66,16 @@ def canonical(link: str) -> str:
     port = "" if parts.port in (None, 80, 443) else f":{parts.port}"
     route = parts.fragment if parts.fragment.startswith(("/", "!")) else ""  # single-page sites route by fragment
     return f"{host_of(link)}{port}{parts.path.rstrip('/')}?{'&'.join(sorted(parts.query.split('&')))}#{route}"
+
+
+def source_id(link: str) -> str:
+    """A short name to cite a page by. It depends on the address alone, and looks like no word or number."""
+    number = int.from_bytes(hashlib.blake2s(canonical(link).encode(errors="replace"), digest_size=8).digest())
+    name = ""
+    for alphabet in (_LETTERS, _DIGITS, *[_LETTERS + _DIGITS] * 4):
+        number, index = divmod(number, len(alphabet))
+        name += alphabet[index]
+    return name
 
 
 def parse_site(text: str) -> tuple[str, str]:

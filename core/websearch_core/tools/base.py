@@ -8,8 +8,8 @@ from typing import Annotated, Any, ClassVar, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema, create_model
 
-from ..fetch.errors import FetchError
-from ..net import loop
+from ..errors import FetchError
+from ..runtime import loop
 from ..search.results import SearchError
 from ..text.clean import one_line, shorten
 from ..text.typed import is_unset, word

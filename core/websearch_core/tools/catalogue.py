@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import Field
 
 from ..fetch.client import WebFetch
-from ..net import loop
+from ..runtime import loop
 from ..search.client import WebSearch
 from .base import Argument, Tool, ToolResult
 from .fetch import FetchTool

@@ -8,9 +8,9 @@ import sys
 from collections.abc import AsyncIterator, Iterable, Iterator
 from typing import Any, NamedTuple
 
+from ..errors import FetchError
 from ..fetch.client import WebFetch
-from ..fetch.errors import FetchError
-from ..net import loop
+from ..runtime import loop
 from ..search.results import SearchResponse
 
 log = logging.getLogger("websearch_core")

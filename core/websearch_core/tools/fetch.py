@@ -5,10 +5,10 @@ from typing import Any
 
 from pydantic import Field
 
+from ..errors import FetchError
 from ..fetch.client import WebFetch
-from ..fetch.errors import FetchError
 from ..fetch.page import Page
-from ..net import loop
+from ..runtime import loop
 from .base import MAX_OUTPUT_CHARS, Argument, Source, Tool, ToolResult
 
 _NOTICE_CHARS = 5000  # kept free for the lines above the text, so that a cut never hides part of a window

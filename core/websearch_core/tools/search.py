@@ -5,12 +5,12 @@ from typing import Any
 
 from pydantic import Field
 
-from ..net import loop
 from ..providers import Provider
-from ..providers.base import PLAIN_FILTERS
+from ..runtime import loop
 from ..search.client import WebSearch
 from ..search.layout import Style, heading, lay_out, read_style
 from ..search.results import SearchError, SearchResponse
+from ..services.engine import PLAIN_FILTERS
 from ..text.typed import given, number_above_zero, validate, word
 from .base import Argument, Source, Tool, ToolResult, choice
 

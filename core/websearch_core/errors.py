@@ -1,0 +1,35 @@
+"""The errors that reading a page raises."""
+
+from typing import Any, Literal
+
+from .version import ARTIFACT_VERSION
+
+Reason = Literal["invalid", "refused", "network", "timeout", "status", "too_large", "blocked", "unreadable"]
+
+
+class FetchError(RuntimeError):
+    """A page could not be read. `reason` gives the kind, and `retryable` whether trying again can help."""
+
+    def __init__(self, message: str, reason: Reason = "network", retryable: bool = False) -> None:
+        super().__init__(message)
+        self.reason = reason
+        self.retryable = retryable
+
+    def to_artifact(self) -> dict[str, Any]:
+        fields = {"error": str(self), "reason": self.reason, "retryable": self.retryable}
+        return {"kind": "fetch", "type": "fetch_error", "version": ARTIFACT_VERSION, **fields}
+
+
+class NeedsJavaScript(FetchError):
+    """The page is a shell that only its scripts can fill."""
+
+    def __init__(self, message: str, reason: Reason = "unreadable", retryable: bool = False) -> None:
+        super().__init__(message, reason, retryable)
+
+
+def is_fatal(error: BaseException) -> bool:
+    """Whether an error must reach the caller, even from a user's function whose failures we otherwise report.
+
+    That is so for vcrpy's errors: a test that sends an unrecorded request has to fail, not fall back.
+    """
+    return type(error).__module__ == "vcr.errors"

@@ -1,0 +1,66 @@
+"""What reading gives back, and the time limit on it."""
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import Literal, NamedTuple, Self
+
+from ..errors import FetchError
+
+
+@dataclass(frozen=True)
+class Download:
+    """A body as the server sent it, unpacked."""
+
+    url: str  # after redirects, without credentials
+    content_type: str  # the raw header
+    body: bytes
+
+
+class Link(NamedTuple):
+    text: str
+    url: str
+
+
+@dataclass(frozen=True)
+class Document:
+    """A page's text: as the server sent it (`passthrough`), or taken out of another format (`extracted`)."""
+
+    title: str
+    kind: Literal["passthrough", "extracted"]
+    text: str
+    #: How the text is written, which decides what counts as a heading or a row.
+    syntax: Literal["markdown", "csv", "plain"] = "markdown"
+    #: The offset in `text` that each fragment leads to, such as an element's id, without its `#`.
+    anchors: Mapping[str, int] = field(default_factory=dict)
+    #: Every http(s) link on the whole page, menus too.
+    links: tuple[Link, ...] = ()
+    #: What the page declares about itself, or empty. The date is YYYY-MM-DD.
+    date: str = ""
+    author: str = ""
+    language: str = ""
+    canonical: str = ""
+    #: Where a stub page sends its reader at once.
+    refresh: str = ""
+    #: How many visible characters extraction left out, when that is much of the page; otherwise 0.
+    left_out: int = 0
+    #: What was skipped, changed or not understood, in sentences for a model.
+    notes: tuple[str, ...] = ()
+
+    def rewritten(self, change: Callable[[str], str]) -> Self:
+        """Apply `change` to the text, and keep the anchors true."""
+        if (whole := change(self.text)) == self.text or not self.anchors:
+            return replace(self, text=whole)
+        moved = {0: 0}
+        for start, end in pairwise(sorted({0, len(self.text), *self.anchors.values()})):
+            moved[end] = moved[start] + len(change(self.text[start:end]))
+        return replace(
+            self, text=whole, anchors={name: min(moved[at], len(whole)) for name, at in self.anchors.items()}
+        )
+
+
+def check_deadline(deadline: float | None) -> None:
+    """Raise once `time.monotonic()` has passed the deadline."""
+    if deadline is not None and time.monotonic() > deadline:
+        raise FetchError("The page was downloaded, but reading it took too long.", "timeout")

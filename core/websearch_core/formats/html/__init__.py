@@ -1,0 +1,1 @@
+"""The main content of an HTML page, as Markdown."""

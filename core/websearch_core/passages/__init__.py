@@ -1,0 +1,1 @@
+"""Splitting a text into passages, ranking them for a query, and laying them out."""

@@ -1,0 +1,89 @@
+"""The call context: all that one search or fetch takes from its caller and its surroundings."""
+
+import asyncio
+import contextlib
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, field
+from typing import Protocol, Self
+
+import httpx
+
+from ..net.sockets import Guard
+from ..net.transport import LiveTransport
+from .loop import Emit
+
+
+class Clock:
+    """The time of one call. Every wait and timeout goes through it, so that a replay can skip them."""
+
+    def now(self) -> float:
+        return asyncio.get_running_loop().time()
+
+    async def sleep(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)
+
+    def timeout_at(self, when: float) -> AbstractAsyncContextManager[object]:
+        """Raises `TimeoutError` if the block is still running at `when`, which may be infinite."""
+        return contextlib.nullcontext() if when == float("inf") else asyncio.timeout_at(when)
+
+
+class Transport(Protocol):
+    """The way to the network. A request's `extensions` may tell a transport more about it:
+
+    - `volatile`: the fields that hold an id or a clock, each with a steady text that can stand for it.
+    - `optional`: the caller has an answer without this request, so it may be declined with `NetError("declined")`.
+    - `on_start`: a function to call when the request has left our own queues.
+    """
+
+    def stream(self, request: httpx.Request, guard: Guard | None = None) -> AbstractAsyncContextManager[httpx.Response]:
+        """Send one request and yield its unread response. Wire faults, also while reading, become `NetError`."""
+        ...
+
+    async def check(self, url: httpx.URL, guard: Guard) -> None:
+        """Look up the URL's host for the guard, and open no connection. Raises `NetError`, `dns` for no such name."""
+        ...
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How a call relates to other calls."""
+
+    #: Whether it uses and adds to what they left: caches, pauses, learned timings, probes and shared requests.
+    memory: bool = True
+
+
+@dataclass(frozen=True)
+class Environment:
+    """Where calls run. `Environment.current` gives the live network, unless a test has replaced it."""
+
+    transport: Transport = field(default_factory=LiveTransport)
+    clock: Clock = field(default_factory=Clock)
+    settings: Settings = Settings()
+
+    @staticmethod
+    def current() -> "Environment":
+        return _LIVE
+
+
+_LIVE = Environment()
+
+
+@dataclass(frozen=True)
+class CallContext:
+    """Made once where a call enters the library, and passed down."""
+
+    deadline: float
+    call_id: str | None
+    emit: Emit
+    clock: Clock
+    transport: Transport
+    settings: Settings
+
+    @classmethod
+    def start(cls, timeout: float, call_id: str | None, emit: Emit) -> Self:
+        here = Environment.current()
+        return cls(here.clock.now() + timeout, call_id, emit, here.clock, here.transport, here.settings)
+
+    @property
+    def time_left(self) -> float:
+        return max(self.deadline - self.clock.now(), 0)

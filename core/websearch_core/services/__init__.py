@@ -1,0 +1,1 @@
+"""What engines and hosted readers share: keys, addresses, sending and failures."""

@@ -1,0 +1,66 @@
+"""Every Python example in the README and the docs runs, with the engines, the model and the pages on loopback."""
+
+import ast
+import asyncio
+import inspect
+import re
+from pathlib import Path
+
+import aiohappyeyeballs
+import pytest
+
+from websearch_core.testing import ScriptedModel
+from websearch_core.testing.loopback import Response
+
+ROOT = Path(__file__).parents[2]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+EXAMPLE = re.compile(r"(?<!<!-- not run -->\n)^```python\n(.*?)^```", re.DOTALL | re.MULTILINE)
+PUBLIC = "93.184.216.34"
+
+
+@pytest.fixture
+def world(serve, dns, tls, monkeypatch, tmp_path):
+    context = tls("docs.python.org")
+    site = serve(
+        "<title>Tasks</title>" + "<p>To cancel a task, call its cancel method and await it.</p>" * 99, tls=context
+    )
+    engine = serve(
+        Response({"results": [{"title": "Tasks", "url": "https://docs.python.org/3/library/asyncio-task.html"}]})
+    )
+    dns["docs.python.org"], connect = [PUBLIC], aiohappyeyeballs.start_connection
+
+    async def to_loopback(answers, **options):
+        return await connect(
+            [(*a[:4], ("127.0.0.1", site.port)) if a[4][0] == PUBLIC else a for a in answers], **options
+        )
+
+    def reply(messages):
+        return "80 °C [1]" if "Source 1" in str(messages) else ("web_search", {"query": "green tea"})
+
+    monkeypatch.setattr(aiohappyeyeballs, "start_connection", to_loopback)
+    monkeypatch.chdir(tmp_path)
+    with ScriptedModel(reply, "80 °C [1]") as model:
+        environment = {"SEARXNG_URL": engine.url, "WEBSEARCH_PRIORITY": "searxng"}
+        environment |= {"OPENAI_BASE_URL": model.base_url, "OPENAI_API_BASE": model.base_url}
+        for name, value in {**environment, "OPENAI_API_KEY": "dummy", "TAVILY_API_KEY": "dummy"}.items():
+            monkeypatch.setenv(name, value)
+        yield
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if EXAMPLE.search(page.read_text())], ids=lambda page: page.name
+)
+def test_examples(page, world, capsys):
+    names = {"__name__": "example"}
+    with asyncio.Runner() as runner:
+        for example in EXAMPLE.findall(page.read_text()):
+            result = eval(compile(example, page.name, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), names)
+            if inspect.iscoroutine(result):
+                runner.run(result)
+    assert "Error" not in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"(?s)```.*?```|`[^`]*`", "", page.read_text())
+    assert [link for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", prose) if not (page.parent / link).exists()] == []
