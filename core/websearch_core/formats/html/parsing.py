@@ -1,42 +1,57 @@
-"""Parses HTML without holding up other threads, and in time that grows only with its length."""
+"""Parses HTML at a cost that can be told beforehand, from the markup alone."""
 
 import re
-import time
+from collections import Counter
 
 from turbohtml import Document, IncrementalParser
 
-from ..document import check_deadline
+from ...errors import FetchError
 
+_ORDINARY_BYTES = 2_000_000
+_ORDINARY_TAGS = 20_000
+_ORDINARY_COPIES = 1_000_000
+_MOST_TAGS = 1_000_000
+_MOST_COPIES = 5_000_000
 # The parser holds the GIL, so it gets the page in pieces and other threads run in between.
 _PIECE = 32_768
-# Past its depth limit of 512, turbohtml takes quadratic time over formatting tags. It does not report its depth, so
-# the sign is that pieces take this many CPU seconds, twenty times what dense markup needs.
-_SLOW = 0.02
-_FORMATTING_TAG = re.compile(r"</?(?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])", re.IGNORECASE)
+
+_EMPHASIS = "b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u"
+_EMPHASIS_TAG = re.compile(rf"<(/?)(?:{_EMPHASIS})(?=[\s/>])", re.IGNORECASE)
+_PLAIN_ATTRIBUTES = r"""(?:\s+[\w:-]+(?:="[^"<>]*"|='[^'<>]*'|=[\w#+-]+)?)*+\s*"""
+# An opening tag, unless nothing but text stands between it and its closing tag.
+_MAYBE_UNCLOSED = re.compile(
+    rf"<({_EMPHASIS})(?=[\s/>])(?!{_PLAIN_ATTRIBUTES}>[^<]*+</\1>)({_PLAIN_ATTRIBUTES}>)?", re.IGNORECASE | re.ASCII
+)
+
+
+def is_ordinary(body: bytes) -> bool:
+    """Tell whether a page is sure to be read in a moment, so that it needs no process that can be killed."""
+    # In UTF-16 and ISO-2022, tags cannot be recognised before decoding.
+    if len(body) > _ORDINARY_BYTES or b"\0" in body[:1024] or b"\x1b" in body:
+        return False
+    html = body.decode("latin-1")
+    tags = _count_tags(html)
+    return tags <= _ORDINARY_TAGS and tags * _count_unclosed(html) <= _ORDINARY_COPIES
 
 
 def parse(html: str, deadline: float | None = None) -> Document:
-    """Parse a page. If it bogs the parser down, parse the rest afresh and without links and emphasis."""
+    """Parse a page. Raises `FetchError` with the reason `too_large` for one with more than a million elements."""
+    tags = _count_tags(html)
+    if tags > _MOST_TAGS:
+        raise FetchError(f"The page has {tags:,} elements, and at most {_MOST_TAGS:,} can be read.", "too_large")
+    if tags * _count_unclosed(html) > _MOST_COPIES:
+        html = _EMPHASIS_TAG.sub(r"<\1span", html)
     parser = IncrementalParser(positions=False)
-    slow_pieces = 0
     for start in range(0, len(html), _PIECE):
-        check_deadline(deadline)
-        began = time.thread_time()
         parser.feed(html[start : start + _PIECE])
-        slow_pieces += time.thread_time() - began > _SLOW
-        if slow_pieces == 3:
-            cut = max(html.find("<", start + _PIECE), start + _PIECE)
-            parser.feed(html[start + _PIECE : cut])
-            return _join(parser.close(), parse(_without_formatting(html, cut), deadline))
     return parser.close()
 
 
-def _without_formatting(html: str, start: int) -> str:
-    return "".join(_FORMATTING_TAG.sub("<wbr", html[at : at + _PIECE]) for at in range(start, len(html), _PIECE))
+def _count_tags(html: str) -> int:
+    return html.count("<") - html.count("</")
 
 
-def _join(page: Document, rest: Document) -> Document:
-    if (body := page.find("body")) and (more := rest.find("body")):
-        more.tag = "div"
-        body.append(more)
-    return page
+def _count_unclosed(html: str) -> int:
+    """Bound the emphasis elements that HTML's rules open again in every later paragraph: three of each spelling."""
+    spellings = Counter(_MAYBE_UNCLOSED.findall(html))
+    return sum(min(count, 3) if attributes else count for (_, attributes), count in spellings.items())
