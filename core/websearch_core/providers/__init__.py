@@ -1,7 +1,11 @@
 """The search engines, and what it takes to write another."""
 
 from ..services.engine import Provider
-from ..services.types import Call, Failure, Hit, Query, Reply
+from ..services.failure import Failure
+from ..services.hit import Hit
+from ..services.messages import Call, Reply
+from ..services.query import Query
+from ..services.usage import Usage
 from ..services.wire import Wire
 from .baidu import Baidu
 from .baidu_api import BaiduAPI
@@ -34,5 +38,5 @@ BUILT_IN: tuple[type[Provider], ...] = (
 __all__ = [
     "BUILT_IN", "Baidu", "BaiduAPI", "BaiduMCP", "Bing", "Bocha", "Brave", "BrightData", "Call", "DuckDuckGo", "Exa",
     "ExaFree", "Failure", "Google", "Hit", "Kimi", "KimiCode", "Parallel", "ParallelFree", "Provider", "Query", "Reply",
-    "Scrapeless", "SearXNG", "Serper", "Tavily", "TavilyFree", "Wire",
+    "Scrapeless", "SearXNG", "Serper", "Tavily", "TavilyFree", "Usage", "Wire",
 ]  # fmt: skip

@@ -3,8 +3,11 @@
 from collections.abc import Iterator
 
 from ..services.engine import Provider
+from ..services.failure import Failure
+from ..services.hit import Hit
 from ..services.markup import DESKTOP, PHONE
-from ..services.types import Call, Failure, Hit, Query, Reply
+from ..services.messages import Call, Reply
+from ..services.query import Query
 from ..text.data import dig
 from .baidu_page import read_page
 
@@ -29,8 +32,8 @@ class Baidu(Provider):
     def build(self, query: Query) -> Call:
         desktop = self.address.host == "www.baidu.com"
         period = (
-            query.since
-            and f"stf={query.since.timestamp():.0f},{query.now.timestamp():.0f}|stftype={1 if desktop else 2}"
+            query.range_start
+            and f"stf={query.range_start.timestamp():.0f},{query.now.timestamp():.0f}|stftype={1 if desktop else 2}"
         )
         return Call(
             params={

@@ -4,8 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from ..services.failure import Failure
+from ..services.hit import Hit
 from ..services.mcp import McpClient, McpProvider
-from ..services.types import Failure, Hit, Query, Reply
+from ..services.messages import Reply
+from ..services.query import Query
 from ..services.wire import Wire, fields
 from ..text.data import dig
 from .baidu_api import qianfan_failure

@@ -6,8 +6,9 @@ from typing import Any
 
 import turbohtml
 
+from ..services.failure import Failure
+from ..services.hit import Hit
 from ..services.markup import text_of
-from ..services.types import Failure, Hit
 from ..text.clean import strip_html
 from ..text.data import dig, load_json
 

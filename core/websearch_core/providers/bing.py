@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from ..services.engine import ALL_FILTERS, Provider
-from ..services.types import Call, Hit, Query, Reply
+from ..services.hit import Hit
+from ..services.messages import Call, Reply
+from ..services.query import Query
 
 
 class Bing(Provider):

@@ -3,7 +3,10 @@
 from collections.abc import Iterator
 
 from ..services.engine import DOMAINS, Provider
-from ..services.types import Call, Failure, Hit, Query, Reply
+from ..services.failure import Failure
+from ..services.hit import Hit
+from ..services.messages import Call, Reply
+from ..services.query import Query
 from ..text.data import number
 
 

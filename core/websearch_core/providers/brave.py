@@ -3,7 +3,10 @@
 from collections.abc import Iterator
 
 from ..services.engine import ALL_FILTERS, Filter, Provider
-from ..services.types import Call, Failure, Hit, Outcome, Query, Reply
+from ..services.failure import Failure, Outcome
+from ..services.hit import Hit
+from ..services.messages import Call, Reply
+from ..services.query import Query
 from ..text.data import number
 
 _LANGUAGES = (

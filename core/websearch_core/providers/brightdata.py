@@ -6,8 +6,11 @@ from typing import Any
 from urllib.parse import urlencode
 
 from ..services.engine import ALL_FILTERS, Provider
+from ..services.failure import Failure
 from ..services.google_syntax import google_fields, may_go_on
-from ..services.types import Call, Failure, Hit, Query, Reply
+from ..services.hit import Hit
+from ..services.messages import Call, Reply
+from ..services.query import Query
 from ..services.wire import fields
 from ..text.data import number
 from ..text.typed import unquote, variable

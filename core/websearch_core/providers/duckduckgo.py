@@ -7,8 +7,10 @@ import httpx
 
 from ..services.addresses import endpoint
 from ..services.engine import DOMAINS, Filter, Provider
+from ..services.hit import Hit
 from ..services.markup import DESKTOP
-from ..services.types import Call, Hit, Query, Reply
+from ..services.messages import Call, Reply
+from ..services.query import Query
 from .duckduckgo_page import read_page
 
 _BANG = re.compile(r"(?<!\S)[!\\]\S+")  # would redirect to another site

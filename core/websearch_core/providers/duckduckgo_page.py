@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import turbohtml
 
+from ..services.failure import Failure
+from ..services.hit import Hit
 from ..services.markup import text_of
-from ..services.types import Failure, Hit
 
 _LINKS = "div.web-result:not(.result--ad) a.result__a, tr:not(.result-sponsored) > td > a.result-link"
 _CHALLENGE = "#challenge-form, [class*=anomaly-modal], form[action*=anomaly], [class*=captcha]"

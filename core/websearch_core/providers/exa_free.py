@@ -3,8 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from ..services.failure import Failure
+from ..services.hit import Hit
 from ..services.mcp import McpClient, McpProvider
-from ..services.types import Failure, Hit, Query, Reply
+from ..services.messages import Reply
+from ..services.query import Query
 from ..services.wire import Wire, fields
 
 _CATEGORY = re.compile(r"(?i)\b(category:)(?=\S)")  # the engine takes `category:news` in a query as a filter

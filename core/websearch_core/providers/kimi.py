@@ -4,8 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..services.engine import Provider
+from ..services.failure import Failure
+from ..services.hit import Hit
+from ..services.messages import Call, Reply
+from ..services.query import Query
 from ..services.service import Service
-from ..services.types import Call, Failure, Hit, Query, Reply
 from ..text.data import dig, number
 from ..text.dates import BEIJING
 from ..text.typed import word
@@ -65,10 +68,10 @@ class Kimi(KimiPlatform, Provider):
 
     def build(self, query: Query) -> Call:
         body = {"text_query": query.text, "limit": query.count}
-        if not (query.sites or query.since):
+        if not (query.sites or query.range_start):
             return Call(json={**body, "include_content": query.include_content or None})
         today = query.now.astimezone(BEIJING).date().isoformat()
-        window = {"start": query.since_date, "end": today} if query.since else None
+        window = {"start": query.since_date, "end": today} if query.range_start else None
         # Only the dearer endpoint has filters.
         return Call(path="/tools/search_pro", json={**body, "sites": query.include_domains, "time_window": window})
 

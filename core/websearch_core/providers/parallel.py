@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..services.engine import DOMAINS, Provider
-from ..services.types import Call, Hit, Query, Reply
+from ..services.hit import Hit
+from ..services.messages import Call, Reply
+from ..services.query import Query
 
 KEYWORD_CHARS = 200  # the limit on each search query; the whole text goes in `objective`
 

@@ -3,8 +3,11 @@
 import uuid
 from collections.abc import Iterator
 
+from ..services.failure import Failure
+from ..services.hit import Hit
 from ..services.mcp import McpClient, McpProvider
-from ..services.types import Failure, Hit, Query, Reply
+from ..services.messages import Reply
+from ..services.query import Query
 from ..services.wire import Wire, fields
 from ..text.data import dig, load_json
 from .parallel import KEYWORD_CHARS, parallel_hits

@@ -4,8 +4,11 @@ from collections.abc import Iterator
 from urllib.parse import quote
 
 from ..services.engine import ALL_FILTERS, Provider
+from ..services.failure import Failure
 from ..services.google_syntax import google_fields, may_go_on
-from ..services.types import Call, Failure, Hit, Query, Reply
+from ..services.hit import Hit
+from ..services.messages import Call, Reply
+from ..services.query import Query
 from ..services.wire import Wire, fields
 
 
@@ -55,4 +58,4 @@ class Scrapeless(Provider):
             return Failure("auth")
         if reply.get("code") == 20500 or (reply.status == 200 and reply.get("code")):
             return Failure("unavailable")
-        return Failure("unavailable", lasting=True) if reply.status == 500 else super().failure(reply)
+        return Failure("unavailable", permanent=True) if reply.status == 500 else super().failure(reply)

@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterator
 
 from ..services.engine import ALL_FILTERS, Filter, Provider
-from ..services.types import Call, Failure, Hit, Query, Reply
+from ..services.failure import Failure
+from ..services.hit import Hit
+from ..services.messages import Call, Reply
+from ..services.query import Query
 from ..text.clean import one_line, shorten
 from ..text.data import dig
 
@@ -58,7 +61,7 @@ class SearXNG(Provider):
         if first and not rows and down and isinstance(down, list):
             reasons = ", ".join(f"{dig(pair, '0')}: {dig(pair, '1')}" for pair in down[:8])
             detail = f"its upstream engines failed ({shorten(one_line(reasons), 200)}); rewording will not help"
-            raise Failure("unavailable", detail, lasting=True)
+            raise Failure("unavailable", detail, permanent=True)
         for row in rows:
             yield Hit.of(row, snippet="content", date="publishedDate pubdate")
 

@@ -3,8 +3,11 @@
 from collections.abc import Iterator
 
 from ..services.engine import ALL_FILTERS, Provider
+from ..services.failure import Failure
 from ..services.google_syntax import google_fields
-from ..services.types import Call, Failure, Hit, Query, Reply
+from ..services.hit import Hit
+from ..services.messages import Call, Reply
+from ..services.query import Query
 
 
 class Serper(Provider):

@@ -6,7 +6,10 @@ from typing import ClassVar
 
 from ..services.countries import COUNTRIES
 from ..services.engine import ALL_FILTERS, Filter, Provider
-from ..services.types import Call, Failure, Hit, Query, Reply
+from ..services.failure import Failure
+from ..services.hit import Hit
+from ..services.messages import Call, Reply
+from ..services.query import Query
 from ..text.data import number
 
 

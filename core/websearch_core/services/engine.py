@@ -5,14 +5,19 @@ from typing import Any, ClassVar, Literal
 
 from ..text.typed import number_above_zero, variable
 from .service import ApiKey, Service
-from .types import Call, Hit, Query, Reply
+from .messages import Call
+from .hit import Hit
+from .query import Query
+from .messages import Reply
+from .usage import Usage
 from .wire import Wire
 
-Filter = Literal["time_range", "include_domains", "exclude_domains", "language", "region", "topic", "safe_search"]
+Filter = Literal["time_range", "since", "until", "include_domains", "exclude_domains", "language", "region", "topic", "safe_search"]
 DOMAINS: frozenset[Filter] = frozenset({"include_domains", "exclude_domains"})
+DATES: tuple[Filter, ...] = ("since", "until")
 #: Those that only an engine can apply, in the order of their notes. Domains are also enforced on the results.
 PLAIN_FILTERS: tuple[Filter, ...] = ("time_range", "language", "region", "topic", "safe_search")
-ALL_FILTERS: frozenset[Filter] = DOMAINS.union(PLAIN_FILTERS)
+ALL_FILTERS: frozenset[Filter] = DOMAINS.union(DATES, PLAIN_FILTERS)
 
 
 class Provider(Service):
@@ -42,6 +47,10 @@ class Provider(Service):
     sends_content: ClassVar[bool] = False
     #: A public service that needs no key, and so is used only under the keyless rule.
     keyless: ClassVar[bool] = False
+    #: It joins a chain only when it is named or given, since its key is usually set for another purpose.
+    named_only: ClassVar[bool] = False
+    #: It searches one collection, so it is never a fallback for a search of the web.
+    collection: ClassVar[bool] = False
     #: It goes first for Chinese queries in the default chain.
     chinese: ClassVar[bool] = False
     #: Its vendor has closed it, so it joins the default chain only with another address.
@@ -61,11 +70,24 @@ class Provider(Service):
         params: Mapping[str, Any] | None = None,
         timeout: float | None = None,
         rate_limit: float | None = None,
+        daily_limit: int | None = None,
     ) -> None:
-        """Takes the arguments of `Service`, and `rate_limit`: the most requests a second for each key."""
+        """Takes the arguments of `Service`, and two limits that hold for each key.
+
+        Args:
+            rate_limit: The most requests in a second.
+            daily_limit: The most requests in a day.
+        """
         super().__init__(api_key, base_url=base_url, headers=headers, params=params, timeout=timeout)
-        name = f"WEBSEARCH_{self.name.upper()}_RATE_LIMIT"
-        self.rate_limit = number_above_zero("rate_limit", rate_limit) or number_above_zero(name, variable(name))
+        self.rate_limit = self._limit("rate_limit", rate_limit)
+        daily = self._limit("daily_limit", daily_limit)
+        if daily is not None and daily % 1:
+            raise ValueError(f"daily_limit must be a whole number of requests, not {daily}")
+        self.daily_limit = None if daily is None else int(daily)
+
+    def _limit(self, argument: str, given: float | None) -> float | None:
+        name = f"WEBSEARCH_{self.name}_{argument}".upper()
+        return number_above_zero(argument, given) or number_above_zero(name, variable(name))
 
     def honours(self, name: Filter, query: Query) -> bool:
         """Whether the engine can apply this filter, with the value that it has in `query`."""
@@ -89,6 +111,17 @@ class Provider(Service):
     def requests_per_second(self, reply: Reply) -> float | None:
         """The rate limit, if the reply reveals it."""
         return None
+
+    def usage(self, reply: Reply) -> Usage:
+        """The credits and the request id that a reply reports, whether it is a good one or not."""
+        return Usage.of(request_id=reply.headers.get("x-request-id"))
+
+    def steady_values(self, query: Query) -> dict[str, str]:
+        """For each `volatile` field, a text that stands for its value and does not change with the clock."""
+        label = query.time_range or "id"
+        if query.has_dates:
+            label += f" {query.since or ''}..{query.until or ''}"
+        return {name: f"<{label}>" for name in self.volatile if name not in query.extra}
 
     async def exchange(self, query: Query, wire: Wire) -> Reply:
         return await wire.send(self.build(query))

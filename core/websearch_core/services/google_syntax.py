@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from .types import Query, Reply
+from .query import Query
+from .messages import Reply
 
 
 def google_language(query: Query) -> str | None:

@@ -1,0 +1,38 @@
+"""How an attempt on a service can end."""
+
+from typing import Literal
+
+Outcome = Literal[
+    "ok",
+    "empty",
+    "auth",
+    "quota",
+    "rate_limited",
+    "blocked",
+    "rejected",
+    "unavailable",
+    "unreachable",
+    "bad_reply",
+    "misconfigured",
+    "timeout",
+    "retired",
+    "skipped",
+    "cancelled",
+]
+
+
+class Failure(Exception):
+    """A service did not answer. `detail` is in our own words, never the vendor's, since a model will read it."""
+
+    def __init__(
+        self,
+        outcome: Outcome,
+        detail: str = "",
+        retry_after: float | None = None,
+        permanent: bool = False,
+        lasting: bool = False,
+    ) -> None:
+        """`retry_after` is the server's advice, in seconds. A `permanent` failure is not retried, whatever its kind."""
+        super().__init__(outcome, detail)
+        self.outcome, self.detail, self.retry_after = outcome, detail, retry_after
+        self.permanent = self.lasting = permanent or lasting
