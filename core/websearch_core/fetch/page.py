@@ -1,13 +1,21 @@
 """What reading a page gives back."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Any, Literal, Self
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple, Self
 
 from ..display import render_card
+from ..formats.document import Link
 from ..passages.select import select
 from ..text.clean import shorten
+from ..text.links import source_id
 from ..version import ARTIFACT_VERSION
+
+
+class Heading(NamedTuple):
+    level: int
+    title: str
+    start: int
 
 
 @dataclass(frozen=True)
@@ -22,6 +30,17 @@ class Page:
     find: str = ""
     reader: str = "local"
     notes: tuple[str, ...] = ()
+    date: str = ""  # YYYY-MM-DD, or empty if the page declares none
+    author: str = ""
+    language: str = ""
+    left_out: int = 0
+    lead_in: str = ""
+    outline: tuple[Heading, ...] = field(default=(), repr=False, compare=False)
+    links: tuple[Link, ...] = field(default=(), repr=False, compare=False)
+
+    @property
+    def id(self) -> str:
+        return source_id(self.url)
 
     def window(self, start: int, most: int) -> Self:
         end = start + most
@@ -66,12 +85,13 @@ class Page:
         )
 
     def to_artifact(self) -> dict[str, Any]:
-        fields = {**vars(self), "notes": list(self.notes), "notice": self.notice}
+        fields = {**vars(self), "notes": list(self.notes), "notice": self.notice, "id": self.id, "outline": []}
+        del fields["links"]
         return {**fields, "kind": "fetch", "type": self.kind, "version": ARTIFACT_VERSION}
 
     @classmethod
     def from_artifact(cls, artifact: Mapping[str, Any]) -> Self:
-        fields = {name: artifact[name] for name in cls.__dataclass_fields__}
+        fields = {name: artifact[name] for name in cls.__dataclass_fields__ if name in artifact}
         return cls(**{**fields, "kind": artifact["type"], "notes": tuple(artifact["notes"])})
 
     def _repr_html_(self) -> str:
