@@ -10,7 +10,7 @@ from asking import every_engine
 from record_cassettes import FOLDER, KINDS, outcome_of, record_stand_in
 from standins import KEY
 
-from websearch_core.services import types
+from websearch_core.services import query
 from websearch_core.testing import vcr_config
 
 
@@ -22,7 +22,7 @@ class Later(datetime):
 
 def replay(name, path, monkeypatch):
     """The outcomes, once each search has given what it gave when it was recorded."""
-    monkeypatch.setattr(types, "datetime", Later)
+    monkeypatch.setattr(query, "datetime", Later)
     monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("a replay opened a connection"))
     about = yaml.safe_load(path.read_text(encoding="utf-8"))["about"]
     assert about["recorded_against"]

@@ -21,6 +21,7 @@ from websearch_core.providers import (
     Serper,
     Tavily,
 )
+from websearch_core.search.client import registry_of
 from websearch_core.testing.loopback import Response
 
 
@@ -69,7 +70,7 @@ def test_a_closed_engine_joins_the_chain_only_through_a_gateway(monkeypatch):
     monkeypatch.setenv("GOOGLE_CSE_ID", "engine-id")
     for address, joins in (("", False), ("https://www.googleapis.com", False), ("http://127.0.0.1:1", True)):
         monkeypatch.setenv("WEBSEARCH_GOOGLE_URL", address)
-        assert any(isinstance(engine, Google) for engine in WebSearch().roster.chain()) == joins
+        assert any(isinstance(engine, Google) for engine in registry_of(WebSearch()).chain()) == joins
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from ..fetch.hosted import KimiCodeReader
 from ..providers import Provider
 from ..runtime import loop
-from ..search.client import WebSearch
+from ..search.client import WebSearch, registry_of
 from ..search.errand import Errand
 from ..search.fit import fit
 from ..search.registry import engine_classes
@@ -58,8 +58,8 @@ def misspelt_variables() -> Iterator[str]:
 
 
 def engine_lines(web: WebSearch) -> Iterator[str]:
-    for name, engine in web.roster.engines.items():
-        why = web.roster.why_out(engine)
+    for name, engine in registry_of(web).engines.items():
+        why = registry_of(web).why_out(engine)
         keys = len(engine.keys) if any(engine.keys) else 0
         reason = "keyless" if engine.keyless else f"{keys} key{'s' * (keys > 1)} set" if keys else "address set"
         yield f"{name:<14} {'out' if why else 'in':<4} {why or reason}"
@@ -74,7 +74,9 @@ async def _try_engines(web: WebSearch, _: loop.Emit) -> list[Attempt]:
         errand = Errand(fit(engine, request, None), standing, request, state)
         return await errand.run(errand.started + web.defaults.timeout, hurried=False)
 
-    return await asyncio.gather(*(ask(web.roster.get(name)) for name, usable in web.list_engines().items() if usable))
+    return await asyncio.gather(
+        *(ask(registry_of(web).get(name)) for name, usable in web.list_engines().items() if usable)
+    )
 
 
 def report(live: bool) -> bool:
@@ -96,7 +98,7 @@ def report(live: bool) -> bool:
 
 
 def _setting_problems(web: WebSearch) -> Iterator[str]:
-    if (pinned := web.roster.engines.get(web.defaults.engine)) and (problem := web.roster.problem(pinned)):
+    if (pinned := registry_of(web).engines.get(web.defaults.engine)) and (problem := registry_of(web).problem(pinned)):
         yield f"WEBSEARCH_ENGINE names {pinned.name}, which is not usable: {problem}"
     for name in ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE"):
         if variable(name) and not any(map(os.path.exists, os.environ[name].split(os.pathsep))):
@@ -111,13 +113,15 @@ def _setting_problems(web: WebSearch) -> Iterator[str]:
 def _report_engines(web: WebSearch, live: bool) -> list[str]:
     say("")
     for language, chinese in (("an English", False), ("a Chinese", True)):
-        say(f"Chain for {language} query: {' → '.join(engine.name for engine in web.roster.chain(chinese)) or 'empty'}")
+        say(
+            f"Chain for {language} query: {' → '.join(engine.name for engine in registry_of(web).chain(chinese)) or 'empty'}"
+        )
     if web.defaults.engine != "auto":
         say(f"WEBSEARCH_ENGINE replaces the chain with: {web.defaults.engine}")
     say("\n" + "\n".join(engine_lines(web)))
-    chosen = [engine for tier in web.roster.tiers(chinese=False) for engine in tier]
-    problems = [f"{engine.name}: {problem}" for engine in chosen if (problem := web.roster.problem(engine))]
-    if not web.roster.chain():
+    chosen = [engine for tier in registry_of(web).tiers(chinese=False) for engine in tier]
+    problems = [f"{engine.name}: {problem}" for engine in chosen if (problem := registry_of(web).problem(engine))]
+    if not registry_of(web).chain():
         return [*problems, "No engine is usable."]
     if live:
         say("\nOne query to each usable engine:")

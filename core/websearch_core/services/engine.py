@@ -4,15 +4,16 @@ from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar, Literal
 
 from ..text.typed import number_above_zero, variable
-from .service import ApiKey, Service
-from .messages import Call
 from .hit import Hit
+from .messages import Call, Reply
 from .query import Query
-from .messages import Reply
+from .service import ApiKey, Service
 from .usage import Usage
 from .wire import Wire
 
-Filter = Literal["time_range", "since", "until", "include_domains", "exclude_domains", "language", "region", "topic", "safe_search"]
+Filter = Literal[
+    "time_range", "since", "until", "include_domains", "exclude_domains", "language", "region", "topic", "safe_search"
+]
 DOMAINS: frozenset[Filter] = frozenset({"include_domains", "exclude_domains"})
 DATES: tuple[Filter, ...] = ("since", "until")
 #: Those that only an engine can apply, in the order of their notes. Domains are also enforced on the results.

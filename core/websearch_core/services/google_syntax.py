@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from .query import Query
 from .messages import Reply
+from .query import Query
 
 
 def google_language(query: Query) -> str | None:

@@ -16,9 +16,8 @@ from ..runtime import loop
 from ..text.data import dig, load_json
 from ..version import __version__
 from .engine import Provider
-from .messages import Call
 from .failure import Failure
-from .messages import Reply
+from .messages import Call, Reply
 from .wire import Wire
 
 _SSE = "text/event-stream"

@@ -31,6 +31,7 @@ class Call:
     url: httpx.URL | None = None  # a whole address on the engine's own origin, in place of `path`
     method: str | None = None
     has_extra: bool = False  # the adapter has placed `query.extra` itself
+    billed: bool = True  # False for a handshake or a poll, which does not count toward `daily_limit`
 
 
 def _http_date(text: str) -> datetime | None:
