@@ -1,12 +1,20 @@
 """What reading gives back, and the time limit on it."""
 
+import re
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Literal, NamedTuple, Self
 
+from w3lib.encoding import html_to_unicode
+
 from ..errors import FetchError
+
+_MEDIA_TYPE = re.compile(
+    r"\s*((?:application|audio|binary|font|image|message|model|multipart|text|video)/[a-z0-9][\w.+-]{0,79})\s*(?:[;,]|$)",
+    re.IGNORECASE | re.ASCII,
+)
 
 
 @dataclass(frozen=True)
@@ -16,6 +24,21 @@ class Download:
     url: str  # after redirects, without credentials
     content_type: str  # the raw header
     body: bytes
+
+    @property
+    def media_type(self) -> str:
+        """Such as `text/html`. Empty unless the header starts with a valid one, so that it is safe to show."""
+        match = _MEDIA_TYPE.match(self.content_type)
+        return match[1].lower() if match else ""
+
+    @property
+    def head(self) -> bytes:
+        """Enough of the body to tell its format."""
+        return self.body[:2048]
+
+    def text(self) -> str:
+        """The body, decoded as a browser would."""
+        return html_to_unicode(self.content_type, self.body, url=self.url or None)[1]
 
 
 class Link(NamedTuple):
@@ -47,6 +70,8 @@ class Document:
     left_out: int = 0
     #: What was skipped, changed or not understood, in sentences for a model.
     notes: tuple[str, ...] = ()
+    #: False when time ran out before the end. A note says so, and the document must not be cached.
+    complete: bool = True
 
     def rewritten(self, change: Callable[[str], str]) -> Self:
         """Apply `change` to the text, and keep the anchors true."""

@@ -1,12 +1,16 @@
 """Takes the text layer out of a PDF."""
 
 import os
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
 from ..errors import FetchError
-from .document import Document, check_deadline
+from ..text.clean import visible
+from .base import Format, Options
+from .document import Document, Download, check_deadline
+from .webpage import WebPage
 
 # Compressed pages can share one stream, so a small file can hold any amount of text.
 _MOST_CHARACTERS = 10_000_000
@@ -60,4 +64,19 @@ def read_pdf(body: bytes, deadline: float | None) -> Document:
         raise FetchError("The PDF has no text layer. It is probably scanned, and needs OCR.", "unreadable")
     # PDFium ends lines with CRLF, and joins a word that is hyphenated across lines with U+FFFE.
     text = "\n\n".join(filter(None, pages)).replace("\r\n", "\n").replace("\ufffe", "")
-    return Document(title, "extracted", text)
+    return Document(title, "extracted", visible(text))
+
+
+class Pdf(Format):
+    """A PDF with a text layer."""
+
+    name = "pdf"
+
+    def accepts(self, download: Download) -> bool:
+        if re.match(rb"(?:\xef\xbb\xbf)?\s*%PDF-\d", download.head):
+            return True
+        claimed = download.media_type.endswith(("/pdf", "/x-pdf"))
+        return claimed and bool(download.body) and not WebPage().accepts(download)
+
+    def convert(self, download: Download, options: Options) -> Document:
+        return read_pdf(download.body, None)

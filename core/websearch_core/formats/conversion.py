@@ -1,0 +1,59 @@
+"""Hands a download to its format: on a thread if that is safe, and otherwise in a worker process."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from ..runtime.workers import off_loop
+from .base import MAX_BYTES, Options
+from .document import Document, Download
+from .html import html_to_markdown
+from .registry import format_of
+from .webpage import WebPage
+
+
+async def convert(
+    download: Download,
+    whole_page: bool = False,
+    *,
+    max_bytes: int = MAX_BYTES,
+    on_start: Callable[[], object] = lambda: None,
+    time_left: Callable[[], float] = lambda: math.inf,
+) -> Document:
+    """Read a download, or raise `FetchError`. Cancelling the call ends any work that could run long.
+
+    Args:
+        download: The body, with its address and type.
+        whole_page: Whether to keep all of an HTML page, and not only its main content.
+        max_bytes: The most that an archive may unpack to.
+        on_start: Called once, on the loop, when the work has left our queues.
+        time_left: Gives the seconds until the caller's deadline, and is asked after `on_start`. A PDF that needs
+            longer comes back in time with its first pages, a note, and `complete` false.
+    """
+    reader, options = format_of(download), Options(whole_page, max_bytes)
+    if reader.is_bounded(download):
+        return await off_loop(reader.convert, download, options, on_start=on_start)
+
+    from ..runtime.processes import in_process
+
+    def prepare() -> tuple[Callable[[Download, Options], Document], tuple[Download, Options]]:
+        on_start()
+        return reader.convert, (download, replace(options, deadline=time.monotonic() + time_left()))
+
+    return await in_process(prepare, len(download.body))
+
+
+def read(body: bytes, content_type: str, url: str, deadline: float | None = None) -> Document:
+    download = Download(url, content_type, body)
+    return format_of(download).convert(download, Options())
+
+
+def extract(html: str | bytes, url: str = "") -> str:
+    """Return a page's main content as Markdown, with links resolved against `url`."""
+    return html_to_markdown(html if isinstance(html, str) else Download(url, "", html).text(), url)
+
+
+def is_challenge(body: bytes, content_type: str) -> bool:
+    """Tell whether a body is a bot check that stands in for the page. The work is bounded, and suits `off_loop`."""
+    return WebPage().shows_challenge(Download("", content_type, body))

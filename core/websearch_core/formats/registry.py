@@ -1,0 +1,27 @@
+"""The list of formats."""
+
+from ..errors import FetchError
+from .base import Format
+from .document import Download
+from .pdf import Pdf
+from .text import Text
+from .webpage import WebPage
+
+#: The first that accepts a download reads it.
+FORMATS: list[Format] = [
+    Pdf(),
+    WebPage(),
+    Text(),
+]
+
+
+def format_of(download: Download) -> Format:
+    """Raises `FetchError` if no format accepts the download."""
+    for candidate in FORMATS:
+        if candidate.accepts(download):
+            return candidate
+    raise FetchError(
+        f"The page is binary data ({download.media_type or 'no valid type given'}, {len(download.body):,} bytes). "
+        "Only HTML, PDF, office files and text can be read.",
+        "unreadable",
+    )

@@ -1,0 +1,56 @@
+"""Text, which comes back as it was sent: source code, Markdown, JSON, CSV and the like."""
+
+import re
+from typing import Literal
+
+from w3lib.encoding import read_bom
+
+from ..text.clean import visible
+from .base import Format, Options
+from .document import Document, Download
+
+# The "binary data bytes" of the WHATWG MIME Sniffing standard, without the bell and backspace of terminal logs.
+_BINARY_BYTE = re.compile(rb"[\x00-\x06\x0b\x0e-\x1a\x1c-\x1f]")
+_EXTENSION = re.compile(r"[^?#]*/[^/?#]*\.(\w+)(?:[?#]|$)")
+_CSV_TYPES = {"text/csv", "application/csv", "text/x-csv", "text/comma-separated-values", "text/tab-separated-values"}
+
+
+class Text(Format):
+    """Anything that is not binary and that no other format takes."""
+
+    name = "text"
+
+    def accepts(self, download: Download) -> bool:
+        return not is_binary(download)
+
+    def is_bounded(self, download: Download) -> bool:
+        return True
+
+    def convert(self, download: Download, options: Options) -> Document:
+        sent = download.text()
+        text = visible(sent)
+        notes = (f"{len(sent) - len(text)} control or invisible characters were removed.",) if text != sent else ()
+        return Document("", "passthrough", text, _syntax(download), notes=notes)
+
+
+def is_binary(download: Download) -> bool:
+    """Text may hold a stray control character; about a tenth of compressed data is made of them."""
+    head = download.head
+    if read_bom(head)[0] is not None or "utf-16" in download.content_type.lower():
+        return False
+    return len(_BINARY_BYTE.findall(head)) > len(head) // 100 + download.media_type.startswith("text/")
+
+
+def extension(download: Download) -> str:
+    """The end of the file's name in the URL, such as `csv`, or empty."""
+    match = _EXTENSION.match(download.url.partition("//")[2])
+    return match[1].lower() if match else ""
+
+
+def _syntax(download: Download) -> Literal["markdown", "csv", "plain"]:
+    if download.media_type in _CSV_TYPES or extension(download) in ("csv", "tsv"):
+        return "csv"
+    if download.media_type.endswith("markdown") or extension(download) in ("md", "mdx", "markdown", "rmd", "qmd"):
+        return "markdown"
+    # By convention, llms.txt and llms-full.txt are Markdown.
+    return "markdown" if re.search(r"/llms[\w-]*\.txt", download.url) else "plain"

@@ -1,0 +1,83 @@
+"""The program of a worker process. It is run as a script, so that it imports only what its jobs need.
+
+The parent writes pickles to its standard input: first the import path, then one job after another.
+"""
+
+import importlib.util
+import os
+import pickle
+import queue
+import signal
+import sys
+import threading
+import traceback
+from typing import IO, Any
+
+
+def main() -> None:
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # what a library prints must not get among the replies
+    _end_with_parent()
+    messages: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(sys.stdin.buffer, messages), daemon=True).start()
+    sys.path[:] = messages.get()
+    _open_package()
+    while True:
+        pickle.dump(_run(*messages.get()), replies)
+        replies.flush()
+
+
+def _end_with_parent() -> None:
+    """Have Linux kill this process when its parent ends, even inside a library that lets no other thread run."""
+    if sys.platform == "linux":
+        import ctypes
+
+        set_parent_death_signal = 1
+        ctypes.CDLL(None).prctl(set_parent_death_signal, signal.SIGKILL)
+
+
+def _listen(pipe: IO[bytes], messages: "queue.SimpleQueue[Any]") -> None:
+    """Pass on what the parent sends. The pipe closes when the parent ends, however it ends, and then so do we."""
+    try:
+        while True:
+            messages.put(pickle.load(pipe))
+    finally:
+        os._exit(0)
+
+
+def _open_package() -> None:
+    """Make the package's modules importable without running its `__init__`, which loads all of search and fetch."""
+    folder = os.path.dirname(os.path.dirname(__file__))
+    spec = importlib.util.spec_from_file_location("websearch_core", os.path.join(folder, "__init__.py"))
+    assert spec is not None
+    sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+
+
+def _run(job: bytes, max_memory: int) -> tuple[str, Any]:
+    """Return how the job ended, and its value, its error or its traceback."""
+    from websearch_core.errors import FetchError
+
+    try:
+        _limit_memory(max_memory)
+        function, args = pickle.loads(job)
+        return "returned", function(*args)
+    except FetchError as error:
+        return "raised", error.with_traceback(None)
+    except MemoryError:
+        return "out of memory", None
+    except BaseException:  # a panic in a Rust library is no Exception
+        return "failed", traceback.format_exc()
+
+
+def _limit_memory(max_memory: int) -> None:
+    """The parent watches our memory. This limit holds between its looks; it counts unused reserves too, so is wider."""
+    if sys.platform == "linux":
+        import resource
+
+        _, hard = resource.getrlimit(resource.RLIMIT_DATA)
+        resource.setrlimit(resource.RLIMIT_DATA, (2 * max_memory if hard < 0 else min(2 * max_memory, hard), hard))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+if __name__ == "__main__":
+    main()
