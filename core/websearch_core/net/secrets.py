@@ -1,10 +1,13 @@
-"""Every secret that this process has been given, so that none shows in any text that leaves it."""
+"""Masking secrets in text that leaves the process, at a cost that does not grow with the number of them seen."""
 
 import base64
+import contextlib
+import functools
 import logging
 import re
 import threading
 from collections.abc import Iterator
+from itertools import chain
 from urllib.parse import quote, quote_plus
 
 import httpx
@@ -15,11 +18,14 @@ _SECRET_NAME = re.compile(
     r"(?i)(?:^|[^a-z])(?:key|token|auth|sig|pass|pwd)$|api.?key|(?:access|auth|api|session|secret).?(?:token|key)"
     r"|secret|passw|authorization|signature|credential|cookie"
 )
-# A shorter value could be an ordinary word, and masking it would damage results.
-_SHORTEST = 8
-_known: LRUCache[str, tuple[str, ...]] = LRUCache(4096)  # bounded, since tokens that expire keep coming
-_spellings: tuple[str, ...] = ()
+# What ordinary text may hold too, so that masking it would damage results: a short value, a word, or a number.
+_ORDINARY = re.compile(r".{0,7}|(?:[A-Z]?[^\W\d_A-Z]{1,15}|[A-Z]{1,15})\d{0,4}|\d{1,11}")
+_WORDS = re.compile(r"[^\W\d]+(?:[-. ][^\W\d]+)*")
+
 _lock = threading.Lock()
+_configured: LRUCache[str, None] = LRUCache(64)
+_configured_spellings: tuple[str, ...] = ()
+_in_use: dict[str, int] = {}
 
 
 def is_secret_name(name: str) -> bool:
@@ -27,25 +33,42 @@ def is_secret_name(name: str) -> bool:
     return bool(_SECRET_NAME.search(name))
 
 
-def _spell(secret: str) -> Iterator[str]:
-    yield from (secret, quote(secret), quote(secret, safe=""), quote_plus(secret), secret.replace("/", "\\/"))
-    yield base64.b64encode(secret.encode()).decode()
+@functools.lru_cache(1024)
+def _spellings(secret: str) -> tuple[str, ...]:
+    if _ORDINARY.fullmatch(secret):
+        return ()
+    escaped = quote(secret), quote(secret, safe=""), quote_plus(secret), secret.replace("/", "\\/")
+    return tuple({secret, *escaped, base64.b64encode(secret.encode()).decode()})
 
 
 def remember(*secrets: str) -> None:
-    global _spellings
-    for secret in secrets:
-        if len(secret) >= _SHORTEST and secret not in _spellings:
-            with _lock:
-                _known[secret] = tuple(_spell(secret))
-                _spellings = tuple(sorted({s for known in _known.values() for s in known}, key=len, reverse=True))
+    """Mask these configured secrets from now on. Only the latest are kept, so a request must also be `using` its own."""
+    global _configured_spellings
+    with _lock:
+        _configured.update(dict.fromkeys(filter(_spellings, secrets)))
+        _configured_spellings = tuple(chain.from_iterable(map(_spellings, _configured)))
+
+
+@contextlib.contextmanager
+def using(*secrets: str) -> Iterator[None]:
+    """Mask these secrets while a request is under way and its reply is read. For the library's loop alone."""
+    spellings = [spelling for secret in secrets for spelling in _spellings(secret)]
+    for spelling in spellings:
+        _in_use[spelling] = _in_use.get(spelling, 0) + 1
+    try:
+        yield
+    finally:
+        for spelling in spellings:
+            _in_use[spelling] -= 1
+            if not _in_use[spelling]:
+                del _in_use[spelling]
 
 
 def redact(text: str, *also: str) -> str:
-    """Mask every remembered secret, and `also` where they stand as whole words, however short they are."""
-    for spelling in _spellings:
-        if spelling in text:
-            text = text.replace(spelling, MASK)
+    """Mask the secrets that are known. Those in `also` are masked even if they are ordinary words, as a log needs."""
+    found = [spelling for spelling in (*_configured_spellings, *_in_use.copy()) if spelling in text]
+    for spelling in sorted(found, key=len, reverse=True):
+        text = text.replace(spelling, MASK)
     for secret in filter(None, also):
         text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", MASK, text)
     return text
@@ -66,3 +89,9 @@ def basic_auth(url: httpx.URL) -> dict[str, str]:
     """The header for the credentials in a URL, if it has any."""
     pair = f"{url.username}:{url.password}".encode()
     return {"Authorization": f"Basic {base64.b64encode(pair).decode()}"} if url.userinfo else {}
+
+
+def in_credentials(url: httpx.URL) -> list[str]:
+    """The secret in a URL's credentials, unless it is made of plain words, as people's passwords often are."""
+    secret = url.password or url.username
+    return [] if len(secret) < 24 and _WORDS.fullmatch(secret or "none") else [secret]

@@ -50,6 +50,8 @@ class Settings:
 
     #: Whether it uses and adds to what they left: caches, pauses, learned timings, probes and shared requests.
     memory: bool = True
+    #: Whether its requests reach the real services, and so must keep to rate limits.
+    live: bool = True
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,6 @@ from ..net.tape import Tape
 from ..providers import Provider
 from ..runtime import loop
 from ..store import Store
-from ..store.memory import time_allowed
 from ..store.names import digest
 from ..text import globs
 from ..text.typed import Flag, given, suggestion, unquote, validate, variable
@@ -182,7 +181,6 @@ class WebSearch:
     ) -> SearchResponse:
         state, live = self._state.get(), Tape.current is None
         cache = self._switches.cache and live
-        time_allowed.set(request.timeout / 5)
         if cache and (found := await state.cached(key)):
             return found
         chain = Chain(request, state if live else state.without_memory(), deadline, self._switches.hedge and live, emit)

@@ -7,7 +7,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from ..runtime.single_flight import Flights
-from ..store import MemoryStore, Store
+from ..store import Store, open_store
+from ..store import check_store as check_store
 from ..store.names import entry
 from ..version import ARTIFACT_VERSION
 from .health import Health
@@ -16,30 +17,9 @@ from .pacing import Pacer
 from .results import SearchResponse
 
 
-def check_store(store: str | Store | None) -> str | Store | None:
-    """Refuse a bad store when the client is made, not at the first search."""
-    if isinstance(store, str):
-        if store.lower() in ("", "memory", "memory://"):
-            return None
-        if not store.startswith(("redis://", "rediss://", "unix://")):
-            raise ValueError("store must be a redis://, rediss:// or unix:// address")
-        _open(store)
-    elif store is not None and not isinstance(store, Store):
-        raise TypeError("store takes a Redis address or a Store")
-    return store
-
-
-def _open(store: str | Store | None) -> Store:
-    if isinstance(store, str):
-        from ..store.redis import RedisStore
-
-        return RedisStore(store)
-    return store or MemoryStore()
-
-
 class State:
     def __init__(self, store: str | Store | None, namespace: str, clock: Callable[[], float] = time.time) -> None:
-        self._store, self._namespace = _open(store), namespace
+        self._store, self._namespace = open_store(store), namespace
         self.health = Health(self._store, namespace, clock)
         self.pacer = Pacer(self._store)
         self.hedger = Hedger()

@@ -1,5 +1,7 @@
-"""Where the search cache, the pauses and the rate limits are kept: in memory, or in Redis for a fleet of workers."""
+"""Where caches, pauses and limits are kept: in memory, or in Redis for a fleet of workers."""
 
-from .memory import MemoryStore, Store
+from .base import CountingStore, Store
+from .choice import check_store, open_store, within, works
+from .memory import MemoryStore
 
-__all__ = ["MemoryStore", "Store"]
+__all__ = ["CountingStore", "MemoryStore", "Store", "check_store", "open_store", "within", "works"]

@@ -1,53 +1,45 @@
-"""The store interface, and the default store."""
+"""The default store."""
 
-import math
 import time
 from collections.abc import Callable, Sequence
-from contextvars import ContextVar
-from typing import Protocol, runtime_checkable
 
 from cachetools import LRUCache, TLRUCache
 
 _MOST_BYTES = 32 * 1024 * 1024
-#: The seconds that the current search can spare for one call to a store.
-time_allowed: ContextVar[float] = ContextVar("time_allowed", default=math.inf)
-
-
-@runtime_checkable
-class Store(Protocol):
-    """Bytes that expire. Every method is called on the library's own event loop, and none may raise."""
-
-    async def get(self, names: Sequence[str]) -> Sequence[bytes | None]: ...
-
-    async def set(self, name: str, value: bytes, seconds: float) -> None: ...
-
-    async def delete(self, name: str) -> None: ...
-
-    async def reserve(self, name: str, interval: float, patience: float) -> float:
-        """The wait for the next of a row of slots `interval` apart, which is taken if that is within `patience`."""
-        ...
+_MOST_KEYS = 100_000
 
 
 class MemoryStore:
+    """A store in this process. Turns and counters are kept apart, so that a full cache cannot push them out."""
+
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock
         self._values: TLRUCache[str, tuple[bytes, float]] = TLRUCache(
             _MOST_BYTES, lambda _, entry, now: now + entry[1], clock, lambda entry: len(entry[0]) + 400
         )
-        self._next_slot: LRUCache[str, float] = LRUCache(4096)
+        self._next_turn: LRUCache[str, float] = LRUCache(_MOST_KEYS)
+        self._counts: TLRUCache[str, tuple[int, float]] = TLRUCache(
+            _MOST_KEYS, lambda _, entry, now: now + entry[1], clock
+        )
 
     async def get(self, names: Sequence[str]) -> Sequence[bytes | None]:
         return [entry[0] if (entry := self._values.get(name)) else None for name in names]
 
     async def set(self, name: str, value: bytes, seconds: float) -> None:
-        self._values[name] = value, seconds
+        if len(value) < _MOST_BYTES // 2:
+            self._values[name] = value, seconds
 
     async def delete(self, name: str) -> None:
         self._values.pop(name, None)
 
     async def reserve(self, name: str, interval: float, patience: float) -> float:
         now = self._clock()
-        wait = max(self._next_slot.get(name, now) - now, 0)
+        wait = max(self._next_turn.get(name, now) - now, 0)
         if wait <= patience:
-            self._next_slot[name] = now + wait + interval
+            self._next_turn[name] = now + wait + interval
         return wait
+
+    async def count(self, name: str, seconds: float, at_least: int = 0) -> int:
+        total = max(self._counts.get(name, (0, 0))[0] + 1, at_least)
+        self._counts[name] = total, seconds
+        return total
