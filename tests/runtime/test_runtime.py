@@ -16,7 +16,7 @@ import trustme
 from programs import wait_until
 from replies import KEY, SILENCE, answer, fake
 from websearch_core import SearchError, WebSearch
-from websearch_core.net import transport as pool
+from websearch_core.net import pool
 from websearch_core.providers import Tavily
 from websearch_core.testing.loopback import Response
 

@@ -1,1 +1,1 @@
-"""The event loop thread, the connection pool, and what keeps secrets and cassettes right on the wire."""
+"""The wire: connections, the address guard, bodies and secrets."""

@@ -1,21 +1,28 @@
 """How an origin is reached: the proxy and the certificates that the environment names."""
 
+import fnmatch
 import functools
 import os
+import re
 import ssl
 import urllib.request
+from ipaddress import ip_address, ip_network
 from typing import NamedTuple
 
 import httpx
 
 Origin = tuple[str, str, int]
 _PROXY_VARIABLES = [case(f"{name}_proxy") for name in ("http", "https", "all", "no") for case in (str.lower, str.upper)]
+# Docker's env files and Windows' `set` keep the quotes around a value.
+_QUOTES = "\"' \t\r\n"
 
 #: Servers inside this process, which no proxy could reach.
 IN_PROCESS: set[Origin] = set()
 
 
 class Route(NamedTuple):
+    """The way to an origin, as the environment has it at this moment."""
+
     origin: Origin
     proxy: str | None
     ca_file: str | None
@@ -29,8 +36,8 @@ def origin(url: httpx.URL) -> Origin:
 def route(url: httpx.URL) -> Route:
     target, get = origin(url), os.environ.get
     proxy = None if target in IN_PROCESS else _proxy(target, *map(get, _PROXY_VARIABLES))
-    ca_file = get("SSL_CERT_FILE") or get("REQUESTS_CA_BUNDLE") or get("CURL_CA_BUNDLE")
-    return Route(target, proxy, ca_file or None, get("SSL_CERT_DIR") or None)
+    ca_file = get("SSL_CERT_FILE") or get("REQUESTS_CA_BUNDLE") or get("CURL_CA_BUNDLE") or ""
+    return Route(target, proxy, ca_file.strip(_QUOTES) or None, get("SSL_CERT_DIR", "").strip(_QUOTES) or None)
 
 
 @functools.lru_cache(1024)
@@ -38,10 +45,28 @@ def _proxy(target: Origin, *_variables: str | None) -> str | None:
     """The variables are only the cache key: urllib reads them itself, by a slow scan of the whole environment."""
     scheme, host, port = target
     proxies = urllib.request.getproxies()
-    proxy = (proxies.get(scheme) or proxies.get("all") or "").strip()
-    if not proxy or urllib.request.proxy_bypass(f"{host}:{port}"):
+    proxy = (proxies.get(scheme) or "").strip(_QUOTES) or (proxies.get("all") or "").strip(_QUOTES)
+    if not proxy:
+        return None
+    if "no" in proxies:
+        is_direct = any(_covers(rule, host, port) for rule in re.findall(r"[^\s,;\"']+", proxies["no"].lower()))
+    else:
+        is_direct = urllib.request.proxy_bypass(f"{host}:{port}")  # by the system's settings, on macOS and Windows
+    if is_direct:
         return None
     return proxy if "://" in proxy else f"http://{proxy}"
+
+
+def _covers(rule: str, host: str, port: int) -> bool:
+    """Whether an entry of NO_PROXY names this host: as a range, a wildcard or a domain, each with an optional port."""
+    rule = rule.rpartition("://")[2].rstrip("/")
+    if with_port := re.fullmatch(r"(\[.*\]|[^:]*):(\d+)", rule):
+        return with_port[2] == str(port) and _covers(with_port[1], host, port)
+    try:
+        return ip_address(host) in ip_network(rule.strip("[]"), strict=False)
+    except ValueError:
+        name, domain = host.rstrip("."), rule.strip(".")
+        return fnmatch.fnmatchcase(name, domain) or name.endswith(f".{domain}")
 
 
 @functools.lru_cache(8)

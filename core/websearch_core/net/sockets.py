@@ -1,4 +1,4 @@
-"""httpcore's network backend on plain asyncio streams: where names are resolved, checked and connected to."""
+"""httpcore's network backend on plain asyncio: where names are resolved, checked and connected to."""
 
 import asyncio
 import socket
@@ -11,6 +11,7 @@ import httpcore
 
 #: Takes a host name and all its addresses, and raises to refuse them.
 Guard = Callable[[str, Sequence[str]], None]
+_MOST_UNREAD = 128 * 1024
 
 
 async def resolve(host: str, port: int, guard: Guard | None) -> list[Any]:
@@ -23,42 +24,81 @@ async def resolve(host: str, port: int, guard: Guard | None) -> list[Any]:
     return answers
 
 
-class _Stream(httpcore.AsyncNetworkStream):
-    """Ignores httpcore's per-read timeouts, since every caller has one total deadline."""
+class Stream(asyncio.Protocol, httpcore.AsyncNetworkStream):
+    """An open socket. It ignores httpcore's timeouts for each read, since every caller has one total deadline."""
 
-    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        self._reader, self._writer = reader, writer
-        self._unsent = b""
+    _transport: asyncio.Transport
 
-    async def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
-        try:
-            if self._unsent and not self._writer.is_closing():
-                self._writer.write(self._unsent)
-            self._unsent = b""
-            return await self._reader.read(max_bytes)
-        except OSError as error:
-            raise httpcore.ReadError(str(error)) from error
+    def __init__(self) -> None:
+        self.is_open = True
+        self.is_http2 = False
+        self._unread, self._unsent = b"", b""
+        self._changed = asyncio.Event()
+        self._error: Exception | None = None
+
+    @property
+    def has_unread(self) -> bool:
+        return bool(self._unread)
+
+    @property
+    def has_unsent(self) -> bool:
+        return bool(self._unsent)
+
+    def connection_made(self, transport: Any) -> None:
+        self._transport = transport
+
+    def data_received(self, data: bytes) -> None:
+        self._unread += data
+        if len(self._unread) > _MOST_UNREAD:
+            self._transport.pause_reading()
+        self._changed.set()
+
+    def eof_received(self) -> None:
+        self.connection_lost(None)
+
+    def connection_lost(self, error: Exception | None) -> None:
+        if self.is_open:
+            self.is_open, self._error = False, error
+            self._changed.set()
 
     async def write(self, buffer: bytes, timeout: float | None = None) -> None:
-        """HTTP/1.1 and SOCKS read after every write, so a request's head and body can leave then, as one packet."""
+        """httpcore reads after it has written, so a request's head and body can leave then, as one packet."""
         self._unsent += buffer
+
+    async def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
+        if self._unsent and self.is_open:
+            self._transport.write(self._unsent)
+        self._unsent = b""
+        while self.is_open and not self._unread:
+            self._changed.clear()
+            self._transport.resume_reading()
+            await self._changed.wait()
+        if self._error and not self._unread:
+            raise httpcore.ReadError(str(self._error)) from self._error
+        data, self._unread = self._unread[:max_bytes], self._unread[max_bytes:]
+        return data
 
     async def start_tls(
         self, ssl_context: ssl.SSLContext, server_hostname: str | None = None, timeout: float | None = None
-    ) -> "_Stream":
+    ) -> "Stream":
+        if self._unread or not self.is_open:  # bytes from before the handshake must not pass for protected ones
+            raise httpcore.ConnectError("the server does not speak TLS")
+        loop = asyncio.get_running_loop()
         try:
-            await self._writer.start_tls(ssl_context, server_hostname=server_hostname)
+            self.connection_made(
+                await loop.start_tls(self._transport, self, ssl_context, server_hostname=server_hostname)
+            )
         except OSError as error:
             raise httpcore.ConnectError(str(error)) from error
+        self.is_http2 = self._transport.get_extra_info("ssl_object").selected_alpn_protocol() == "h2"
         return self
 
     def get_extra_info(self, info: str) -> Any:
-        if info == "is_readable":  # asked of an idle connection, to learn whether the server has hung up
-            return self._reader.at_eof() or self._writer.is_closing()
-        return self._writer.get_extra_info(info) if info == "ssl_object" else None
+        return self._transport.get_extra_info(info) if info == "ssl_object" else None
 
     def abort(self) -> None:
-        self._writer.transport.abort()
+        self.connection_lost(None)
+        self._transport.abort()
 
     async def aclose(self) -> None:
         self.abort()
@@ -69,23 +109,19 @@ class Backend(httpcore.AsyncNetworkBackend):
 
     def __init__(self, guard: Guard | None) -> None:
         self._guard = guard
-        self._stream: _Stream | None = None
+        self.stream: Stream | None = None
 
     async def connect_tcp(self, host: str, port: int, *_: Any, **__: Any) -> httpcore.AsyncNetworkStream:
         self.close()
         try:
             answers = await resolve(host, port, self._guard)
             sock = await aiohappyeyeballs.start_connection(answers, happy_eyeballs_delay=0.25)
-            self._stream = _Stream(*await asyncio.open_connection(sock=sock))
+            self.stream = (await asyncio.get_running_loop().create_connection(Stream, sock=sock))[1]
         except OSError as error:
             raise httpcore.ConnectError(str(error)) from error
-        return self._stream
-
-    @property
-    def is_open(self) -> bool:
-        return self._stream is not None and not self._stream.get_extra_info("is_readable")
+        return self.stream
 
     def close(self) -> None:
-        if self._stream:
-            self._stream.abort()
-            self._stream = None
+        if self.stream:
+            self.stream.abort()
+            self.stream = None

@@ -16,13 +16,14 @@ Event = dict[str, Any]
 Emit = Callable[[Event], None]
 Listener = Callable[[Event], Any]
 Job = Callable[[Emit], Coroutine[Any, Any, T]]
+THREAD_NAME = "websearch-loop"
 
 
 class _Loop(asyncio.SelectorEventLoop):
     def __init__(self) -> None:
         self.selector = selectors.DefaultSelector()
         super().__init__(self.selector)
-        self.thread = threading.Thread(target=self.run_forever, name="websearch-loop", daemon=True)
+        self.thread = threading.Thread(target=self.run_forever, name=THREAD_NAME, daemon=True)
 
     def run_in_executor(self, executor: Any, func: Callable[..., T], *args: Any) -> "asyncio.Future[T]":  # type: ignore[override]
         """Use daemon threads: Python joins a thread pool at exit, so one stuck DNS lookup would hold the process."""

@@ -1,0 +1,122 @@
+"""One connection to an origin, direct or through a proxy."""
+
+import logging
+import ssl
+from typing import NamedTuple
+
+import httpcore
+import httpx
+
+from ..runtime.loop import THREAD_NAME
+from . import secrets
+from .errors import NetError
+from .routes import Route, tls_context
+from .sockets import Backend, Guard
+
+_Sender = httpcore.AsyncHTTPConnection | httpcore.AsyncConnectionPool
+_NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+_UNSUPPORTED = "the installed httpx does not use the connection that it is given; install a supported version"
+# At DEBUG these show headers, where a redirect may echo a key, and the proxy's password.
+secrets.redact_logs("httpcore.http11", "httpcore.http2", "httpcore.socks")
+# hpack logs every header of HTTP/2, also in packed forms that could not be masked.
+for _name in ("hpack.hpack", "hpack.table"):
+    logging.getLogger(_name).addFilter(lambda record: record.threadName != THREAD_NAME)
+
+
+class Target(NamedTuple):
+    """All that two requests must have in common to use the same connection."""
+
+    route: Route
+    guard: Guard | None
+    http2: bool
+
+
+class _Transport(httpx.AsyncHTTPTransport):
+    """httpx's transport over a connection of ours. Requests pass through it because vcrpy and tracers patch it.
+
+    httpx has no argument for a network backend. Its constructor is skipped, so that it has no pool of its own to send
+    with: a release that renames `_pool` fails, where it would otherwise go round the guard.
+    """
+
+    def __init__(self, connection: _Sender) -> None:
+        self._pool = connection  # type: ignore[assignment]
+
+
+class Connection:
+    """Carries one request at a time. Its socket opens with the first request."""
+
+    def __init__(self, target: Target) -> None:
+        self.target = target
+        self.is_reused = False
+        self._backend = Backend(None if target.route.proxy else target.guard)  # a proxy is the user's own choice
+        self._transport = _Transport(_httpcore_connection(target, self._backend))
+
+    @property
+    def is_reusable(self) -> bool:
+        """False too once the server has sent what nobody asked for, which would pass for the next reply."""
+        stream = self._backend.stream
+        return stream is not None and stream.is_open and (stream.is_http2 or not stream.has_unread)
+
+    @property
+    def is_http2(self) -> bool:
+        return self._backend.stream is not None and self._backend.stream.is_http2
+
+    async def send(self, request: httpx.Request) -> httpx.Response:
+        if self.target.guard:
+            request.extensions = {**request.extensions, "trace": self._refuse_other_sockets}
+        try:
+            response = await self._transport.handle_async_request(request)
+        except AttributeError as error:
+            if error.obj is not self._transport:
+                raise
+            raise NetError("refused", _UNSUPPORTED) from error
+        except ValueError as error:  # httpcore takes the status of an HTTP/2 reply for a number, unchecked
+            if not self.is_http2:
+                raise
+            raise httpx.RemoteProtocolError("invalid status") from error
+        response.request = request
+        return response
+
+    def is_stale(self, response: httpx.Response) -> bool:
+        """Whether a reply is left over from before its request: a notice of idleness, or one that came too early."""
+        stream = self._backend.stream
+        if not self.is_reused or stream is None or stream.is_http2:
+            return False
+        return response.status_code == httpx.codes.REQUEST_TIMEOUT or stream.has_unsent
+
+    def close(self) -> None:
+        self._backend.close()
+
+    async def _refuse_other_sockets(self, event: str, _: object) -> None:
+        if event.endswith("send_request_headers.started") and self._backend.stream is None:
+            raise NetError("refused", _UNSUPPORTED)
+
+
+def _httpcore_connection(target: Target, backend: Backend) -> _Sender:
+    route = target.route
+    scheme, host, port = route.origin
+    tls = _tls(route) if scheme == "https" else _NO_TLS
+    if route.proxy:
+        return httpcore.AsyncConnectionPool(
+            tls, _proxy(route), max_connections=1, http2=target.http2, network_backend=backend
+        )
+    origin = httpcore.Origin(scheme.encode(), host.encode(), port)
+    return httpcore.AsyncHTTPConnection(origin, tls, http2=target.http2, network_backend=backend)
+
+
+def _tls(route: Route) -> ssl.SSLContext:
+    try:
+        return tls_context(route.ca_file, route.ca_folder)
+    except OSError:
+        raise NetError("tls", "the certificates that SSL_CERT_FILE names could not be read") from None
+
+
+def _proxy(route: Route) -> httpcore.Proxy:
+    try:
+        proxy = httpx.Proxy(route.proxy or "")
+    except (ValueError, httpx.InvalidURL):
+        raise NetError("proxy", "the proxy variable is not an http, https or socks5 address") from None
+    secrets.remember(*(proxy.auth or ())[1:])
+    url = proxy.url
+    address = httpcore.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path)
+    return httpcore.Proxy(address, proxy.raw_auth, ssl_context=_tls(route) if url.scheme == "https" else None)
