@@ -63,7 +63,7 @@ class _Zlib:
 
 class _Brotli:
     def __init__(self) -> None:
-        import brotli
+        import brotli  # type: ignore[import-untyped]
 
         self._stream, self._error = brotli.Decompressor(), brotli.error
 

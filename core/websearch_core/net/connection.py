@@ -10,8 +10,9 @@ import httpx
 from ..runtime.loop import THREAD_NAME
 from . import secrets
 from .errors import NetError
+from .lookup import Guard
 from .routes import Route, tls_context
-from .sockets import Backend, Guard
+from .sockets import Backend
 
 _Sender = httpcore.AsyncHTTPConnection | httpcore.AsyncConnectionPool
 _NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)

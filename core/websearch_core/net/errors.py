@@ -5,7 +5,6 @@ import socket
 import ssl
 from typing import Literal
 
-import httpcore
 import httpx
 
 Kind = Literal["dns", "tls", "proxy", "connection", "timeout", "refused", "too_large", "encoding", "declined"]
@@ -36,6 +35,7 @@ class NetError(Exception):
 def wire_errors() -> tuple[type[Exception], ...]:
     """What a broken connection raises. httpx lets those of the libraries beneath it through."""
     import h2.exceptions
+    import httpcore
     import socksio
 
     return httpx.TransportError, httpcore.ConnectionNotAvailable, h2.exceptions.H2Error, socksio.SOCKSError

@@ -5,11 +5,18 @@ one host. `tests/benchmarks/pool.py` compares the two.
 """
 
 import asyncio
+import contextlib
 import sys
+from collections.abc import AsyncIterator
+
+import httpx
 
 from .connection import Connection, Target
-from .routes import Origin
-from .slots import FairSlots, Slot
+from .errors import translate, wire_errors
+from .lookup import Guard
+from .routes import route
+from .slots import FairSlots
+from .tape import Tape
 
 IDLE_SECONDS = 60.0
 PAGES_PER_ORIGIN = 6  # as in browsers
@@ -35,31 +42,70 @@ class Pool:
         self._open = 0
         self._idle: dict[Target, dict[Connection, asyncio.TimerHandle]] = {}
 
-    def slot(self, origin: Origin, is_page: bool) -> Slot:
-        """The right to use one connection."""
-        return (self._pages if is_page else self._services).slot(origin)
+    @contextlib.asynccontextmanager
+    async def stream(self, request: httpx.Request, guard: Guard | None) -> AsyncIterator[httpx.Response]:
+        is_page = guard is not None
+        target = Target(route(request.url), guard, http2=is_page)
+        async with (self._pages if is_page else self._services).slot(target.route.origin):
+            if on_start := request.extensions.get("on_start"):
+                on_start()
+            held = []
 
-    def take(self, target: Target) -> Connection:
+            async def send() -> httpx.Response:
+                connection, response = await self._send(target, request)
+                held.append(connection)
+                return response
+
+            is_read = False
+            try:
+                response = await (Tape.current.send(request, send) if Tape.current else send())
+                yield response
+                is_read = response.is_closed
+            except wire_errors() as error:
+                raise translate(error) from None
+            finally:
+                for connection in held:
+                    (self._keep if is_read and connection.is_reusable else self._close)(connection)
+
+    async def _send(self, target: Target, request: httpx.Request) -> tuple[Connection, httpx.Response]:
+        """Send a request, and again on a new connection if the fault lay with the old one or with HTTP/2."""
+        connection = self._take(target)
+        while True:
+            with contextlib.ExitStack() as unless_answered:
+                unless_answered.callback(self._close, connection)
+                try:
+                    response = await connection.send(request)
+                    if not connection.is_stale(response):
+                        unless_answered.pop_all()
+                        return connection, response
+                except wire_errors() as error:
+                    if not connection.is_reused:
+                        if not (connection.is_http2 and target.http2):
+                            raise translate(error) from None
+                        target = target._replace(http2=False)
+            connection = self._new(target)
+
+    def _take(self, target: Target) -> Connection:
         """The idle connection that was used last, or else a new one."""
         while target in self._idle:
             if (connection := self._wake(next(reversed(self._idle[target])))).is_reusable:
                 return connection
-            self.close(connection)
-        return self.new(target)
+            self._close(connection)
+        return self._new(target)
 
-    def new(self, target: Target) -> Connection:
+    def _new(self, target: Target) -> Connection:
         if self._open >= self._most:  # there are no more slots than this, so one is idle
             self._expire(next(iter(next(iter(self._idle.values())))))
         connection = Connection(target)
         self._open += 1
         return connection
 
-    def keep(self, connection: Connection) -> None:
+    def _keep(self, connection: Connection) -> None:
         connection.is_reused = True
         expiry = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._expire, connection)
         self._idle.setdefault(connection.target, {})[connection] = expiry
 
-    def close(self, connection: Connection) -> None:
+    def _close(self, connection: Connection) -> None:
         self._open -= 1
         connection.close()
 
@@ -71,4 +117,4 @@ class Pool:
         return connection
 
     def _expire(self, connection: Connection) -> None:
-        self.close(self._wake(connection))
+        self._close(self._wake(connection))

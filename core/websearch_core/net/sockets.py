@@ -1,27 +1,16 @@
 """httpcore's network backend on plain asyncio: where names are resolved, checked and connected to."""
 
 import asyncio
-import socket
 import ssl
-from collections.abc import Callable, Sequence
 from typing import Any
 
 import aiohappyeyeballs
 import httpcore
 
-#: Takes a host name and all its addresses, and raises to refuse them.
-Guard = Callable[[str, Sequence[str]], None]
+from .lookup import Guard as Guard
+from .lookup import resolve as resolve
+
 _MOST_UNREAD = 128 * 1024
-
-
-async def resolve(host: str, port: int, guard: Guard | None) -> list[Any]:
-    try:
-        answers = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
-    except UnicodeError as error:  # a label that is empty or too long
-        raise socket.gaierror(socket.EAI_NONAME, "not a valid host name") from error
-    if guard:
-        guard(host, [str(answer[4][0]) for answer in answers])
-    return answers
 
 
 class Stream(asyncio.Protocol, httpcore.AsyncNetworkStream):
