@@ -1,1 +1,1 @@
-"""Reading one page: the address guard, the download, extraction and passages."""
+"""Reading pages: the client, its pipeline and readers, and the crawler."""

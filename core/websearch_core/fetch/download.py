@@ -7,14 +7,16 @@ from dataclasses import dataclass
 import httpx
 
 from ..errors import FetchError
-from ..formats import is_challenge
-from ..net import body, transport
+from ..formats import Download, is_challenge
+from ..net import body
 from ..net.errors import NetError
-from ..net.routes import Origin, origin, route
+from ..net.routes import Origin, origin
 from ..net.secrets import basic_auth
 from ..runtime.workers import off_loop
 from ..version import USER_AGENT
+from .context import PageContext
 from .policy import Policy
+from .readers import LOCAL
 from .urls import join_url
 
 MAX_REDIRECTS = 10
@@ -26,26 +28,32 @@ _HEADERS = {
 }
 
 
-@dataclass(frozen=True)
-class Download:
-    url: httpx.URL
-    content_type: str
-    body: bytes
+@dataclass
+class LocalReader:
+    """Downloads a page from this machine."""
+
+    policy: Policy
+    name = LOCAL
+
+    def accepts(self, url: httpx.URL, earlier_failure: FetchError | None) -> bool:
+        return True
+
+    async def read(self, url: httpx.URL, context: PageContext) -> Download:
+        async with context.clock.timeout_at(context.deadline):
+            return await download(url, self.policy, context)
 
 
-async def download(url: httpx.URL, policy: Policy) -> Download:
+async def download(url: httpx.URL, policy: Policy, context: PageContext) -> Download:
     """Raises `FetchError` or `NetError`. Credentials and cookies stay with their origin, and with this download."""
     home, login = origin(url), basic_auth(url)
     jars: defaultdict[Origin, dict[bytes, bytes]] = defaultdict(dict)
     for _ in range(MAX_REDIRECTS + 1):
         url = url.copy_with(userinfo=b"")
-        policy.check(url)
-        if route(url).proxy:
-            await policy.check_for_others(url)
+        await policy.admit(url, context)
         request = httpx.Request("GET", url, headers={**_HEADERS, **login} if origin(url) == home else _HEADERS)
         if jar := jars[origin(url)]:  # as bytes, since a cookie need not be ASCII
             request.headers.update([(b"Cookie", b"; ".join(jar.values()))])
-        async with transport.stream(request, policy.guard) as response:
+        async with context.transport.stream(request, policy.guard) as response:
             if not response.has_redirect_location:
                 return await _finish(url, response)
             if response.headers.get("content-length") == "0":
@@ -63,7 +71,7 @@ async def download(url: httpx.URL, policy: Policy) -> Download:
 async def _finish(url: httpx.URL, response: httpx.Response) -> Download:
     status, content_type = response.status_code, response.headers.get("content-type", "")
     if response.is_success:
-        return Download(url, content_type, await body.read(response))
+        return Download(str(url), content_type, await body.read(response))
     if status in (403, 429, 503):
         with contextlib.suppress(NetError):
             if response.headers.get("cf-mitigated") or await off_loop(

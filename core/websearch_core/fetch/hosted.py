@@ -1,22 +1,44 @@
-"""Kimi's two hosted readers."""
+"""Services that read a page for us."""
 
-from contextvars import ContextVar
+from abc import ABC, abstractmethod
 
 from ..errors import FetchError
-from ..providers import Call, Failure, Reply, Wire
 from ..providers.kimi import KimiPlatform, KimiSubscription
+from ..runtime import loop
+from ..runtime.context import CallContext
+from ..services.failure import Failure
+from ..services.messages import Call, Reply
 from ..services.service import KEY_FAILURES, Service
+from ..services.wire import Wire
+from .context import PageContext
 from .page import Page
 
-current_call_id: ContextVar[str | None] = ContextVar("current_call_id", default=None)
 
+class HostedReader(Service, ABC):
+    """A reading service. As with an engine, a subclass describes the request and the reply, and sends nothing."""
 
-class _HostedReader(Service):
-    async def _send(self, call: Call) -> Reply:
+    @abstractmethod
+    def build(self, url: str, context: PageContext) -> Call: ...
+
+    @abstractmethod
+    def parse(self, reply: Reply, url: str) -> Page:
+        """The page, or a `FetchError` in our own words."""
+
+    async def fetch(self, url: str) -> Page:
+        """Ask the service directly, with no policy, as a fetcher that wraps this one may."""
+
+        async def job(emit: loop.Emit) -> Page:
+            context = PageContext.of(CallContext.start(self.timeout or 60, None, emit))
+            async with context.clock.timeout_at(context.deadline):
+                return await self.extract(url, context)
+
+        return await loop.arun(job)
+
+    async def extract(self, url: str, context: PageContext) -> Page:
         failure = Failure("misconfigured", self.problem)
         for key in () if self.problem else self.keys:
             try:
-                return await Wire(self, key, self.params).send(call)
+                return self.parse(await Wire(self, key, self.params).send(self.build(url, context)), url)
             except Failure as error:
                 failure = error
                 if error.outcome not in KEY_FAILURES:
@@ -24,18 +46,21 @@ class _HostedReader(Service):
         raise FetchError(f"{failure.outcome}: {failure.detail}")
 
 
-class KimiReader(KimiPlatform, _HostedReader):
+def _text(reply: Reply, *paths: str) -> str:
+    return value if isinstance(value := reply.get(*paths), str) else ""
+
+
+class KimiReader(KimiPlatform, HostedReader):
     """Moonshot's hosted reader, with a platform key."""
 
     name = "kimi_reader"
     path = "/tools/fetch"
 
-    async def fetch(self, url: str) -> Page:
-        reply = await self._send(Call(json={"url": url}))
-        final, title, text = (
-            value if isinstance(value := reply.get(name), str) else "" for name in ("url", "title", "markdown")
-        )
-        return Page(final or url, title, content=text)
+    def build(self, url: str, context: PageContext) -> Call:
+        return Call(json={"url": url})
+
+    def parse(self, reply: Reply, url: str) -> Page:
+        return Page(_text(reply, "url") or url, _text(reply, "title"), content=_text(reply, "markdown"))
 
     def failure(self, reply: Reply) -> Failure | None:
         if reply.get("error.type") in ("security_risk", "markdown_not_found", "invalid_url"):
@@ -43,7 +68,7 @@ class KimiReader(KimiPlatform, _HostedReader):
         return super().failure(reply)
 
 
-class KimiCodeReader(KimiSubscription, _HostedReader):
+class KimiCodeReader(KimiSubscription, HostedReader):
     """The hosted reader of a Kimi Code subscription."""
 
     name = "kimi_code_reader"
@@ -51,6 +76,8 @@ class KimiCodeReader(KimiSubscription, _HostedReader):
     key_variables = ("KIMI_WEB_FETCH_API_KEY",)
     url_variables = ("KIMI_WEB_FETCH_BASE_URL",)
 
-    async def fetch(self, url: str) -> str:
-        headers = {"Accept": "text/markdown", "X-Msh-Tool-Call-Id": current_call_id.get()}
-        return (await self._send(Call(json={"url": url}, headers=headers))).text
+    def build(self, url: str, context: PageContext) -> Call:
+        return Call(json={"url": url}, headers={"Accept": "text/markdown", "X-Msh-Tool-Call-Id": context.call_id})
+
+    def parse(self, reply: Reply, url: str) -> Page:
+        return Page(url, content=reply.text)

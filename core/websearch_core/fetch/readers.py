@@ -1,24 +1,49 @@
-"""Readers that go ahead of the local one: their protocol, and asking them in turn."""
+"""What a reader is, and how a list of them is asked in turn."""
 
-import asyncio
 import logging
 from collections.abc import Awaitable, Sequence
-from dataclasses import replace
-from typing import Protocol, runtime_checkable
+from dataclasses import dataclass, replace
+from typing import Protocol, Self, runtime_checkable
 
 import httpx
 
-from ..errors import FetchError
-from ..net.secrets import redact
-from ..net.tape import Tape
-from ..runtime import loop
-from ..services.service import Service
-from ..text.clean import one_line, shorten
+from ..errors import FetchError, Reason
+from ..formats import Document, Download, convert
+from ..net.errors import NetError
+from .context import PageContext
 from .page import Page
-from .policy import Policy
-from .urls import parse_url, shown
 
 log = logging.getLogger("websearch_core")
+LOCAL = "local"
+_REASONS: dict[str, Reason] = {"too_large": "too_large", "encoding": "unreadable"}
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """A whole page, with where it came from."""
+
+    url: str  # after redirects, without credentials
+    reader: str
+    document: Document
+    #: Whether credentials may have been used, so that it must stay out of a shared store.
+    private: bool = False
+
+    def noting(self, *notes: str) -> Self:
+        return replace(self, document=replace(self.document, notes=(*notes, *self.document.notes)))
+
+
+class Reader(Protocol):
+    """One way to get a page. To add one, write it in a new file, and put it in the list in `pipeline.py`."""
+
+    name: str
+
+    def accepts(self, url: httpx.URL, earlier_failure: FetchError | None) -> bool:
+        """`earlier_failure` is why the page could not be read here, or None if that has not been tried."""
+        ...
+
+    async def read(self, url: httpx.URL, context: PageContext) -> Download | Loaded:
+        """Raises `FetchError`, `NetError` or `TimeoutError`. Only a refusal by the policy stops later readers."""
+        ...
 
 
 @runtime_checkable
@@ -30,49 +55,57 @@ class UrlFetcher(Protocol):
         ...
 
 
-def reader_name(reader: UrlFetcher) -> str:
-    return str(getattr(reader, "name", type(reader).__name__))
+class Declined(Exception):
+    """A reader found that the URL is not for it after all. That is no failure, and gets no note."""
 
 
-async def ask_readers(
-    readers: Sequence[UrlFetcher], url: httpx.URL, policy: Policy, deadline: float
-) -> tuple[Page | None, tuple[str, ...]]:
-    """The first reader's page, if any gives one, and a note for each that failed."""
-    notes: list[str] = []
-    if not readers or url.userinfo:  # credentials are for the page's own origin alone
-        return None, ()
-    await policy.check_for_others(url)
-    for reader in readers:
-        if isinstance(reader, Service) and reader.at_vendor and await policy.is_internal(url):
-            continue  # a vendor could not reach it, and should not learn of it
-        try:
-            page = await _ask(reader, url, deadline)
-            final = parse_url(page.url)
-        except FetchError as error:
-            notes.append(f"The reader {reader_name(reader)} failed ({error}).")
-            log.info("%s", notes[-1])
+def timed_out() -> FetchError:
+    return FetchError("The page was not read in time.", "timeout", retryable=True)
+
+
+def as_fetch_error(error: FetchError | NetError | TimeoutError, url: httpx.URL) -> FetchError:
+    if not isinstance(error, NetError):
+        return error if isinstance(error, FetchError) else timed_out()
+    if error.kind == "refused":
+        return FetchError(f"{error}.", "refused")
+    message = f"The page could not be downloaded over {url.scheme}: {error}."
+    return FetchError(message, _REASONS.get(error.kind, "network"), error.kind == "connection")
+
+
+async def to_document(download: Download, context: PageContext) -> Document:
+    return await convert(download, context.whole_page, time_left=lambda: context.final_deadline - context.clock.now())
+
+
+async def read_in_turn(readers: Sequence[Reader], url: httpx.URL, context: PageContext) -> Loaded:
+    """The first page that a reader gives, with a note for each failure. If none does, the local reader's error."""
+    local_failure: FetchError | None = None
+    notes: dict[FetchError, str] = {}
+    for place, reader in enumerate(readers):
+        if not reader.accepts(url, local_failure):
             continue
-        policy.check(final)
-        return replace(page, url=shown(final), reader=reader_name(reader)), tuple(notes)
-    return None, tuple(notes)
+        others_wait = any(later.accepts(url, local_failure or timed_out()) for later in readers[place + 1 :])
+        deadline = context.deadline - context.time_left / 2 if others_wait else context.deadline
+        try:
+            return (await _read(reader, url, replace(context, deadline=deadline))).noting(*notes.values())
+        except Declined:
+            continue
+        except (FetchError, NetError, TimeoutError) as error:
+            failure = as_fetch_error(error, url)
+        if failure.reason == "refused" or reader.name == LOCAL:
+            local_failure = failure
+        notes[failure] = f"The reader {reader.name} failed ({str(failure).removesuffix('.')})."
+        if failure.reason == "refused":
+            break
+        if reader.name != LOCAL:
+            log.info("%s", notes[failure])
+    assert local_failure, "the local reader accepts every URL"
+    del notes[local_failure]
+    message = " ".join([str(local_failure), *notes.values()])
+    raise FetchError(message, local_failure.reason, local_failure.retryable)
 
 
-async def _ask(reader: UrlFetcher, url: httpx.URL, deadline: float) -> Page:
-    """A reader gets half of the time that is left, so that there is some for the next."""
-    share = (deadline - asyncio.get_running_loop().time()) / 2
-    try:
-        async with asyncio.timeout(min(share, getattr(reader, "timeout", None) or share)):
-            answer = await loop.call(reader.fetch, str(url))
-    except TimeoutError:
-        raise FetchError("no answer in time") from None
-    except Exception as error:
-        if Tape.is_miss(error):
-            raise
-        # Another exception's message may hold the reader's key.
-        raise FetchError(
-            redact(shorten(one_line(str(error)), 300)) if isinstance(error, FetchError) else type(error).__name__
-        ) from None
-    page = answer if isinstance(answer, Page) else Page(str(url), content=answer if isinstance(answer, str) else "")
-    if not page.content.strip():
-        raise FetchError("it returned no text")
-    return page
+async def _read(reader: Reader, url: httpx.URL, context: PageContext) -> Loaded:
+    answer = await reader.read(url, context)
+    if isinstance(answer, Loaded):
+        return answer
+    return Loaded(answer.url, reader.name, await to_document(answer, context))

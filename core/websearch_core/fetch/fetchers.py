@@ -1,0 +1,63 @@
+"""The developer's `fetchers`, hosted ones included, as readers."""
+
+from dataclasses import dataclass
+
+import httpx
+
+from ..errors import FetchError, is_fatal
+from ..formats import Document
+from ..net.secrets import redact
+from ..runtime import loop
+from ..runtime.workers import off_loop
+from ..text.clean import one_line, shorten, visible
+from .context import PageContext
+from .hosted import HostedReader
+from .page import Page
+from .policy import Policy
+from .readers import Declined, Loaded, UrlFetcher
+from .urls import parse_url, shown
+
+
+@dataclass
+class FetcherReader:
+    """Holds a fetcher to the policy and the deadline, and reports whatever goes wrong in it as a failure."""
+
+    fetcher: UrlFetcher
+    policy: Policy
+
+    def __post_init__(self) -> None:
+        self.name = str(getattr(self.fetcher, "name", type(self.fetcher).__name__))
+        self.hosted = self.fetcher if isinstance(self.fetcher, HostedReader) else None
+
+    def accepts(self, url: httpx.URL, earlier_failure: FetchError | None) -> bool:
+        return not url.userinfo  # credentials are for the page's own origin alone
+
+    async def read(self, url: httpx.URL, context: PageContext) -> Loaded:
+        await self.policy.check_for_others(url, context)
+        if self.hosted and self.hosted.at_vendor and await self.policy.is_internal(url, context):
+            raise Declined  # a vendor could not reach it, and should not learn of it
+        page, final = await self._ask(str(url), context)
+        self.policy.check(final)
+        text = await off_loop(visible, page.content)
+        return Loaded(shown(final), self.name, Document(page.title, page.kind, text), private=not self.hosted)
+
+    async def _ask(self, url: str, context: PageContext) -> tuple[Page, httpx.URL]:
+        seconds = getattr(self.fetcher, "timeout", None) or context.time_left
+        try:
+            async with context.clock.timeout_at(min(context.deadline, context.clock.now() + seconds)):
+                if self.hosted and type(self.hosted).fetch is HostedReader.fetch:
+                    answer: object = await self.hosted.extract(url, context)
+                else:
+                    answer = await loop.call(self.fetcher.fetch, url)
+            page = answer if isinstance(answer, Page) else Page(url, content=answer if isinstance(answer, str) else "")
+            if not page.content.strip():
+                raise FetchError("it returned no text")
+            return page, parse_url(page.url)
+        except TimeoutError:
+            raise FetchError("no answer in time") from None
+        except FetchError as error:
+            raise FetchError(redact(shorten(one_line(str(error)), 300))) from None
+        except Exception as error:
+            if is_fatal(error):
+                raise
+            raise FetchError(type(error).__name__) from None  # its message may hold the fetcher's key
