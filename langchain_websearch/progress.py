@@ -5,20 +5,18 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from langchain_core.callbacks import BaseCallbackManager
-from langchain_core.runnables.config import var_child_runnable_config
+from langchain_core.callbacks import BaseRunManager
 
 EVENT_NAME = "websearch"
 
 
-def listener(dispatch: Callable[[str, Any], Any]) -> Callable[[dict[str, Any]], Any] | None:
+def listener(run: BaseRunManager | None, dispatch: Callable[[str, Any], Any]) -> Callable[[dict[str, Any]], Any] | None:
     """None when nobody listens, which spares the caller a wake-up for each event."""
     write = None
     if graph := sys.modules.get("langgraph.config"):
         with contextlib.suppress(RuntimeError, KeyError):  # not inside a graph
             write = graph.get_stream_writer()
-    callbacks = (var_child_runnable_config.get() or {}).get("callbacks")
-    heard = isinstance(callbacks, BaseCallbackManager) and callbacks.parent_run_id and callbacks.handlers
+    heard = run and run.inheritable_handlers
 
     def emit(event: dict[str, Any]) -> Any:
         if write:

@@ -1,24 +1,37 @@
 """The tools and the toolkit."""
 
 from abc import abstractmethod
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from langchain_core.callbacks import adispatch_custom_event, dispatch_custom_event
 from langchain_core.messages import ToolMessage
-from langchain_core.tools import ArgsSchema, BaseTool, BaseToolkit
-from pydantic import Field, PrivateAttr, SkipValidation
+from langchain_core.runnables import RunnableConfig
+from langchain_core.tools import BaseTool, BaseToolkit
+from pydantic import BaseModel, Field, PrivateAttr
 
 from websearch_core import WebFetch, WebSearch
+from websearch_core.search.client import with_fetch
 from websearch_core.tools import FetchTool, SearchTool, Tool, ToolResult
 
 from .progress import listener
 from .settings import STRICT, gather
 
+_CALL = "__websearch_call"  # LangChain keeps keys that start with two underscores out of traces
+_NO_CONFIG = RunnableConfig()
+
+
+class _Call(NamedTuple):
+    """What `run` knows about a call and LangChain does not pass on to `_run`."""
+
+    arguments: dict[str, Any]
+    id: str | None
+
 
 class _WebTool(BaseTool):
+    """One of the core's tools as a LangChain tool."""
+
     model_config = STRICT
 
-    args_schema: SkipValidation[ArgsSchema | None] = Field(None, exclude=True)
     response_format: Literal["content", "content_and_artifact"] = "content_and_artifact"
     raise_errors: bool = False
     """Raise on failure, as `ToolRetryMiddleware` needs, in place of returning an error result."""
@@ -32,32 +45,50 @@ class _WebTool(BaseTool):
     def model_post_init(self, context: Any, /) -> None:
         super().model_post_init(context)
         self._tool = self._define()
-        self._tool.name, self.args_schema = self.name, self._tool.schema
+        self._tool.name = self.name
+        # LangChain does not check arguments against a JSON schema. The core does, so that a bad one also gives an
+        # error result with its artifact.
+        self.args_schema = self._tool.json_schema
         self.metadata = {**self._tool.hints, **(self.metadata or {})}
 
-    def __getstate__(self) -> dict[Any, Any]:
-        state = super().__getstate__()  # a class made at run time cannot be pickled, so it is made again on load
-        return {**state, "__dict__": {**state["__dict__"], "args_schema": None}}
+    @property
+    def tool_call_schema(self) -> type[BaseModel]:
+        return self._tool.schema
 
-    def __setstate__(self, state: dict[Any, Any]) -> None:
-        super().__setstate__(state)
-        self.args_schema = self._tool.schema
+    def get_input_schema(self, config: RunnableConfig | None = None) -> type[BaseModel]:
+        return self._tool.schema
 
-    def _filter_injected_args(self, tool_input: dict[str, Any]) -> dict[str, Any]:
-        """There are none, and looking for them is a quarter of LangChain's cost for each call."""
-        return tool_input
+    def run(self, tool_input: Any, *args: Any, **options: Any) -> Any:
+        arguments, options = self._with_call(tool_input, options)
+        return super().run(arguments, *args, **options)
 
-    def _to_args_and_kwargs(
-        self, tool_input: str | dict[str, Any], tool_call_id: str | None
-    ) -> tuple[Any, dict[str, Any]]:
-        """The core checks the arguments, so that a bad one also gives an error result with its artifact."""
-        return (tool_input, tool_call_id), {}
+    async def arun(self, tool_input: Any, *args: Any, **options: Any) -> Any:
+        arguments, options = self._with_call(tool_input, options)
+        return await super().arun(arguments, *args, **options)
 
-    def _run(self, tool_input: Any, call_id: Any = None) -> Any:
-        return self._output(self._tool.call(tool_input, call_id, listener(dispatch_custom_event)), call_id)
+    def _with_call(self, tool_input: Any, options: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The arguments by name, and the options with the whole call in their config."""
+        arguments = tool_input if isinstance(tool_input, dict) else {next(iter(self.args)): tool_input}
+        config = options.get("config") or {}
+        configurable = {**config.get("configurable", {}), _CALL: _Call(arguments, options.get("tool_call_id"))}
+        return arguments, options | {"config": {**config, "configurable": configurable}}
 
-    async def _arun(self, tool_input: Any, call_id: Any = None) -> Any:
-        return self._output(await self._tool.acall(tool_input, call_id, listener(adispatch_custom_event)), call_id)
+    def _run(self, /, *args: Any, config: RunnableConfig = _NO_CONFIG, run_manager: Any = None, **kwargs: Any) -> Any:
+        call = self._call_in(config, args, kwargs)
+        result = self._tool.call(call.arguments, call.id, listener(run_manager, dispatch_custom_event))
+        return self._output(result, call.id)
+
+    async def _arun(
+        self, /, *args: Any, config: RunnableConfig = _NO_CONFIG, run_manager: Any = None, **kwargs: Any
+    ) -> Any:
+        call = self._call_in(config, args, kwargs)
+        result = await self._tool.acall(call.arguments, call.id, listener(run_manager, adispatch_custom_event))
+        return self._output(result, call.id)
+
+    def _call_in(self, config: RunnableConfig, args: tuple[Any, ...], kwargs: dict[str, Any]) -> _Call:
+        """Some adapters for other frameworks call `_run` directly, with the arguments alone."""
+        call: _Call | None = config.get("configurable", {}).get(_CALL)
+        return call or _Call(dict(zip(self.args, args, strict=False)) | kwargs, None)
 
     def _output(self, result: ToolResult, call_id: str | None) -> tuple[Any, Any]:
         if result.error and call_id is not None:  # the only way to have both the error status and an artifact
@@ -126,7 +157,7 @@ class WebToolkit(BaseToolkit):
 
     def get_tools(self) -> list[BaseTool]:
         search = WebSearchTool(
-            client=self.search.beside(self.fetch), raise_errors=self.raise_errors, citations=self.citations
+            client=with_fetch(self.search, self.fetch), raise_errors=self.raise_errors, citations=self.citations
         )
         fetch = FetchURLTool(client=self.fetch, raise_errors=self.raise_errors, citations=self.citations)
         return [search, fetch] if search.usable else [fetch]

@@ -13,7 +13,8 @@ from llama_index.core.tools.tool_spec.base import SPEC_FUNCTION_TYPE, BaseToolSp
 from llama_index.core.workflow import Context, Event
 
 from websearch_core import WebFetch, WebSearch
-from websearch_core.net.tape import Tape
+from websearch_core.errors import is_fatal
+from websearch_core.search.client import with_fetch
 from websearch_core.tools import FetchTool, SearchTool, Tool, ToolResult
 
 
@@ -31,7 +32,7 @@ class _Metadata(ToolMetadata):
     annotations: Mapping[str, bool] = field(default_factory=dict)
 
 
-class _CassetteMiss(ToolOutput):
+class _FatalOutput(ToolOutput):
     """Agents hand a tool's exception to the model as text. This raises it when the agent reads it, ending the run."""
 
     def __getattribute__(self, name: str) -> Any:
@@ -78,8 +79,8 @@ class _WebTool(FunctionTool):
         try:
             return self._output(await self._tool.acall(arguments, on_event=_listener(ctx)), arguments)
         except Exception as error:
-            if ctx and Tape.is_miss(error):
-                return _CassetteMiss(
+            if ctx and is_fatal(error):
+                return _FatalOutput(
                     tool_name=self._tool.name, blocks=[], raw_input={}, raw_output=None, exception=error
                 )
             raise
@@ -161,7 +162,9 @@ class WebToolSpec(BaseToolSpec):
         citations: bool = False,
     ) -> None:
         fetch = fetch or WebFetch()
-        searcher = WebSearchTool((search or WebSearch()).beside(fetch), raise_errors=raise_errors, citations=citations)
+        searcher = WebSearchTool(
+            with_fetch(search or WebSearch(), fetch), raise_errors=raise_errors, citations=citations
+        )
         reader = FetchURLTool(fetch, raise_errors=raise_errors, citations=citations)
         self._tools = [searcher, reader] if searcher.usable else [reader]
         self.spec_functions = [tool.metadata.get_name() for tool in self._tools]

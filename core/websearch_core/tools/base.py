@@ -9,7 +9,7 @@ from typing import Annotated, Any, ClassVar, NamedTuple
 from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema, create_model
 
 from ..errors import FetchError
-from ..runtime import loop
+from ..runtime.loop import Listener
 from ..search.results import SearchError
 from ..text.clean import one_line, shorten
 from ..text.typed import is_unset, word
@@ -18,6 +18,15 @@ MAX_OUTPUT_CHARS = 50_000
 _CUT = "\n[...truncated]"
 #: A field's type and its pydantic `Field`.
 Argument = tuple[Any, Any]
+_FAILURES = (ValueError, SearchError, FetchError)
+
+
+class Request(NamedTuple):
+    """A model's arguments, sorted out but not yet checked."""
+
+    subject: Any  # the query or the URL
+    values: dict[str, Any]  # the other arguments that the tool offers
+    notes: list[str]  # for the model
 
 
 class Source(NamedTuple):
@@ -30,6 +39,8 @@ class Source(NamedTuple):
 
 @dataclass
 class ToolResult:
+    """The outcome of one call, which a wrapper turns into its framework's message."""
+
     text: str  # for the model; never empty
     artifact: dict[str, Any]  # for the application; plain JSON
     error: Exception | None = None
@@ -53,6 +64,8 @@ def _drop_titles(schema: dict[str, Any]) -> None:
 
 
 class Tool(ABC):
+    """A function that a model can call, in no framework's terms."""
+
     name: str
     #: One line: LlamaIndex's Gemini adapter drops the first of several.
     description: str
@@ -72,53 +85,69 @@ class Tool(ABC):
         fields: dict[str, Any] = self.arguments
         return create_model(self.name, __config__=ConfigDict(json_schema_extra=_drop_titles), **fields)
 
+    @property
+    def json_schema(self) -> dict[str, Any]:
+        return self.schema.model_json_schema()
+
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name not in ("arguments", "schema")}
 
-    def call(self, arguments: object, call_id: str | None = None, on_event: loop.Listener | None = None) -> ToolResult:
+    def call(self, arguments: object, call_id: str | None = None, on_event: Listener | None = None) -> ToolResult:
         """`arguments` is a mapping, or the first argument alone."""
-        return loop.run(functools.partial(self._run, arguments, call_id), on_event)
+        request = self._read(arguments)
+        try:
+            answer = self._send(self._keywords(request), call_id, self._labelled(on_event, call_id))
+        except _FAILURES as error:
+            return self._failed(request, error)
+        return self._result(request, answer)
 
     async def acall(
-        self, arguments: object, call_id: str | None = None, on_event: loop.Listener | None = None
+        self, arguments: object, call_id: str | None = None, on_event: Listener | None = None
     ) -> ToolResult:
-        return await loop.arun(functools.partial(self._run, arguments, call_id), on_event)
+        request = self._read(arguments)
+        try:
+            answer = await self._asend(self._keywords(request), call_id, self._labelled(on_event, call_id))
+        except _FAILURES as error:
+            return self._failed(request, error)
+        return self._result(request, answer)
 
-    async def _run(self, given: object, call_id: str | None, emit: loop.Emit) -> ToolResult:
+    def _read(self, given: object) -> Request:
         first = next(iter(self.arguments))
         values = {word(name): value for name, value in given.items()} if isinstance(given, Mapping) else {first: given}
         subject = values.pop(first, None)
         values = {name: value for name, value in values.items() if not is_unset(value) and value != []}
-        ignored = [one_line(name) for name in values if name not in self.arguments]
-        notes = (
-            [f"These arguments are not offered, and were ignored: {shorten(', '.join(ignored), 200)}."]
-            if ignored
-            else []
-        )
-        try:
-            job = self._job(subject, {name: value for name, value in values.items() if name in self.arguments}, call_id)
-        except (ValueError, FetchError) as error:
-            return self._failed(subject, error, notes)
-        try:
-            answer = await job(lambda event: emit({**event, "tool": self.name, "tool_call_id": call_id}))
-        except (SearchError, FetchError) as error:
-            return self._failed(subject, error, notes)
-        return self._result(answer, notes)
+        ignored = shorten(", ".join(one_line(name) for name in values if name not in self.arguments), 200)
+        notes = [f"These arguments are not offered, and were ignored: {ignored}."] if ignored else []
+        return Request(subject, {name: value for name, value in values.items() if name in self.arguments}, notes)
 
-    def _failed(self, subject: object, error: Exception, notes: list[str]) -> ToolResult:
+    def _labelled(self, on_event: Listener | None, call_id: str | None) -> Listener | None:
+        if on_event is None:
+            return None
+        return lambda event: on_event({**event, "tool": self.name, "tool_call_id": call_id})
+
+    def _failed(self, request: Request, error: Exception) -> ToolResult:
         if self._raise_errors:
             raise error
-        text, artifact = self._explain(shorten(one_line(str(subject or "")), 2000), error)
-        return ToolResult("\n".join([f"Error: {self.name} failed. {text}", *notes]), artifact, error)
+        text, artifact = self._explain(shorten(one_line(str(request.subject or "")), 2000), error)
+        return ToolResult("\n".join([f"Error: {self.name} failed. {text}", *request.notes]), artifact, error)
 
     @abstractmethod
-    def _arguments(self) -> dict[str, Argument]: ...
+    def _arguments(self) -> dict[str, Argument]:
+        """What the model may set. The first is the subject of the call."""
 
     @abstractmethod
-    def _job(self, subject: Any, values: dict[str, Any], call_id: str | None) -> loop.Job[Any]: ...
+    def _keywords(self, request: Request) -> dict[str, Any]:
+        """The arguments for the client."""
 
     @abstractmethod
-    def _result(self, answer: Any, notes: list[str]) -> ToolResult: ...
+    def _send(self, keywords: dict[str, Any], call_id: str | None, on_event: Listener | None) -> Any: ...
+
+    async def _asend(self, keywords: dict[str, Any], call_id: str | None, on_event: Listener | None) -> Any:
+        """A tool that waits for anything overrides this."""
+        return self._send(keywords, call_id, on_event)
+
+    @abstractmethod
+    def _result(self, request: Request, answer: Any) -> ToolResult: ...
 
     def _explain(self, subject: str, error: Exception) -> tuple[str, dict[str, Any]]:
         """The text, which says whether trying again can help, and the artifact."""

@@ -68,7 +68,7 @@ class PageLoader:
 
     async def _load(self, url: str, emit: loop.Emit) -> Document | None:
         try:
-            page = await self._client.job(url, None, max_chars=sys.maxsize)(emit)
+            page = await self._client.afetch(url, max_chars=sys.maxsize)
         except FetchError as error:
             self.failures[url] = error
             log.warning("%r was not loaded: %s", re.sub(r"[^/]*@|\?.*", "", str(url))[:200], error)  # without secrets

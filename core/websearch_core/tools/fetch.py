@@ -8,13 +8,15 @@ from pydantic import Field
 from ..errors import FetchError
 from ..fetch.client import WebFetch
 from ..fetch.page import Page
-from ..runtime import loop
-from .base import MAX_OUTPUT_CHARS, Argument, Source, Tool, ToolResult
+from ..runtime.loop import Listener
+from .base import MAX_OUTPUT_CHARS, Argument, Request, Source, Tool, ToolResult
 
 _NOTICE_CHARS = 5000  # kept free for the lines above the text, so that a cut never hides part of a window
 
 
 class FetchTool(Tool):
+    """Lets a model read a page through a `WebFetch`."""
+
     name = "fetch_url"
     description = (
         "Read a web page or PDF as Markdown. Long pages come in parts; use find to get only the relevant passages."
@@ -31,12 +33,18 @@ class FetchTool(Tool):
             "start": (int, Field(0, description="The character offset to read from, default 0")),
         }
 
-    def _job(self, subject: Any, values: dict[str, Any], call_id: str | None) -> loop.Job[Page]:
+    def _keywords(self, request: Request) -> dict[str, Any]:
         most = min(self.client.defaults.max_chars, MAX_OUTPUT_CHARS - _NOTICE_CHARS)
-        return self.client.job(subject, call_id, max_chars=most, **values)
+        return {"url": request.subject, "max_chars": most, **request.values}
 
-    def _result(self, answer: Page, notes: list[str]) -> ToolResult:
-        page = replace(answer, notes=(*answer.notes, *notes))
+    def _send(self, keywords: dict[str, Any], call_id: str | None, on_event: Listener | None) -> Page:
+        return self.client.fetch(**keywords, tool_call_id=call_id, on_event=on_event)
+
+    async def _asend(self, keywords: dict[str, Any], call_id: str | None, on_event: Listener | None) -> Page:
+        return await self.client.afetch(**keywords, tool_call_id=call_id, on_event=on_event)
+
+    def _result(self, request: Request, answer: Page) -> ToolResult:
+        page = replace(answer, notes=(*answer.notes, *request.notes))
         text = page.to_text()
         return ToolResult(text, page.to_artifact(), sources=[Source(page.title or page.url, page.url, [text])])
 

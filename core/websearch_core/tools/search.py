@@ -6,16 +6,18 @@ from typing import Any
 from pydantic import Field
 
 from ..providers import Provider
-from ..runtime import loop
-from ..search.client import WebSearch
+from ..runtime.loop import Listener
+from ..search.client import WebSearch, registry_of
 from ..search.layout import Style, heading, lay_out, read_style
 from ..search.results import SearchError, SearchResponse
 from ..services.engine import PLAIN_FILTERS
 from ..text.typed import given, number_above_zero, validate, word
-from .base import Argument, Source, Tool, ToolResult, choice
+from .base import Argument, Request, Source, Tool, ToolResult, choice
 
 
 class SearchTool(Tool):
+    """Lets a model search through a `WebSearch`."""
+
     name = "web_search"
     description = "Search the web. Returns numbered results to cite."
 
@@ -37,14 +39,14 @@ class SearchTool(Tool):
     @property
     def usable(self) -> bool:
         """Whether any engine could answer. A tool that cannot work should not be offered."""
-        roster = self.client.roster
+        registry = registry_of(self.client)
         if self._engine in ("auto", "all"):
-            return bool(roster.chain())
-        return not roster.problem(roster.get(self._engine)) or bool(self._fixed["fallback"] and roster.chain())
+            return bool(registry.chain())
+        return not registry.problem(registry.get(self._engine)) or bool(self._fixed["fallback"] and registry.chain())
 
     @property
     def _engines(self) -> list[str]:
-        return ["auto", *(engine.name for engine in self.client.roster.chain())]
+        return ["auto", *(engine.name for engine in registry_of(self.client).chain())]
 
     def _offered(self) -> dict[str, Argument]:
         defaults = self.client.defaults
@@ -64,15 +66,21 @@ class SearchTool(Tool):
     def _arguments(self) -> dict[str, Argument]:
         return {name: argument for name, argument in self._offered().items() if name not in self._fixed}
 
-    def _job(self, subject: Any, values: dict[str, Any], call_id: str | None) -> loop.Job[SearchResponse]:
-        if word(values.get("engine", "auto")) not in self._engines:
+    def _keywords(self, request: Request) -> dict[str, Any]:
+        if word(request.values.get("engine", "auto")) not in self._engines:
             raise ValueError(f"engine: must be one of {', '.join(self._engines)}")
         # Under strict schemas a model must send every field, so a neutral value leaves the developer's default alone.
-        chosen = {name: value for name, value in values.items() if word(value) != "any"}
-        return self.client.job(subject, {"fallback": True} | chosen | self._fixed, call_id)
+        chosen = {name: value for name, value in request.values.items() if word(value) != "any"}
+        return {"query": request.subject, "fallback": True} | chosen | self._fixed
 
-    def _result(self, answer: SearchResponse, notes: list[str]) -> ToolResult:
-        answer.notes.extend(notes)
+    def _send(self, keywords: dict[str, Any], call_id: str | None, on_event: Listener | None) -> SearchResponse:
+        return self.client.search(**keywords, tool_call_id=call_id, on_event=on_event)
+
+    async def _asend(self, keywords: dict[str, Any], call_id: str | None, on_event: Listener | None) -> SearchResponse:
+        return await self.client.asearch(**keywords, tool_call_id=call_id, on_event=on_event)
+
+    def _result(self, request: Request, answer: SearchResponse) -> ToolResult:
+        answer.notes.extend(request.notes)
         artifact = answer.to_artifact()
         text = lay_out(artifact, self._style)
         if self._style == "kimi" and (answer.notes or not answer):  # its layout has no place for either
@@ -111,9 +119,9 @@ class FullSearchTool(SearchTool):
     def _engines(self) -> list[str]:
         return [*super()._engines, "all"]
 
-    def _job(self, subject: Any, values: dict[str, Any], call_id: str | None) -> loop.Job[SearchResponse]:
-        asked = number_above_zero("timeout", values.get("timeout")) or math.inf
-        return super()._job(subject, values | {"timeout": min(asked, self.client.defaults.timeout)}, call_id)
+    def _keywords(self, request: Request) -> dict[str, Any]:
+        asked = number_above_zero("timeout", request.values.get("timeout")) or math.inf
+        return super()._keywords(request) | {"timeout": min(asked, self.client.defaults.timeout)}
 
 
 class EngineTool(FullSearchTool):
@@ -137,12 +145,12 @@ class EngineTool(FullSearchTool):
             )
         return offered
 
-    def _job(self, subject: Any, values: dict[str, Any], call_id: str | None) -> loop.Job[SearchResponse]:
-        own = {name: value for name, value in values.items() if name in self._provider.options}
+    def _keywords(self, request: Request) -> dict[str, Any]:
+        own = {name: value for name, value in request.values.items() if name in self._provider.options}
         checked = validate(self.schema, {"query": "", **own})
         for name, value in own.items():
             kind = self._provider.options[name]
             if isinstance(kind, tuple) and str(value).strip().lower() not in ("any", *kind):
                 raise ValueError(f"{name}: must be one of {', '.join(kind)}")
-            values[name] = str(value).strip().lower() if isinstance(kind, tuple) else getattr(checked, name)
-        return super()._job(subject, values, call_id)
+            own[name] = str(value).strip().lower() if isinstance(kind, tuple) else getattr(checked, name)
+        return super()._keywords(request._replace(values=request.values | own))
