@@ -60,11 +60,12 @@ class Stream(asyncio.Protocol, httpcore.AsyncNetworkStream):
         self._unsent = b""
         while self.is_open and not self._unread:
             self._changed.clear()
-            self._transport.resume_reading()
             await self._changed.wait()
         if self._error and not self._unread:
             raise httpcore.ReadError(str(self._error)) from self._error
         data, self._unread = self._unread[:max_bytes], self._unread[max_bytes:]
+        if self.is_open and not self._unread:
+            self._transport.resume_reading()
         return data
 
     async def start_tls(

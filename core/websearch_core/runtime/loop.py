@@ -7,9 +7,12 @@ import inspect
 import os
 import queue
 import selectors
+import sys
 import threading
 from collections.abc import Callable, Coroutine
 from typing import Any, Generic, TypeVar
+
+from .greenlets import keep_loop_to_this_greenlet
 
 T = TypeVar("T")
 Event = dict[str, Any]
@@ -20,10 +23,17 @@ THREAD_NAME = "websearch-loop"
 
 
 class _Loop(asyncio.SelectorEventLoop):
+    """An event loop with a daemon thread to run it."""
+
     def __init__(self) -> None:
         self.selector = selectors.DefaultSelector()
         super().__init__(self.selector)
-        self.thread = threading.Thread(target=self.run_forever, name=THREAD_NAME, daemon=True)
+        self.thread = threading.Thread(target=self._run, name=THREAD_NAME, daemon=True)
+
+    def _run(self) -> None:
+        if (monkey := sys.modules.get("gevent.monkey")) and monkey.is_module_patched("threading"):
+            keep_loop_to_this_greenlet()
+        self.run_forever()
 
     def run_in_executor(self, executor: Any, func: Callable[..., T], *args: Any) -> "asyncio.Future[T]":  # type: ignore[override]
         """Use daemon threads: Python joins a thread pool at exit, so one stuck DNS lookup would hold the process."""

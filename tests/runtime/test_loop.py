@@ -1,35 +1,20 @@
-"""One loop under both faces: threads, event loops, forks, connections and exit."""
+"""One loop under both faces: threads, event loops, forks, gevent and exit."""
 
 import asyncio
 import copy
 import pickle
-import ssl
-import subprocess
 import sys
-import textwrap
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-import trustme
 
+from interpreters import python
 from programs import wait_until
-from replies import KEY, SILENCE, answer, fake
-from websearch_core import SearchError, WebSearch
-from websearch_core.net import pool
+from replies import KEY, SILENCE, answer
+from websearch_core import WebSearch
 from websearch_core.providers import Tavily
 from websearch_core.testing.loopback import Response
-
-
-def python(code):
-    done = subprocess.run(
-        [sys.executable, "-W", "ignore::DeprecationWarning", "-c", textwrap.dedent(code)],
-        capture_output=True,
-        text=True,
-        timeout=60,
-    )
-    assert (done.returncode, done.stderr) == (0, "")
-    return done.stdout.split()
 
 
 def test_every_kind_of_caller_shares_one_connection(serve):
@@ -79,34 +64,6 @@ async def test_cancelling_the_caller_closes_the_request(serve):
     assert await asyncio.to_thread(hung_up.wait, 30)
 
 
-def test_idle_connections_are_closed(serve, monkeypatch):
-    monkeypatch.setattr(pool, "IDLE_SECONDS", 0.05)
-    server = serve(answer("a"))
-    assert WebSearch([Tavily(KEY, base_url=server.url)]).search("tea")
-    wait_until(lambda: not server._server.connections)
-
-
-def test_a_connection_that_the_server_dropped_is_replaced_unnoticed(serve):
-    def hang_up(_):
-        raise ConnectionResetError
-
-    web = WebSearch([Tavily(KEY, base_url=serve(answer("a"), hang_up, answer("b")).url), fake("other")])
-    assert [web.search(query).providers_tried for query in ("one", "two")] == [["tavily"]] * 2
-
-
-def test_certificate_variables_are_honoured(serve, monkeypatch, tmp_path):
-    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    authority.issue_cert("127.0.0.1").configure_cert(context)
-    web = WebSearch([Tavily(KEY, base_url=serve(answer("a"), tls=context).url)])
-    with pytest.raises(SearchError, match=r"certificate was not accepted.*SSL_CERT_FILE"):
-        web.search("tea")
-    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
-    with pytest.raises(SearchError, match="could not be read"):
-        web.search("tea")
-    authority.cert_pem.write_to_path(tmp_path / "authority.pem")
-    assert web.search("tea")
-
-
 @pytest.mark.skipif(sys.platform == "win32", reason="no fork")
 def test_parent_and_child_both_work_after_a_fork(serve):
     server = serve(answer("a"))
@@ -150,17 +107,16 @@ def test_importing_starts_nothing_and_loads_no_framework():
     """) == ["1"]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="no limit on open files")
-def test_connections_stay_within_half_the_limit_on_open_files(serve):
-    first, second = serve(answer("a")), serve(answer("b"))
+@pytest.mark.parametrize("first", ["web.search('a')", "asyncio.run(web.asearch('a'))"])
+def test_under_gevent_the_program_can_still_run_its_own_loop(serve, first):
+    server = serve(answer("a"))
     assert python(f"""
-        import asyncio, resource
+        from gevent import monkey; monkey.patch_all()
+        import asyncio, gevent
         from websearch_core import WebSearch
         from websearch_core.providers import Tavily
-        resource.setrlimit(resource.RLIMIT_NOFILE, (60, 60))
-        async def burst(url):
-            web = WebSearch([Tavily("k", base_url=url)])
-            return sum(len(found.attempts) for found in await asyncio.gather(*map(web.asearch, map(str, range(200)))))
-        print(asyncio.run(burst("{first.url}")), asyncio.run(burst("{second.url}")))
-    """) == ["200", "200"]
-    assert len({request.connection for request in first.requests}) <= 30
+        web = WebSearch([Tavily("k", base_url="{server.url}")], cache=False)
+        print(len({first}))
+        print(asyncio.run(asyncio.sleep(0.01, "slept")), len(asyncio.run(web.asearch("b"))))
+        print(sum(len(job.get()) for job in [gevent.spawn(web.search, str(n)) for n in range(20)]))
+    """) == ["1", "slept", "1", "20"]
