@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from replies import answer, fake, outcomes, rows, status
 from websearch_core import SearchError, WebSearch
 from websearch_core.providers import Brave, Failure, Tavily
-from websearch_core.search import client, state
+from websearch_core.search import state
 from websearch_core.store import MemoryStore
 from websearch_core.testing import FakeEngine
 from websearch_core.testing.loopback import Response
@@ -37,8 +37,8 @@ def on_a_fake_clock(test):
         loop.time = lambda: selector.now
         with pytest.MonkeyPatch.context() as patch, asyncio.Runner(loop_factory=lambda: loop) as runner:
             patch.setattr("websearch_core.runtime.loop._get_loop", lambda: loop)
-            patch.setattr(state, "MemoryStore", functools.partial(MemoryStore, loop.time))
-            patch.setattr(client, "State", functools.partial(state.State, clock=loop.time))
+            patch.setattr(state, "open_store", lambda _: MemoryStore(loop.time))
+            patch.setattr(state, "Health", functools.partial(state.Health, now=loop.time))
             runner.run(test(*args, **kwargs))
 
     return run

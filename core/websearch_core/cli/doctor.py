@@ -11,14 +11,14 @@ from collections.abc import Iterator
 from ..fetch.hosted import KimiCodeReader
 from ..providers import Provider
 from ..runtime import loop
+from ..runtime.context import CallContext
 from ..search.client import WebSearch, registry_of
-from ..search.errand import Errand
-from ..search.fit import fit
+from ..search.pipeline import try_engine
 from ..search.registry import engine_classes
 from ..search.request import SearchRequest
 from ..search.results import Attempt
-from ..search.state import State, check_store
 from ..services.service import Service
+from ..store import check_store, works
 from ..text.typed import variable
 from ..version import __version__
 from .terminal import say
@@ -65,14 +65,11 @@ def engine_lines(web: WebSearch) -> Iterator[str]:
         yield f"{name:<14} {'out' if why else 'in':<4} {why or reason}"
 
 
-async def _try_engines(web: WebSearch, _: loop.Emit) -> list[Attempt]:
-    """One attempt each: no retry, and nothing read from or written to a shared store."""
-
+async def _try_engines(web: WebSearch, emit: loop.Emit) -> list[Attempt]:
     async def ask(engine: Provider) -> Attempt:
-        request, state = SearchRequest(query="绿茶" if engine.chinese else "green tea", max_results=1), State(None, "")
-        [standing] = await state.health.standings([engine])
-        errand = Errand(fit(engine, request, None), standing, request, state)
-        return await errand.run(errand.started + web.defaults.timeout, hurried=False)
+        query, timeout = "绿茶" if engine.chinese else "green tea", web.defaults.timeout
+        request = SearchRequest(query=query, max_results=1, timeout=timeout)
+        return await try_engine(engine, request, CallContext.start(timeout, None, emit))
 
     return await asyncio.gather(
         *(ask(registry_of(web).get(name)) for name, usable in web.list_engines().items() if usable)
@@ -103,11 +100,8 @@ def _setting_problems(web: WebSearch) -> Iterator[str]:
     for name in ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE"):
         if variable(name) and not any(map(os.path.exists, os.environ[name].split(os.pathsep))):
             yield f"{name} names a path that does not exist."
-    if isinstance(address := check_store(variable("WEBSEARCH_STORE")), str):
-        from ..store.redis import RedisStore
-
-        if not loop.run(lambda _: RedisStore(address).answers()):
-            yield "The Redis in WEBSEARCH_STORE does not answer, or refuses the password. Searches use local state."
+    if isinstance(address := check_store(None), str) and not loop.run(lambda _: works(address)):
+        yield "The Redis in WEBSEARCH_STORE does not answer, or refuses the password. Searches use local state."
 
 
 def _report_engines(web: WebSearch, live: bool) -> list[str]:

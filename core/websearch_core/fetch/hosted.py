@@ -8,7 +8,8 @@ from ..runtime import loop
 from ..runtime.context import CallContext
 from ..services.failure import Failure
 from ..services.messages import Call, Reply
-from ..services.service import KEY_FAILURES, Service
+from ..services.keys import KEY_FAILURES, resolve
+from ..services.service import Service
 from ..services.wire import Wire
 from .context import PageContext
 from .page import Page
@@ -38,7 +39,8 @@ class HostedReader(Service, ABC):
         failure = Failure("misconfigured", self.problem)
         for key in () if self.problem else self.keys:
             try:
-                return self.parse(await Wire(self, key, self.params).send(self.build(url, context)), url)
+                wire = Wire(self, await resolve(key), self.params, context)
+                return self.parse(await wire.send(self.build(url, context)), url)
             except Failure as error:
                 failure = error
                 if error.outcome not in KEY_FAILURES:

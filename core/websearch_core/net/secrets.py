@@ -42,10 +42,12 @@ def _spellings(secret: str) -> tuple[str, ...]:
 
 
 def remember(*secrets: str) -> None:
-    """Mask these configured secrets from now on. Only the latest are kept, so a request must also be `using` its own."""
+    """Mask these configured secrets from now on. Only the latest are kept, so a request is also `using` its own."""
     global _configured_spellings
+    if not (maskable := dict.fromkeys(filter(_spellings, secrets))):
+        return
     with _lock:
-        _configured.update(dict.fromkeys(filter(_spellings, secrets)))
+        _configured.update(maskable)
         _configured_spellings = tuple(chain.from_iterable(map(_spellings, _configured)))
 
 

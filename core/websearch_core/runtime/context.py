@@ -2,15 +2,16 @@
 
 import asyncio
 import contextlib
+import inspect
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
-from typing import Protocol, Self
+from typing import Any, Protocol, Self
 
 import httpx
 
-from ..net.sockets import Guard
+from ..net.lookup import Guard
 from ..net.transport import LiveTransport
-from .loop import Emit
+from .loop import Emit, Event, Listener
 
 
 class Clock:
@@ -89,3 +90,19 @@ class CallContext:
     @property
     def time_left(self) -> float:
         return max(self.deadline - self.clock.now(), 0)
+
+
+def both(first: Listener | None, second: Listener | None) -> Listener | None:
+    """One listener for a client's own and a call's. Its result is awaitable if either of theirs is."""
+    if not (first and second):
+        return first or second
+
+    async def finish(waits: list[Any]) -> None:
+        for wait in waits:
+            await wait
+
+    def listen(event: Event) -> Any:
+        waits = list(filter(inspect.isawaitable, (first(dict(event)), second(event))))
+        return finish(waits) if waits else None
+
+    return listen

@@ -4,11 +4,12 @@ import asyncio
 from collections.abc import Callable, Hashable
 from typing import Generic
 
-from ..net.tape import Tape
 from .loop import Emit, Event, Job, T
 
 
-class _Flight(Generic[T]):
+class _SharedWork(Generic[T]):
+    """A running job, its events so far, and the callers that wait for it."""
+
     def __init__(self, job: Job[T]) -> None:
         self.events: list[Event] = []
         self.callers: list[Emit] = []
@@ -20,37 +21,40 @@ class _Flight(Generic[T]):
             emit(dict(event))
 
 
-class Flights(Generic[T]):
+class SingleFlight(Generic[T]):
+    """Runs at most one job for each key at a time, and gives its result to all who asked."""
+
     def __init__(self) -> None:
-        self._flights: dict[Hashable, _Flight[T]] = {}
+        self._running: dict[Hashable, _SharedWork[T]] = {}
 
     async def share(self, key: Hashable, job: Job[T], emit: Emit, try_alone: Callable[[Exception], bool]) -> T:
         """Every caller gets every event. The work is cancelled only when its last caller has left.
 
         Shared work ends by its first caller's deadline. A later caller runs its own job if `try_alone` says so.
         """
-        if Tape.current:
-            return await job(emit)
-        flight = self._flights.get(key)
-        if flight is None or flight.task.done():
-            flight = self._flights[key] = _Flight(job)
-            return await self._join(key, flight, emit)
+        work = self._running.get(key)
+        if work is None or work.task.done():
+            work = self._running[key] = _SharedWork(job)
+            return await self._join(key, work, emit)
         try:
-            return await self._join(key, flight, emit)
+            return await self._join(key, work, emit)
         except Exception as error:
             if not try_alone(error):
                 raise
         return await job(emit)
 
-    async def _join(self, key: Hashable, flight: _Flight[T], emit: Emit) -> T:
-        for event in flight.events:
+    async def _join(self, key: Hashable, work: _SharedWork[T], emit: Emit) -> T:
+        for event in work.events:
             emit(dict(event))
-        flight.callers.append(emit)
+        work.callers.append(emit)
         try:
-            return await asyncio.shield(flight.task)
+            return await asyncio.shield(work.task)
         finally:
-            flight.callers.remove(emit)
-            if not flight.callers:
-                flight.task.cancel()
-                if self._flights.get(key) is flight:
-                    del self._flights[key]
+            work.callers.remove(emit)
+            if not work.callers:
+                work.task.cancel()
+                if self._running.get(key) is work:
+                    del self._running[key]
+
+
+Flights = SingleFlight

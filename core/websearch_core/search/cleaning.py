@@ -1,14 +1,17 @@
 """The one path from an engine's rows to results."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
+from urllib.parse import urlsplit
 
 from ..net.secrets import redact
 from ..providers import Failure, Hit, Provider, Reply
 from ..text.clean import one_line, shorten, strip_html, visible
 from ..text.dates import iso_date, split_leading_date
-from ..text.links import clean_link, host_of
+from ..text.links import canonical, clean_link, host_of, within
 from .request import SearchRequest
 from .results import Result
 
@@ -56,7 +59,7 @@ def _result(hit: Hit, url: str, engine: Provider, request: SearchRequest, now: d
     )
 
 
-def results_in(reply: Reply, engine: Provider, request: SearchRequest) -> Iterator[Result]:
+def _results_in(reply: Reply, engine: Provider, request: SearchRequest) -> Iterator[Result]:
     """A row without a usable link is dropped. If that is every row, the reply is a failure, not an empty answer."""
     rows = usable = 0
     for hit in engine.parse(reply):
@@ -66,3 +69,32 @@ def results_in(reply: Reply, engine: Provider, request: SearchRequest) -> Iterat
             yield _result(hit, url, engine, request, reply.now)
     if rows and not usable:
         raise Failure("bad_reply", "none of its results has a usable link; try again later")
+
+
+def _allowed(url: str, request: SearchRequest) -> bool:
+    if not (request.sites or request.barred):
+        return True
+    place = host_of(url) + urlsplit(url).path
+    return (not request.sites or within(place, request.sites)) and not within(place, request.barred)
+
+
+@dataclass(frozen=True)
+class Found:
+    """What an engine's pages of results have given so far, by canonical address."""
+
+    results: Mapping[str, Result] = field(default_factory=dict)
+    #: Also those that the domain filters left out.
+    seen: frozenset[str] = frozenset()
+    #: For the next page, if one is needed and may exist.
+    cursor: Any = None
+
+
+def read_page(reply: Reply, engine: Provider, request: SearchRequest, before: Found) -> Found:
+    results, seen = dict(before.results), set(before.seen)
+    for result in _results_in(reply, engine, request):
+        seen.add(address := canonical(result.url))
+        if address not in results and _allowed(result.url, request):
+            results[address] = result
+            if len(results) >= request.max_results:
+                return Found(results, frozenset(seen))
+    return Found(results, frozenset(seen), len(seen) > len(before.seen) and engine.next_page(reply))

@@ -1,6 +1,5 @@
 """`WebSearch`, the entry point for searching."""
 
-import asyncio
 import copy
 import functools
 from collections.abc import Iterable, Sequence
@@ -9,30 +8,31 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from ..fetch.client import WebFetch
-from ..net.tape import Tape
+from ..fetch.client import WebFetch, pipeline_of
+from ..passages.rerank import Reranker
 from ..providers import Provider
 from ..runtime import loop
-from ..store import Store
+from ..runtime.context import CallContext, both
+from ..store import CountingStore, Store, check_store
 from ..store.names import digest
 from ..text import globs
-from ..text.typed import Flag, given, suggestion, unquote, validate, variable
-from . import events
-from .chain import Chain
-from .content import add_content
+from ..text.typed import Flag, given, lifetime, suggestion, validate, variable
+from .pipeline import SearchPipeline
 from .policy import QueryGlobs
 from .registry import Registry
 from .request import Options, SearchRequest
-from .results import SearchError, SearchResponse
-from .state import State, check_store
+from .results import SearchResponse
+from .state import State
+from .usage import EngineUsage, Totals
 
 CACHE_SECONDS = 300.0
 _OPTIONS = frozenset(Options.model_fields)
 
 
 class _Switches(BaseModel):
+    """The settings that are on or off."""
+
     keyless: Flag | None = None
-    cache: Flag = True
     hedge: Flag = True
 
 
@@ -45,10 +45,12 @@ class WebSearch:
         *,
         priority: str | Sequence[str] | None = None,
         keyless: bool | None = None,
-        cache: bool = True,
+        cache: bool | float = True,
         hedge: bool = True,
         store: str | Store | None = None,
         fetch: WebFetch | None = None,
+        reranker: Reranker | None = None,
+        on_event: loop.Listener | None = None,
         allow: globs.Patterns = None,
         deny: globs.Patterns = None,
         **defaults: Any,
@@ -58,38 +60,49 @@ class WebSearch:
             providers: The engines, in order. By default, those that the environment configures.
             priority: The names of the engines in the auto chain, in order.
             keyless: True adds the keyless engines after the others, and False turns them off.
-            cache: Whether to keep good answers for five minutes.
+            cache: The seconds to keep good answers for. True is five minutes, and False turns it off.
             hedge: Whether to ask the next engine as well when one is much slower than usual.
             store: A Redis address, to share the cache, the pauses and the rate limits between processes.
             fetch: The reader behind `include_content`.
+            reranker: Scores passages for `include_content`. By default that of `fetch`.
+            on_event: Hears the events of every call.
             allow: Globs; if there are any, a query must match one.
             deny: Globs that a query must not match.
             **defaults: A default for any argument of `search`.
         """
-        switches = given({"keyless": keyless, "cache": cache, "hedge": hedge})
-        self._switches = validate(_Switches, _over_environment(_Switches, switches, "keyless"))
-        self.roster = Registry(providers, priority, self._switches.keyless)
-        self._fetch, self._has_own_fetch = fetch or WebFetch(), fetch is not None
+        chosen = _over_environment(_Switches, given({"keyless": keyless, "hedge": hedge}), "keyless")
+        switches = validate(_Switches, chosen)
+        registry, store = Registry(providers, priority, switches.keyless), check_store(store)
+        cannot_count = isinstance(store, Store) and not isinstance(store, CountingStore)
+        if cannot_count and any(engine.daily_limit for engine in registry.engines.values()):
+            raise TypeError("daily_limit needs a store with a count(name, seconds) method")
+        self._on_event, self._has_own_fetch, self._totals = on_event, fetch is not None, Totals()
         self._globs = QueryGlobs(globs.patterns(allow), globs.patterns(deny))
+        pages = pipeline_of(fetch or WebFetch())
+        engines = [[engine.identity for engine in tier] for tier in registry.tiers(chinese=False)]
+        state = functools.partial(State.open, store, digest(engines, self._globs, pages.identity), self._totals)
+        seconds = lifetime(cache, CACHE_SECONDS)
+        self._pipeline = SearchPipeline(registry, loop.LoopLocal(state), pages, reranker, seconds, switches.hedge)
         _refuse_unknown(defaults)
         self._defaults = _over_environment(Options, given(defaults), "engine", "max_results", "timeout")
         self.defaults = validate(Options, self._defaults)
         self._check_engine(self.defaults.engine)
-        store = variable("WEBSEARCH_STORE") if store is None else unquote(store) if isinstance(store, str) else store
-        engines = [[engine.identity for engine in tier] for tier in self.roster.tiers(chinese=False)]
-        namespace = digest(engines, self._globs, self._fetch.identity)
-        self._state = loop.LoopLocal(functools.partial(State, check_store(store), namespace))
 
     def __repr__(self) -> str:
-        return f"WebSearch(chain={[engine.name for engine in self.roster.chain()]})"
+        return f"WebSearch(chain={[engine.name for engine in self._pipeline.registry.chain()]})"
 
     def list_engines(self) -> dict[str, bool]:
-        """Every engine, and whether it is set up. A keyless one counts only while it is in the chain."""
-        chain = self.roster.chain()
+        """Every engine, and whether it is set up. One that you must opt in to counts only while it is in the chain."""
+        registry = self._pipeline.registry
+        chain = registry.chain()
         return {
-            name: engine in chain or not (engine.keyless or self.roster.problem(engine))
-            for name, engine in self.roster.engines.items()
+            name: engine in chain or not (engine.keyless or engine.named_only or registry.problem(engine))
+            for name, engine in registry.engines.items()
         }
+
+    def usage(self) -> dict[str, EngineUsage]:
+        """The requests and credits that this client has spent, for each engine that it has asked."""
+        return dict(self._totals)
 
     def search(
         self, query: str, *, on_event: loop.Listener | None = None, tool_call_id: str | None = None, **options: Any
@@ -101,33 +114,27 @@ class WebSearch:
             on_event: Called on this thread with a dict for each step.
             tool_call_id: Passed to the engines that ask for it.
             **options: `engine` ("auto", "all" or a name), `fallback`, `max_results` (1 to 20), `timeout` (seconds for
-                the whole call), `time_range` ("day", "week", "month" or "year"), `include_domains`,
-                `exclude_domains`, `language`, `region`, `topic` ("general" or "news"), `safe_search` ("off",
-                "moderate" or "strict") and `include_content`. With a named engine, other keywords go to it as they are.
+                the whole call), `time_range` ("day", "week", "month" or "year"), `since` and `until` (dates),
+                `include_domains`, `exclude_domains`, `language`, `region`, `topic` ("general" or "news"),
+                `safe_search` ("off", "moderate" or "strict"), `include_content` and `content_chars`. With a named
+                engine, other keywords go to it as they are.
 
         Raises:
             ValueError: An argument is wrong.
             SearchError: No engine answered.
         """
-        return loop.run(self.job(query, options, tool_call_id), on_event)
+        return loop.run(self._job(query, options, tool_call_id), both(self._on_event, on_event))
 
     async def asearch(
         self, query: str, *, on_event: loop.Listener | None = None, tool_call_id: str | None = None, **options: Any
     ) -> SearchResponse:
         """Like `search`. `on_event` may be async."""
-        return await loop.arun(self.job(query, options, tool_call_id), on_event)
+        return await loop.arun(self._job(query, options, tool_call_id), both(self._on_event, on_event))
 
-    def job(self, query: str, options: dict[str, Any], tool_call_id: str | None) -> loop.Job[SearchResponse]:
-        """Check the arguments now, and return the work for the loop. For the library's own use."""
-        return functools.partial(self._search, self._request(query, options), tool_call_id)
-
-    def beside(self, fetch: WebFetch) -> "WebSearch":
-        """This client as offered next to `fetch_url`, whose policy `include_content` obeys unless it has its own."""
-        if self._has_own_fetch:
-            return self
-        twin = copy.copy(self)  # it shares the cache and all that is learned
-        twin._fetch = fetch
-        return twin
+    def _job(self, query: str, options: dict[str, Any], call_id: str | None) -> loop.Job[SearchResponse]:
+        """Check the arguments on the caller's thread, and return the work for the loop."""
+        request = self._request(query, options)
+        return lambda emit: self._pipeline.search(request, CallContext.start(request.timeout, call_id, emit))
 
     def check_options(self, options: dict[str, Any]) -> None:
         """For objects that keep search arguments, so that a wrong one is refused when they are made."""
@@ -136,7 +143,7 @@ class WebSearch:
 
     def _check_engine(self, name: str) -> None:
         if name not in ("auto", "all"):
-            self.roster.get(name)
+            self._pipeline.registry.get(name)
 
     def _request(self, query: str, options: dict[str, Any]) -> SearchRequest:
         extra = {name: value for name, value in options.items() if name not in _OPTIONS}
@@ -147,49 +154,6 @@ class WebSearch:
             _refuse_unknown(extra)
         self._globs.check(request)
         return request
-
-    async def _search(self, request: SearchRequest, tool_call_id: str | None, emit: loop.Emit) -> SearchResponse:
-        clock, key = asyncio.get_running_loop().time, self._key(request)
-        deadline = clock() + request.timeout
-
-        def try_alone(error: Exception) -> bool:
-            timed_out = isinstance(error, SearchError) and any(a.outcome == "timeout" for a in error.attempts)
-            return timed_out and deadline - clock() > request.timeout / 4
-
-        job = functools.partial(self._answer, request, tool_call_id, key, deadline)
-        try:
-            found = await self._state.get().flights.share((key, request.timeout), job, emit, try_alone)
-        except SearchError as error:
-            emit(events.failed(error))
-            own = copy.copy(error)  # other callers may share the error
-            own.attempts = list(error.attempts)
-            raise own from None
-        emit(events.answered(found))
-        return found.copy()
-
-    def _key(self, request: SearchRequest) -> str:
-        """Covers everything that changes the answer and is not in the namespace."""
-        named = self.roster.engines.get(request.engine)
-        return digest(
-            {**vars(request), "timeout": None},
-            named and named.identity,
-            request.include_content and self._fetch.identity,
-        )
-
-    async def _answer(
-        self, request: SearchRequest, tool_call_id: str | None, key: str, deadline: float, emit: loop.Emit
-    ) -> SearchResponse:
-        state, live = self._state.get(), Tape.current is None
-        cache = self._switches.cache and live
-        if cache and (found := await state.cached(key)):
-            return found
-        chain = Chain(request, state if live else state.without_memory(), deadline, self._switches.hedge and live, emit)
-        found = await chain.run(self.roster, tool_call_id)
-        if request.include_content and found:
-            found = replace(found, results=await add_content(found, request.keywords, self._fetch, deadline))
-        if cache and chain.whole and not any(result.content_error for result in found):
-            await state.cache(key, found, CACHE_SECONDS)
-        return found
 
 
 def _over_environment(model: type[BaseModel], arguments: dict[str, Any], *names: str) -> dict[str, Any]:
@@ -213,9 +177,20 @@ def _refuse_unknown(keywords: Iterable[str]) -> None:
 
 def registry_of(web: WebSearch) -> Registry:
     """A client's engines, for the tools and the doctor."""
-    return web.roster
+    return web._pipeline.registry
 
 
 def with_fetch(web: WebSearch, fetch: WebFetch) -> WebSearch:
     """The client as offered next to `fetch_url`, whose policy `include_content` obeys unless it has its own."""
-    return web.beside(fetch)
+    return web if web._has_own_fetch else _twin(web, pages=pipeline_of(fetch))
+
+
+def with_reranker(web: WebSearch, reranker: Reranker) -> WebSearch:
+    return _twin(web, reranker=reranker)
+
+
+def _twin(web: WebSearch, **changes: Any) -> WebSearch:
+    """A copy that shares the cache and all that is learned."""
+    twin = copy.copy(web)
+    twin._pipeline = replace(web._pipeline, **changes)
+    return twin

@@ -2,18 +2,19 @@
 
 import contextlib
 import time
-from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from pydantic import BaseModel, FiniteFloat
 
 from ..providers import Failure, Provider
-from ..services.service import KEY_FAILURES, Key
-from ..services.types import Outcome
+from ..services.failure import Outcome
+from ..services.keys import KEY_FAILURES
 from ..store import Store
-from ..store.names import digest, entry
+from ..store.names import entry
+from .keys import KeySlot, PendingKey, Slots
+from .results import spell_seconds
 
 # The first pause and the longest, in seconds. A pause doubles each time that the engine fails again after one.
 _PAUSES: dict[Outcome, tuple[float, float]] = {
@@ -32,6 +33,8 @@ _ENOUGH, ERROR, SLOW, SILENT = 6, 3, 2, 6
 
 
 class Pause(BaseModel):
+    """A time for which an engine or a key is not asked, as it is stored."""
+
     until: FiniteFloat
     outcome: Outcome
     detail: str
@@ -40,101 +43,106 @@ class Pause(BaseModel):
     binding: bool
 
 
-class Slot(NamedTuple):
-    """One key of one engine."""
+@dataclass(frozen=True)
+class EngineStatus:
+    """Whether an engine can be asked now, and with which keys."""
 
-    key: Key
-    id: str  # the same in every process, and reveals nothing
-
-
-@dataclass
-class Standing:
-    slots: list[Slot]  # in the order to try them
+    slots: Slots = ()
     pause: Pause | None = None  # None when the engine is ready
     left: float = 0  # seconds of the pause; when none are left, it is time for a probe
-    on_record: Sequence[str] = ()  # the entries that a good answer clears
+    stored: Sequence[str] = ()  # the entries that a good answer clears
+    problem: str = ""  # what is wrong with its settings
+
+    def as_failure(self) -> Failure:
+        """Why a paused engine is skipped."""
+        assert self.pause
+        wait = f" for another {spell_seconds(self.left)}" if self.left else ""
+        detail = f"paused{wait} after {self.pause.outcome}: {self.pause.detail}"
+        return Failure(self.pause.outcome, detail, self.left if self.pause.binding else None)
 
 
+@dataclass(frozen=True)
 class Health:
-    def __init__(self, store: Store, namespace: str, clock: Callable[[], float] = time.time) -> None:
-        self._store, self._namespace, self._clock = store, namespace, clock
-        self._doubt: Counter[str] = Counter()
-        self._turns: Counter[str] = Counter()
-        self._slots: defaultdict[str, list[Slot]] = defaultdict(list)
+    """Keeps pauses in the store, and counts in this process the faults that lead to one."""
 
-    def _slots_of(self, engine: Provider) -> list[Slot]:
-        if not (slots := self._slots[engine.name]):
-            slots += [
-                Slot(key, digest(engine.name, engine.address.netloc, key if isinstance(key, str) else None))
-                for key in engine.keys
-            ]
-        return slots
+    store: Store
+    namespace: str
+    now: Callable[[], float] = time.time
+    _doubt: Counter[str] = field(default_factory=Counter)
+    _turns: Counter[str] = field(default_factory=Counter)
 
-    def _name(self, engine: Provider, slot: Slot | None = None) -> str:
-        return entry("pause", self._namespace, slot.id if slot else engine.name)
+    def _name(self, engine: str, slot: KeySlot | PendingKey | None = None) -> str:
+        return entry("pause", self.namespace, slot.id if slot else engine)
 
     async def _load(self, names: list[str]) -> dict[str, Pause]:
         pauses = {}
-        for name, stored in zip(names, await self._store.get(names) if names else [], strict=True):
+        for name, stored in zip(names, await self.store.get(names) if names else [], strict=True):
             if stored:
                 with contextlib.suppress(ValueError):
                     pauses[name] = Pause.model_validate_json(stored)
         return pauses
 
-    async def standings(self, engines: Sequence[Provider]) -> list[Standing]:
-        names = [self._name(engine, slot) for engine in engines for slot in (None, *self._slots_of(engine))]
-        pauses = await self._load(names)
-        return [self._standing(engine, pauses) for engine in engines]
+    async def statuses(self, keys: Mapping[str, Slots]) -> dict[str, EngineStatus]:
+        pauses = await self._load([self._name(name, slot) for name, slots in keys.items() for slot in (None, *slots)])
+        return {name: self._status(name, slots, pauses) for name, slots in keys.items()}
 
-    def _standing(self, engine: Provider, pauses: dict[str, Pause]) -> Standing:
-        slots, now = self._slots_of(engine), self._clock()
+    def _status(self, engine: str, slots: Slots, pauses: dict[str, Pause]) -> EngineStatus:
         if not pauses:
-            return Standing(slots)
+            return EngineStatus(slots)
+        now = self.now()
         own = {slot: pause for slot in slots if (pause := pauses.get(self._name(engine, slot)))}
         free = [slot for slot in slots if slot not in own or own[slot].until <= now]
         pause = pauses.get(self._name(engine))
         # A short rate limit simply ends. After any other pause of all its keys, the engine waits for a probe.
-        if len(own) == len(slots) and not any(
+        if all(slot in own for slot in slots) and not any(
             own[slot].outcome == "rate_limited" and own[slot].strikes < 4 for slot in free
         ):
             soonest = min(slots, key=lambda slot: own[slot].until)
             free = free or [soonest]
             pause = max(filter(None, [pause, own[soonest]]), key=lambda pause: pause.until)
-        on_record = [name for slot in (None, *own) if (name := self._name(engine, slot)) in pauses]
-        return Standing(free, pause, max(pause.until - now, 0) if pause else 0, on_record)
+        stored = [name for slot in (None, *own) if (name := self._name(engine, slot)) in pauses]
+        return EngineStatus(free, pause, max(pause.until - now, 0) if pause else 0, stored)
 
-    def rotate(self, engine: Provider, slots: list[Slot]) -> list[Slot]:
+    def rotate(self, engine: Provider, slots: Slots) -> Slots:
         turn = self._turns[engine.name] % len(slots)
         self._turns[engine.name] += 1
-        return slots[turn:] + slots[:turn]
+        return [*slots[turn:], *slots[:turn]]
 
     async def may_probe(self, engine: Provider, pause: Pause) -> bool:
         """True for one caller in the whole fleet, each time that a pause ends."""
-        name = entry("probe", self._namespace, engine.name, str(pause.until))
-        return await self._store.reserve(name, _PROBE_INTERVAL, 0) == 0
+        name = entry("probe", self.namespace, engine.name, str(pause.until))
+        return await self.store.reserve(name, _PROBE_INTERVAL, 0) == 0
 
     def in_doubt(self, engine: Provider) -> bool:
         return self._doubt[engine.name] >= _ENOUGH
 
-    async def answered(self, engine: Provider, slot: Slot, standing: Standing) -> None:
+    async def answered(self, engine: Provider, slot: KeySlot, status: EngineStatus) -> None:
         self._doubt[engine.name] = 0
-        for name in {self._name(engine), self._name(engine, slot)}.intersection(standing.on_record):
-            await self._store.delete(name)
+        for name in {self._name(engine.name), self._name(engine.name, slot)}.intersection(status.stored):
+            await self.store.delete(name)
 
-    async def failed(self, engine: Provider, slot: Slot | None, failure: Failure, weight: int = ERROR) -> None:
+    async def failed(
+        self, engine: Provider, slot: KeySlot | None, failure: Failure, took: float, weight: int = ERROR
+    ) -> None:
+        """Pause the key or the engine, if this failure calls for it. Its request was sent `took` seconds ago."""
         outcome, advice = failure.outcome, failure.retry_after
         if outcome in ("rejected", "skipped"):  # these are about the query, or about us
             return
-        name, now = self._name(engine, slot if outcome in KEY_FAILURES else None), self._clock()
+        name, now = self._name(engine.name, slot if outcome in KEY_FAILURES else None), self.now()
         last = (await self._load([name])).get(name)
         if outcome not in _PAUSES and advice is None:
             self._doubt[engine.name] += weight
             if not (self.in_doubt(engine) or last):
                 return
-        # Calls that were already under way when the pause began do not lengthen it.
-        strikes = last.strikes + (last.until <= now) if last and last.outcome == outcome else 0
+        strikes = 0
+        if last and (last.outcome == outcome or not _PAUSES.keys() & {last.outcome, outcome}):
+            # Only a request sent after the pause had ended shows that the fault goes on.
+            renewed = now - took >= last.until
+            if not renewed and advice is None:
+                return
+            strikes = last.strikes + renewed
         first, longest = _PAUSES.get(outcome, _OUTAGE)
         seconds = min(first * 2 ** min(strikes, 12), longest) if advice is None else min(advice, _LONGEST_ADVICE)
         binding = advice is not None or outcome in ("blocked", "rate_limited")
         pause = Pause(until=now + seconds, outcome=outcome, detail=failure.detail, strikes=strikes, binding=binding)
-        await self._store.set(name, pause.model_dump_json().encode(), seconds + 600)
+        await self.store.set(name, pause.model_dump_json().encode(), seconds + 600)

@@ -27,6 +27,8 @@ class _Timing:
 
 
 class Hedger:
+    """Learns each engine's usual time, and keeps the budget for hedges."""
+
     def __init__(self) -> None:
         self._timings: dict[str, _Timing] = {}
         self._saved = _START

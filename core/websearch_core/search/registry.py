@@ -41,12 +41,14 @@ def engine_classes() -> list[type[Provider]]:
 
 def _chosen(engine: Provider) -> bool:
     """Whether the environment asks for this engine."""
-    if engine.keyless or (engine.closed and engine.at_vendor):
+    if engine.keyless or engine.named_only or (engine.closed and engine.at_vendor):
         return False
     return engine.configured or not engine.problem
 
 
 class Registry:
+    """The engines that a client knows by name, and those of them that make up its chain."""
+
     def __init__(
         self, providers: Iterable[Provider] | None, priority: str | Sequence[str] | None, keyless: bool | None
     ) -> None:
@@ -57,7 +59,7 @@ class Registry:
             priority = variable("WEBSEARCH_PRIORITY") if priority is None else priority
         else:
             first = _named_apart([providers] if isinstance(providers, Provider) else providers)
-            self.engines = {cls.name: cls() for cls in BUILT_IN if cls.keyless} | {
+            self.engines = {cls.name: cls() for cls in BUILT_IN if cls.keyless or cls.collection} | {
                 engine.name: engine for engine in first
             }
         self._given = set() if providers is None else {engine.name for engine in first}
@@ -107,6 +109,8 @@ class Registry:
             return problem
         if engine.keyless:
             return "keyless, and other engines are chosen; name it, or set WEBSEARCH_KEYLESS=1"
+        if engine.named_only and not self._ordered:
+            return "used only when named; put it in WEBSEARCH_PRIORITY"
         return "not in the priority list"
 
 

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Mapping
+from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, field_validator, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from ..services.countries import COUNTRIES
 from ..text.clean import one_line
 from ..text.links import parse_site, within
-from ..text.typed import Flag, Seconds, Whole, is_unset, items, word
+from ..text.typed import Flag, Seconds, Whole, days, is_unset, items, word
 
 MAX_RESULTS = 20
 MAX_QUERY_CHARS = 5000
@@ -40,6 +41,8 @@ class Options(BaseModel):
     time_range: Annotated[
         Literal["day", "week", "month", "year"] | None, _choice(d="day", w="week", m="month", y="year", today="day")
     ] = None
+    since: Annotated[date | None, BeforeValidator(lambda value: days(value)[0])] = None
+    until: Annotated[date | None, BeforeValidator(lambda value: days(value)[1])] = None
     include_domains: Annotated[tuple[str, ...], BeforeValidator(items)] = ()
     exclude_domains: Annotated[tuple[str, ...], BeforeValidator(items)] = ()
     language: Annotated[str | None, _choice(**_LANGUAGES)] = None
@@ -49,6 +52,13 @@ class Options(BaseModel):
         Literal["off", "moderate", "strict"] | None, _choice(true="strict", on="strict", false="off")
     ] = None
     include_content: Flag = False
+    content_chars: Annotated[Whole, Field(gt=0)] | None = None
+
+    @model_validator(mode="after")
+    def _check_dates(self) -> Self:
+        if self.since and self.until and self.since > self.until:
+            raise ValueError(f"since ({self.since}) is after until ({self.until})")
+        return self
 
     @field_validator("max_results")
     @classmethod

@@ -9,16 +9,19 @@ from typing import Any, Self, overload
 from pydantic import TypeAdapter
 
 from ..display import render_card
-from ..services.types import Outcome
+from ..services.failure import Outcome
+from ..text.links import source_id
 from ..version import ARTIFACT_VERSION
 from .layout import Style, lay_out
 
 #: Failures that time alone can cure.
-PASSING: frozenset[Outcome] = frozenset({"rate_limited", "unavailable", "unreachable", "timeout", "bad_reply"})
+TRANSIENT: frozenset[Outcome] = frozenset({"rate_limited", "unavailable", "unreachable", "timeout", "bad_reply"})
 
 
 @dataclass(frozen=True)
 class Result:
+    """One page that a search found."""
+
     title: str
     url: str
     snippet: str = ""
@@ -28,14 +31,24 @@ class Result:
     provider: str = ""
     content_error: str = ""  # with include_content, why the page could not be read
 
+    @property
+    def id(self) -> str:
+        """A short name to cite it by, which is the same for this address in every call."""
+        return source_id(self.url)
+
 
 @dataclass(frozen=True)
 class Attempt:
+    """One try of one engine, or why it was skipped."""
+
     provider: str
     outcome: Outcome
     seconds: float = 0.0
     detail: str = ""
     started: float = 0.0  # seconds after the search began
+    requests: int = 0
+    credits: float | None = None  # in the vendor's own unit, if it reports them
+    request_id: str = ""  # the vendor's, for its last reply
 
     def __str__(self) -> str:
         return f"{self.provider} ({self.outcome})" + (f": {self.detail}" if self.detail else "")
@@ -94,7 +107,7 @@ class SearchResponse(Sequence[Result]):
             "attempts": [dict(vars(attempt)) for attempt in self.attempts],
             "notes": list(self.notes),
             "cached": self.cached,
-            "results": [dict(vars(result)) for result in self.results],
+            "results": [{"id": result.id, **vars(result)} for result in self.results],
         }
 
     @staticmethod
@@ -133,9 +146,9 @@ class SearchError(RuntimeError):
     @classmethod
     def after(cls, query: str, attempts: Sequence[Attempt], causes: Mapping[Outcome, float | None]) -> Self:
         """`causes` holds each kind of failure that was met, with the soonest time to come back if one is known."""
-        waits = [wait for outcome, wait in causes.items() if wait is not None or outcome in PASSING]
+        waits = [wait for outcome, wait in causes.items() if wait is not None or outcome in TRANSIENT]
         wait = None if None in waits else min(filter(None, waits), default=None)
-        retryable = any(outcome in PASSING for outcome in causes)
+        retryable = any(outcome in TRANSIENT for outcome in causes)
         if retryable:
             advice = f"Trying again in {spell_seconds(wait)} may help." if wait else "Trying again later may help."
         elif "rejected" in causes:

@@ -1,38 +1,52 @@
-"""What one `WebSearch` has learned. It lives on the loop thread, so nothing here needs a lock."""
+"""What a client has learned from its searches. It lives on the loop thread, so nothing here needs a lock."""
 
 import contextlib
 import json
-import time
-from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from typing import Self
 
-from ..runtime.single_flight import Flights
-from ..store import Store, open_store
-from ..store import check_store as check_store
+from ..providers import Failure, Provider
+from ..runtime.context import CallContext
+from ..runtime.single_flight import SingleFlight
+from ..store import MemoryStore, Store, open_store, within
 from ..store.names import entry
 from ..version import ARTIFACT_VERSION
-from .health import Health
+from .health import SLOW, Health
 from .hedging import Hedger
-from .pacing import Pacer
+from .limits import RateLimiter
 from .results import SearchResponse
+from .usage import Totals
+
+_TOO_BRIEF = 0.25  # running out of so little time says nothing about the engine
 
 
+@dataclass(frozen=True)
 class State:
-    def __init__(self, store: str | Store | None, namespace: str, clock: Callable[[], float] = time.time) -> None:
-        self._store, self._namespace = open_store(store), namespace
-        self.health = Health(self._store, namespace, clock)
-        self.pacer = Pacer(self._store)
-        self.hedger = Hedger()
-        self.flights: Flights[SearchResponse] = Flights()
+    """All that one search takes from earlier ones, and leaves for later ones."""
 
-    def without_memory(self) -> "State":
-        """For one search under a cassette, which no other search may influence. Only the pace is shared."""
-        fresh = State(None, self._namespace)
-        fresh.pacer = self.pacer
-        return fresh
+    health: Health
+    limiter: RateLimiter
+    totals: Totals
+    hedger: Hedger = field(default_factory=Hedger)
+    single_flight: SingleFlight[SearchResponse] = field(default_factory=SingleFlight)
+    #: Counts requests that reach no real service, which must not use up a fleet's limits.
+    rehearsal: RateLimiter = field(default_factory=lambda: RateLimiter(MemoryStore()))
+
+    @classmethod
+    def open(cls, setting: str | Store | None, namespace: str, totals: Totals) -> Self:
+        store = open_store(setting)
+        return cls(Health(store, namespace), RateLimiter(store), totals)
+
+    def for_call(self, context: CallContext) -> Self:
+        if not context.settings.memory:
+            limiter = self.limiter if context.settings.live else self.rehearsal
+            return replace(self, health=Health(MemoryStore(), self.health.namespace), limiter=limiter, hedger=Hedger())
+        if (store := within(self.health.store, context.time_left)) is self.health.store:
+            return self
+        return replace(self, health=replace(self.health, store=store), limiter=replace(self.limiter, store=store))
 
     async def cached(self, key: str) -> SearchResponse | None:
-        [stored] = await self._store.get([entry("search", self._namespace, key)])
+        [stored] = await self.health.store.get([entry("search", self.health.namespace, key)])
         with contextlib.suppress(ValueError, RecursionError):  # an unreadable entry is a miss
             artifact = json.loads(stored) if stored else None
             if isinstance(artifact, dict) and artifact.get("version") == ARTIFACT_VERSION:
@@ -40,4 +54,13 @@ class State:
         return None
 
     async def cache(self, key: str, found: SearchResponse, seconds: float) -> None:
-        await self._store.set(entry("search", self._namespace, key), json.dumps(found.to_artifact()).encode(), seconds)
+        stored = json.dumps(found.to_artifact()).encode()
+        await self.health.store.set(entry("search", self.health.namespace, key), stored, seconds)
+
+    async def blame_for_slowness(self, engine: Provider, waited: float, weight: int) -> None:
+        """Our own impatience is not the engine's fault, unless it has never been seen to answer."""
+        if waited < self.hedger.delay(engine) - 0.01:
+            if waited < _TOO_BRIEF or self.hedger.knows(engine):
+                return
+            weight = SLOW
+        await self.health.failed(engine, None, Failure("timeout", engine.explain("timeout")), waited, weight)

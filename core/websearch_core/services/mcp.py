@@ -11,7 +11,6 @@ import httpx
 from httpx_sse import EventSource, ServerSentEvent
 
 from ..net import body
-from ..net.tape import Tape
 from ..runtime import loop
 from ..text.data import dig, load_json
 from ..version import __version__
@@ -67,7 +66,7 @@ class McpClient:
         try:
             yield
         finally:
-            if self._headers.get("Mcp-Session-Id") and not Tape.current:
+            if self._headers.get("Mcp-Session-Id") and self._wire.context.settings.memory:
                 loop.spawn(self._end_session())
 
     @contextlib.asynccontextmanager

@@ -1,22 +1,19 @@
 """A remote service's address, keys and headers: what search engines and hosted readers have in common."""
 
-import re
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+import functools
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import httpx
-from pydantic import SecretStr
 
 from ..net import secrets
-from ..text.typed import items, number_above_zero, unquote, variable
+from ..text.typed import number_above_zero, unquote, variable
 from .addresses import endpoint, parse_address
-from .types import Failure, Outcome, Reply
+from .failure import Failure, Outcome
+from .keys import ApiKey as ApiKey
+from .keys import Key, read_keys
+from .messages import Reply
 
-TokenSource = Callable[[], str | Awaitable[str | None] | None]
-Key = str | TokenSource
-ApiKey = str | SecretStr | Sequence[str | SecretStr] | TokenSource
-#: Failures that belong to one key. Another key may still work.
-KEY_FAILURES: frozenset[Outcome] = frozenset({"auth", "quota", "rate_limited"})
 _STATUSES: dict[int, Outcome] = {
     400: "rejected",
     401: "auth",
@@ -30,15 +27,9 @@ _STATUSES: dict[int, Outcome] = {
 }
 
 
-def clean_key(key: object) -> str:
-    """Empty if it could not travel in a header."""
-    text = unquote(key.get_secret_value() if isinstance(key, SecretStr) else key or "")
-    text = re.sub(r"(?i)^bearer[ +]+", "", text)
-    secrets.remember(text)
-    return text if re.fullmatch(r"[!-~]+", text) else ""
-
-
 class Service:
+    """A remote service: where it is, how it takes a key, and what its statuses mean."""
+
     name: str
     label: str
     #: The vendor's address, and the usual endpoint below it.
@@ -71,7 +62,7 @@ class Service:
     ) -> None:
         """
         Args:
-            api_key: One key, several to rotate, or a function, sync or async, that is asked before each request.
+            api_key: One key, several to rotate, or a function, sync or async, that is asked for each call.
             base_url: Another address for the service, with or without the endpoint's own path.
             headers: Added to every request.
             params: Fields of the service's own API, added to every request.
@@ -80,35 +71,26 @@ class Service:
         self.label = getattr(self, "label", self.name)
         self.headers, self.params = dict(headers or {}), dict(params or {})
         self.timeout = number_above_zero("timeout", timeout)
-        given: Any = variable(*self.key_variables) if api_key is None else api_key
-        if callable(given):
-            self._keys: list[Key] = [given]
-        else:
-            values = given if isinstance(given, list | tuple) else [given]
-            values = [value.get_secret_value() if isinstance(value, SecretStr) else value for value in values]
-            self._keys = [clean_key(key) for key in items(values)]
+        self._keys = read_keys(variable(*self.key_variables) if api_key is None else api_key)
         self._given_url = unquote(base_url or "") or variable(self.url_variable, *self.url_variables)
         self._address = parse_address(self._given_url or self.url)
         if self._address and self.at_vendor and not self._address.port and self.url.startswith("https:"):
             # The vendor's own hosts never get plain HTTP, and a bare one stands for the usual address on it.
             path = self._address.path if self._address.path.strip("/") else httpx.URL(self.url).path
             self._address = self._address.copy_with(scheme="https", path=path)
-        self._remember_secrets()
-
-    def _remember_secrets(self) -> None:
-        fields = {**self.headers, **self.params, **(self._address.params if self._address else {})}
-        hidden = [str(value) for name, value in fields.items() if secrets.is_secret_name(name)]
-        if self._address and self._address.userinfo:
-            hidden += [
-                self._address.password or self._address.username,
-                f"{self._address.username}:{self._address.password}",
-            ]
-        secrets.remember(*hidden, *(value.rpartition(" ")[2] for value in hidden))
-        secrets.remember(*self.keys_as_text)
+        secrets.remember(*self.secrets)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
-        self._remember_secrets()
+        secrets.remember(*self.secrets)
+
+    @functools.cached_property
+    def secrets(self) -> list[str]:
+        """Its keys, and the secrets in its address, headers and fields."""
+        fields = {**self.headers, **self.params, **(self._address.params if self._address else {})}
+        hidden = [str(value) for name, value in fields.items() if secrets.is_secret_name(name)]
+        hidden += secrets.in_credentials(self._address) if self._address else []
+        return [*(key for key in self._keys if isinstance(key, str)), *(value.rpartition(" ")[2] for value in hidden)]
 
     @property
     def identity(self) -> list[object]:
@@ -127,10 +109,6 @@ class Service:
     def keys(self) -> Sequence[Key]:
         """At least one entry; the empty string stands for sending no key."""
         return self._keys or [""]
-
-    @property
-    def keys_as_text(self) -> list[str]:
-        return [key for key in self._keys if isinstance(key, str)]
 
     @property
     def address(self) -> httpx.URL:

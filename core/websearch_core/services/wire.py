@@ -11,15 +11,16 @@ from urllib.parse import urlencode
 
 import httpx
 
-from ..net import body, secrets, transport
+from ..net import body, secrets
 from ..net.errors import NetError
 from ..net.routes import origin
-from ..net.tape import Tape
-from ..runtime import loop
+from ..runtime.context import CallContext
 from ..text.clean import one_line
 from ..version import USER_AGENT
-from .service import Key, Service, clean_key
-from .types import Call, Failure, Reply
+from .failure import Failure
+from .messages import Call, Reply
+from .meter import Meter
+from .service import Service
 
 log = logging.getLogger("websearch_core")
 _HEADERS = {"user-agent": USER_AGENT, "accept": "application/json", "accept-encoding": body.ACCEPT_ENCODING}
@@ -40,63 +41,82 @@ def fields(own: Mapping[str, Any] | None, extra: Mapping[str, Any]) -> dict[str,
     return merged
 
 
-class Wire:
-    """One attempt's line to a service, with one key."""
+def _failure(error: NetError) -> Failure:
+    if error.kind in ("too_large", "encoding"):
+        return Failure("bad_reply", f"{error}; check its address")
+    if error.kind == "tls":
+        return Failure("misconfigured", str(error))
+    detail = f"{error}; check the network, the proxy and its address"
+    return Failure("unreachable", detail, permanent=error.kind != "connection")
 
-    def __init__(self, service: Service, key: Key, extra: Mapping[str, Any]) -> None:
-        self._service, self._key, self._extra = service, key, extra
+
+class Wire:
+    """Sends one attempt's calls to a service, with one key."""
+
+    def __init__(
+        self,
+        service: Service,
+        key: str,
+        extra: Mapping[str, Any],
+        context: CallContext,
+        meter: Meter | None = None,
+        volatile: Mapping[str, str] | None = None,
+    ) -> None:
+        """`extra` holds the user's own fields for the service's API. For `volatile`, see `Transport`."""
+        self._service, self._key, self._extra, self.context = service, key, extra, context
+        self._meter = meter or Meter(context.clock)
+        self._extensions = {"on_start": self._meter.sent, "volatile": volatile or {}}
+        self._login = secrets.basic_auth(service.address)
+        #: Whether anything has been sent through it.
+        self.used = False
+        #: All that a reply could echo.
+        self.secrets = [key, *service.secrets, *(value.removeprefix("Basic ") for value in self._login.values())]
 
     async def send(self, call: Call, wait: float = 0) -> Reply:
         """Send a call after `wait` seconds, and return its reply or raise the `Failure` that it shows."""
-        async with self.open(call, wait) as response:
-            reply = await self.read(response)
-        reply.call = call
-        return reply
+        if wait:
+            await self.context.clock.sleep(wait)
+        async with self.open(call) as response:
+            return await self.read(response, call)
 
-    async def read(self, response: httpx.Response) -> Reply:
-        return self.check(Reply(response.status_code, response.headers, await body.read(response)))
+    async def read(self, response: httpx.Response, call: Call | None = None) -> Reply:
+        reply = Reply(response.status_code, response.headers, await body.read(response), call or Call())
+        return await asyncio.to_thread(self.check, reply) if reply.is_large else self.check(reply)
 
     def check(self, reply: Reply) -> Reply:
-        if failure := self._service.failure(reply):
-            if log.isEnabledFor(logging.DEBUG):
-                said = secrets.redact(one_line(reply.text[:5000]), *self._service.keys_as_text)[:500]
-                log.debug("%s replied %d: %s", self._service.name, reply.status, said)
-            detail = failure.detail or self._service.explain(failure.outcome)
-            retry_after = reply.retry_after if failure.retry_after is None else failure.retry_after
-            raise Failure(
-                failure.outcome,
-                f"HTTP {reply.status}: {detail}" if reply.status >= 300 else detail,
-                retry_after,
-                failure.lasting,
-            )
-        return reply
+        self._meter.received(reply)
+        if not (failure := self._service.failure(reply)):
+            return reply
+        hidden = [*self.secrets, self._service.address.password]
+        if log.isEnabledFor(logging.DEBUG):
+            said = secrets.redact(one_line(reply.text[:5000]), *hidden)[:500]
+            log.debug("%s replied %d: %s", self._service.name, reply.status, said)
+        detail = secrets.redact(failure.detail) or self._service.explain(failure.outcome)
+        raise Failure(
+            failure.outcome,
+            f"HTTP {reply.status}: {detail}" if reply.status >= 300 else detail,
+            reply.retry_after if failure.retry_after is None else failure.retry_after,
+            failure.permanent,
+        )
 
     @contextlib.asynccontextmanager
-    async def open(self, call: Call, wait: float = 0) -> AsyncIterator[httpx.Response]:
+    async def open(self, call: Call) -> AsyncIterator[httpx.Response]:
         """Like `send`, for a reply that is read as it comes."""
+        request, self.used = self._request(call), True
         try:
-            request = self._request(call, await self._token())
-        except asyncio.CancelledError:
-            Tape.unanswered(self._request(call, secrets.MASK))
-            raise
-        if wait:
-            await Tape.wait_before(request, wait)
-        try:
-            for _ in range(_MOST_REDIRECTS + 1):
-                async with transport.stream(request) as response:
-                    if not 300 <= response.status_code < 400:
-                        yield response
-                        return
-                    await self.read(response)
-                target = self.own_url(request.url, response.headers.get("location", ""))
-                request = httpx.Request(request.method, target, headers=request.headers, content=request.content)
+            with secrets.using(*self.secrets):
+                for _ in range(_MOST_REDIRECTS + 1):
+                    request.extensions.update(self._extensions)
+                    self._meter.pause()  # until the request has left our own queue
+                    async with self.context.transport.stream(request) as response:
+                        if not 300 <= response.status_code < 400:
+                            yield response
+                            return
+                        await self.read(response, call)
+                    target = self.own_url(request.url, response.headers.get("location", ""))
+                    request = httpx.Request(request.method, target, headers=request.headers, content=request.content)
         except NetError as error:
-            if error.kind in ("too_large", "encoding"):
-                raise Failure("bad_reply", f"{error}; check its address") from None
-            if error.kind == "tls":
-                raise Failure("misconfigured", str(error)) from None
-            detail = f"{error}; check the network, the proxy and its address"
-            raise Failure("unreachable", detail, lasting=error.kind != "connection") from None
+            raise _failure(error) from None
         raise Failure("misconfigured", "it keeps redirecting; check its address")
 
     def own_url(self, base: httpx.URL, link: str) -> httpx.URL:
@@ -109,21 +129,8 @@ class Wire:
                 return target
         raise Failure("misconfigured", "it points to another origin, which is not followed; check its address")
 
-    async def _token(self) -> str:
-        if isinstance(self._key, str):
-            return self._key
-        try:
-            token = clean_key(await loop.call(self._key))
-        except Exception as error:  # the user's sign-in code; its message may hold a secret
-            if Tape.is_miss(error):
-                raise
-            raise Failure("auth", f"the token function raised {type(error).__name__}; sign in again") from None
-        if not token:
-            raise Failure("auth", "the token function gave no token; sign in again")
-        return token
-
-    def _request(self, call: Call, key: str) -> httpx.Request:
-        service, extra = self._service, {} if call.has_extra else self._extra
+    def _request(self, call: Call) -> httpx.Request:
+        service, key, extra = self._service, self._key, {} if call.has_extra else self._extra
         headers, content = dict(_HEADERS), None
         if call.json is not None:
             headers["content-type"] = "application/json"
@@ -132,7 +139,7 @@ class Wire:
             headers["content-type"] = "application/x-www-form-urlencoded"
             content = urlencode(fields(call.form, extra), doseq=True).encode()
         params = fields(call.params, {} if content else extra)
-        added = {**call.headers, **secrets.basic_auth(service.address)}
+        added = {**call.headers, **self._login}
         place, spelling = service.auth
         if key and not place.startswith("?"):
             added[place] = spelling.format(key)

@@ -1,11 +1,14 @@
 """Reading values as people and models type them: any case, spaces, quotes, `null`, `"3"`."""
 
+import calendar
 import contextlib
 import difflib
 import math
 import os
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
+from datetime import date
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
@@ -13,6 +16,7 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 from .clean import one_line
 
 Model = TypeVar("Model", bound=BaseModel)
+_DATE = re.compile(r"(\d{4})年?(?:[-/.]? ?(?<!\d)(\d\d?)月?(?:[-/.]? ?(?<!\d)(\d\d?)[日号]?(?:[T ]\d\d?:.*)?)?)?")
 _QUOTES = " \t\r\n\"'“”‘’`"
 
 
@@ -66,6 +70,29 @@ def number_above_zero(name: str, value: object) -> float | None:
         if 0 < (number := float(unquote(value))) < math.inf:
             return number
     raise ValueError(f"{name} must be a number above 0, not {str(value)[:40]!r}")
+
+
+def lifetime(cache: object, default: float) -> float:
+    """The seconds that a `cache=` setting stands for: the default for true or unset, and 0 for false."""
+    if is_unset(cache) or word(cache) in ("true", "yes", "on"):
+        return default
+    if word(cache) in ("false", "no", "off", "0", "0.0"):
+        return 0
+    with contextlib.suppress(ValueError):
+        return number_above_zero("cache", cache) or default
+    raise ValueError(f"cache must be true, false or a number of seconds, not {str(cache)[:40]!r}")
+
+
+def days(value: object) -> tuple[date, date]:
+    """The first and last day of a date, a month or a year. The year comes first, since 01/02/2026 is ambiguous."""
+    text = unicodedata.normalize("NFKC", unquote(value))
+    if parts := _DATE.fullmatch(re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", text)):
+        year, month, day = (int(part) if part else None for part in parts.groups())
+        with contextlib.suppress(ValueError):
+            if year and 0 not in (month, day):
+                last = day or calendar.monthrange(year, month or 12)[1]
+                return date(year, month or 1, day or 1), date(year, month or 12, last)
+    raise ValueError(f"{text[:40]!r} is not a date; write it like 2026-01-31")
 
 
 def _bare(value: object) -> object:

@@ -1,24 +1,15 @@
 """Cutting a request to what one engine can do, and saying what was left out."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from ..providers import Provider, Query
-from ..services.engine import PLAIN_FILTERS, Filter
+from ..services.engine import DATES, PLAIN_FILTERS, Filter
 from .request import SearchRequest
 
 # When results are filtered here, more are asked for. Past ten, some engines charge for each.
 _SPARE_COUNT = 10
-
-
-@dataclass(frozen=True)
-class Fit:
-    engine: Provider
-    query: Query
-    #: One for each thing that the engine cannot do as asked. The chain prefers engines with fewer.
-    notes: list[str]
-    #: Why the engine cannot be asked at all.
-    refusal: str = ""
+_FILTERS = tuple(dict.fromkeys((*DATES, *PLAIN_FILTERS)))
 
 
 def _fits(engine: Provider, query: Query) -> bool:
@@ -45,7 +36,8 @@ def _shorten(engine: Provider, query: Query) -> Query:
     return replace(query, text=query.text[: space if space > 0 else low])
 
 
-def fit(engine: Provider, request: SearchRequest, tool_call_id: str | None) -> Fit:
+def prepare(engine: Provider, request: SearchRequest, call_id: str | None) -> tuple[Query, list[str]]:
+    """The query, and a note for each thing that the engine cannot do as asked."""
     query = Query(
         request.keywords,
         request.max_results,
@@ -53,11 +45,11 @@ def fit(engine: Provider, request: SearchRequest, tool_call_id: str | None) -> F
         exclude_domains=request.barred,
         include_content=request.include_content and engine.sends_content,
         extra={**engine.params, **(request.extra if engine.name == request.engine else {})},
-        tool_call_id=tool_call_id,
-        **{name: getattr(request, name) for name in PLAIN_FILTERS},
+        tool_call_id=call_id,
+        **{name: getattr(request, name) for name in _FILTERS},
     )
     notes = []
-    for name in PLAIN_FILTERS:
+    for name in _FILTERS:
         if (value := getattr(query, name)) and not engine.honours(name, query):
             cleared: dict[str, Any] = {name: None}
             query = replace(query, **cleared)
@@ -77,8 +69,6 @@ def fit(engine: Provider, request: SearchRequest, tool_call_id: str | None) -> F
         elif _have_paths(request.sites) and not engine.operators:  # its field takes only the hosts
             query = replace(query, count=max(query.count, _SPARE_COUNT))
 
-    if not query.text and not (engine.operators and query.sites):
-        return Fit(engine, query, notes, "it needs keywords; add some words to the site: filter")
     if not _fits(engine, query):
         query = _shorten(engine, query)
         notes.append(
@@ -86,4 +76,4 @@ def fit(engine: Provider, request: SearchRequest, tool_call_id: str | None) -> F
         )
     if engine.max_count and request.max_results > engine.max_count:
         notes.append(f"{engine.label} gives at most about {engine.max_count} results.")
-    return Fit(engine, replace(query, text=engine.escape(query.text)), notes)
+    return replace(query, text=engine.escape(query.text)), notes

@@ -1,0 +1,90 @@
+"""Keeping each key within its rate limit and its daily limit."""
+
+import math
+import random
+import time
+from collections import deque
+from dataclasses import dataclass, field
+
+from cachetools import LRUCache
+
+from ..providers import Failure, Provider, Reply
+from ..runtime.context import CallContext
+from ..store import CountingStore, Store
+from ..store.names import entry
+from .keys import KeySlot
+
+_MARGIN = 1.1  # requests do not arrive as evenly as they leave
+_HURRIED_SECONDS = 0.25  # how long to wait for a turn while another engine could answer
+_BOOKING_SECONDS = 1.5  # a turn is booked only this far ahead, since a cancelled search cannot give it back
+_SHORT_WINDOW = 5.0  # a longer Retry-After is a pause, and says little about a rate
+_DAY = 86400
+
+
+class OverLimit(Failure):
+    """We held a request back ourselves, so this says nothing about the engine's health."""
+
+
+@dataclass
+class _Rate:
+    """What an engine's replies have shown about one key's rate limit."""
+
+    revealed: float | None = None
+    accepted: deque[float] = field(default_factory=lambda: deque(maxlen=512))  # when good requests were sent
+    refused_at: float | None = None
+    window: float = 1.0
+
+    def guess(self, now: float) -> float | None:
+        """For a while after a 429: as many requests in each window as went through in the one before it."""
+        if self.refused_at is None or now - self.refused_at > 5 * self.window:
+            return None
+        return max(sum(0 <= self.refused_at - sent < self.window for sent in self.accepted), 1) / self.window
+
+
+@dataclass(frozen=True)
+class RateLimiter:
+    """Spaces out a key's requests once the user or the engine has shown a limit, and stops them at the daily one."""
+
+    store: Store
+    _rates: LRUCache[str, _Rate] = field(default_factory=lambda: LRUCache(4096))
+
+    def _rate(self, slot: KeySlot) -> _Rate:
+        return self._rates.get(slot.id) or self._rates.setdefault(slot.id, _Rate())
+
+    async def admit(self, engine: Provider, slot: KeySlot, context: CallContext, until: float, hurried: bool) -> None:
+        """Return when a request may be sent, or raise `OverLimit`."""
+        known, now = self._rate(slot), context.clock.now()
+        if (rate := engine.rate_limit or known.revealed or known.guess(now)) and context.settings.live:
+            left = max(until - now, 0)
+            # Without memory, other calls must not change where this one goes, so it waits for its turn.
+            most = _HURRIED_SECONDS if hurried and context.settings.memory else math.inf
+            await self._wait_for_turn(slot, rate, now + min(most, max(left - 1, left / 2)), context)
+        if engine.daily_limit and isinstance(self.store, CountingStore):
+            day, elapsed = divmod(time.time(), _DAY)
+            if await self.store.count(entry("daily", slot.id, f"{day:.0f}"), 2 * _DAY - elapsed) > engine.daily_limit:
+                detail = f"its daily_limit of {engine.daily_limit} is reached; the count starts again at 00:00 UTC"
+                raise OverLimit("quota", detail, retry_after=_DAY - elapsed)
+
+    async def _wait_for_turn(self, slot: KeySlot, rate: float, give_up: float, context: CallContext) -> None:
+        while True:
+            left = max(give_up - context.clock.now(), 0)
+            ahead = min(left, _BOOKING_SECONDS)
+            wait = await self.store.reserve(entry("pace", slot.id), _MARGIN / rate, ahead)
+            if wait <= ahead:
+                return await context.clock.sleep(wait)
+            if wait > left:
+                raise OverLimit("skipped", "it is at its rate limit", retry_after=wait)
+            await context.clock.sleep(wait - ahead * random.random())
+
+    async def accepted(self, engine: Provider, slot: KeySlot, reply: Reply, sent: float) -> None:
+        rate = self._rate(slot)
+        rate.accepted.append(sent)
+        known, rate.revealed = engine.rate_limit or rate.revealed, engine.requests_per_second(reply) or rate.revealed
+        if rate.revealed and not known:  # the request that revealed the limit counts toward it
+            await self.store.reserve(entry("pace", slot.id), _MARGIN / rate.revealed, 0)
+
+    def refused(self, slot: KeySlot, failure: Failure, now: float) -> None:
+        window = 1 if failure.retry_after is None else failure.retry_after
+        if failure.outcome == "rate_limited" and window <= _SHORT_WINDOW:
+            rate = self._rate(slot)
+            rate.refused_at, rate.window = now, max(window, 0.05)

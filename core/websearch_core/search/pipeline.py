@@ -1,0 +1,129 @@
+"""A search from top to bottom: keys, the cache, the plan, the scheduler, and page content."""
+
+import copy
+import functools
+import uuid
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+from ..fetch.pipeline import Pipeline as FetchPipeline
+from ..passages.rerank import Reranker
+from ..providers import Provider
+from ..runtime.context import CallContext
+from ..runtime.loop import Emit, LoopLocal
+from ..runtime.telemetry import span
+from ..services.meter import Meter
+from ..store.names import digest
+from . import events
+from .answer import answer
+from .attempt import attempt
+from .content import add_content
+from .health import EngineStatus
+from .keys import Keys, keys_for
+from .plan import Tiers, candidates, plan
+from .registry import Registry
+from .request import SearchRequest
+from .results import Attempt, SearchError, SearchResponse
+from .retries import Log, with_retries
+from .scheduler import Scheduler
+from .state import State
+from .usage import Totals
+
+
+@dataclass(frozen=True)
+class SearchPipeline:
+    """A client's engines and settings, and the steps that take a request to a response."""
+
+    registry: Registry
+    state: LoopLocal[State]
+    pages: FetchPipeline
+    reranker: Reranker | None
+    cache_seconds: float
+    hedge: bool
+
+    async def search(self, request: SearchRequest, context: CallContext) -> SearchResponse:
+        tiers = candidates(request, self.registry)
+        usable = [engine for tier in tiers for engine in tier if not self.registry.problem(engine)]
+        with span("search", {"query": request.query}, tool_call_id=context.call_id) as traced:
+            try:
+                async with keys_for(usable, context) as keys:
+                    found = await self._shared(request, tiers, keys, context)
+            except SearchError as error:
+                context.emit(events.failed(error))
+                own = copy.copy(error)  # other callers may share the error
+                own.attempts = list(error.attempts)
+                raise own from None
+            outcome = "ok" if found else "empty"
+            traced.update(engine=found.provider, outcome=outcome, cached=found.cached, results=len(found))
+        context.emit(events.answered(found))
+        return found.copy()
+
+    async def _shared(self, request: SearchRequest, tiers: Tiers, keys: Keys, context: CallContext) -> SearchResponse:
+        """Identical searches of one tenant share the cache, and the work while they are under way together."""
+        state = self.state.get().for_call(context)
+        if keys.tenant is None or not context.settings.memory:
+            return (await self._ask(request, tiers, keys, state, context))[0]
+        key = self._cache_key(request, keys)
+
+        async def work(emit: Emit) -> SearchResponse:
+            if self.cache_seconds and (found := await state.cached(key)):
+                return found
+            found, complete = await self._ask(request, tiers, keys, state, replace(context, emit=emit))
+            if self.cache_seconds and complete:
+                await state.cache(key, found, self.cache_seconds)
+            return found
+
+        def try_alone(error: Exception) -> bool:
+            timed_out = isinstance(error, SearchError) and any(a.outcome == "timeout" for a in error.attempts)
+            return timed_out and context.time_left > request.timeout / 4
+
+        return await state.single_flight.share((key, request.timeout), work, context.emit, try_alone)
+
+    def _cache_key(self, request: SearchRequest, keys: Keys) -> str:
+        """Covers everything that changes the answer and is not in the store's namespace."""
+        named = self.registry.engines.get(request.engine)
+        reading = request.include_content and self._reading_identity
+        return digest({**vars(request), "timeout": None}, named and named.identity, reading, keys.tenant)
+
+    @functools.cached_property
+    def _reading_identity(self) -> list[object]:
+        """Nothing tells whether two rerankers are alike, so what one has ranked is not shared with other clients."""
+        return [self.pages.identity, uuid.uuid4().hex if self.reranker or self.pages.reranker else None]
+
+    async def _ask(
+        self, request: SearchRequest, tiers: Tiers, keys: Keys, state: State, context: CallContext
+    ) -> tuple[SearchResponse, bool]:
+        """The response, and whether it is complete."""
+        scheduler = Scheduler(context, state, hedge=self.hedge and request.engine == "auto")
+        unusable = [engine for tier in tiers for engine in tier if engine.name not in keys.slots]
+        problems = {engine.name: EngineStatus(problem=self.registry.problem(engine)) for engine in unusable}
+
+        async def one_pass(again: Collection[str] | None) -> Log:
+            statuses = await state.health.statuses(keys.slots) | problems
+            queries = plan(request, tiers, statuses, context.call_id)
+            if again is not None:  # their wait is over, whatever other calls have met since
+                queries = [replace(q, status=replace(q.status, pause=None)) for q in queries if q.engine.name in again]
+            return await scheduler.run(queries, together=request.engine == "all")
+
+        state.hedger.earn()
+        found, complete = answer(request, await with_retries(one_pass, context))
+        if not (request.include_content and found):
+            return found, complete
+        results, notes = await add_content(
+            found.results,
+            request.keywords,
+            content_chars=request.content_chars,
+            reranker=self.reranker or self.pages.reranker,
+            pipeline=self.pages,
+            context=context,
+        )
+        complete = complete and not notes and not any(result.content_error for result in results)
+        return replace(found, results=results, notes=[*found.notes, *notes]), complete
+
+
+async def try_engine(engine: Provider, request: SearchRequest, context: CallContext) -> Attempt:
+    """One attempt, for the doctor: no retry, and nothing read from or written to a shared store."""
+    state = State.open(None, "", Totals())
+    async with keys_for([engine], context) as keys:
+        [prepared] = plan(request, [[engine]], await state.health.statuses(keys.slots), None)
+        return (await attempt(prepared, context, state, Meter(context.clock, engine.usage), "search", False)).attempt
