@@ -17,7 +17,7 @@ from standin import StandIn
 from websearch_core.net import body, sockets
 from websearch_core.net.transport import LiveTransport
 
-AT_ONCE, ROUNDS = 200, 3
+AT_ONCE, ROUNDS, ENOUGH_SECONDS = 200, 5, 10
 
 
 async def ours(url):
@@ -51,6 +51,8 @@ async def measure(post, url):
         replies = await asyncio.gather(*(post(url) for _ in range(AT_ONCE)))
         rounds.append((time.perf_counter() - start, (time.process_time() - cpu) / AT_ONCE))
         assert all(b"Green tea" in reply for reply in replies)
+        if sum(wall for wall, _ in rounds[1:]) > ENOUGH_SECONDS:
+            break
     return [fmean(column) * 1000 for column in zip(*rounds[1:], strict=True)]
 
 
