@@ -8,6 +8,9 @@ from websearch_core.testing import FakeEngine
 
 NAMES = sorted(STAND_INS)
 every_engine = pytest.mark.parametrize("name", NAMES)
+#: Wikipedia's rows hold titles and no links, so it cannot give a page on another site.
+LINKING = [name for name in NAMES if STAND_INS[name].has_links]
+every_linking_engine = pytest.mark.parametrize("name", LINKING)
 
 
 def client(*providers):

@@ -9,6 +9,8 @@ DOCS = Path(__file__).parent.parent.parent / "docs"
 _TABLE = re.compile(r"(?<=<!-- generated table -->\n).*(?=<!-- end of generated table -->)", re.DOTALL)
 _FILTERS = {
     "time_range": "time",
+    "since": "since",
+    "until": "until",
     "include_domains": "include",
     "exclude_domains": "exclude",
     "language": "language",
@@ -33,6 +35,7 @@ def _limits(kind):
         kind.max_words and f"{kind.max_words} words",
         kind.max_domains < 100 and f"{kind.max_domains} domain{'s' * (kind.max_domains > 1)}",
         kind.page_size and f"pages of up to {kind.page_size}",
+        kind.default_rate_limit and f"a request every {1 / kind.default_rate_limit:.0f} s",
         kind.max_count and f"about {kind.max_count} results",
     ]
     return ", ".join(filter(None, limits))
@@ -40,8 +43,9 @@ def _limits(kind):
 
 def _row(kind):
     filters = ", ".join(short for name, short in _FILTERS.items() if name in kind.filters) or "none"
-    filters = "all" if kind.filters == set(_FILTERS) else filters
-    name = f"`{kind.name}`, `{kind.__name__}`" + " (closed)" * kind.closed
+    if len(lacking := [short for name, short in _FILTERS.items() if name not in kind.filters]) <= 2:
+        filters = f"all but {' and '.join(lacking)}" if lacking else "all"
+    name = f"`{kind.name}`, `{kind.__name__}`" + " (closed)" * kind.closed + " (by name)" * kind.named_only
     return [name, _variables(kind), filters, "yes" if kind.sends_content else "no", _limits(kind), kind.checked_against]
 
 

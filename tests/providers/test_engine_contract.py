@@ -9,7 +9,18 @@ from dataclasses import replace
 from urllib.parse import quote
 
 import pytest
-from asking import NAMES, answering, client, error_of, every_engine, start, urls, with_spare
+from asking import (
+    LINKING,
+    NAMES,
+    answering,
+    client,
+    error_of,
+    every_engine,
+    every_linking_engine,
+    start,
+    urls,
+    with_spare,
+)
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from standins import KEY, STAND_INS, UPSELL, page
@@ -18,9 +29,9 @@ from websearch_core import providers
 from websearch_core.testing.loopback import Response
 
 KEYED = [name for name in NAMES if STAND_INS[name].auth]
-TEXT_ROWS = ("baidu", "baidu_mcp", "duckduckgo", "exa_free")
-JSON_ROWS = [name for name in NAMES if name not in TEXT_ROWS]
-ADVICE = re.compile(r"check|wait|again|configure|enable|use |shorten|allow-list|rewording", re.IGNORECASE)
+TEXT_ROWS = ("arxiv", "baidu", "baidu_mcp", "duckduckgo", "exa_free")
+JSON_ROWS = [name for name in LINKING if name not in TEXT_ROWS]
+ADVICE = re.compile(r"check|wait|again|configure|enable|use |shorten|allow-list|rewording|set [A-Z]", re.IGNORECASE)
 
 
 def test_every_engine_has_a_stand_in():
@@ -37,7 +48,7 @@ def test_results_are_read_whole(serve, name):
         (p["title"], p["url"], p["snippet"]) for p in service.index[:5]
     ]
     assert found[0].date == ("2026-03-14" if "date" in service.shows else "")
-    assert found[0].site_name == ("Tea Notes" if "site" in service.shows else "docs.example")
+    assert found[0].site_name == ("Tea Notes" if "site" in service.shows else service.site)
 
 
 @every_engine
@@ -71,6 +82,9 @@ def test_each_failure_is_named_and_explained_in_our_words(serve, name, case):
         ("tavily", "rate", 60),
         ("tavily_free", "hourly", 900),
         ("brave", "rate", 7),
+        ("firecrawl", "rate", 12),
+        ("wikipedia", "rate", 11),
+        ("scrapeless", "internal", 60),
         ("brightdata", "rate", 30),
         ("brightdata", "captcha", 15),
         ("kimi", "rate", 9),
@@ -93,11 +107,13 @@ def test_the_time_to_come_back_is_read_wherever_it_is(serve, name, case, seconds
         ("kimi", "suspended", "inactive or suspended"),
         ("kimi_code", "bad_key", "sign in again"),
         ("kimi_code", "unlisted_client", "MOONSHOT_API_KEY"),
+        ("searxng", "limiter", "pass_ip"),
+        ("wikipedia", "no_contact", "WEBSEARCH_CONTACT"),
         ("brave", "bad_key", "BRAVE_API_KEY"),
         ("duckduckgo", "challenge_200", "rewording will not help"),
     ],
 )
-def test_a_lasting_failure_names_its_cure_and_is_asked_once(serve, name, case, words):
+def test_a_permanent_failure_names_its_cure_and_is_asked_once(serve, name, case, words):
     server = serve(STAND_INS[name].failures[case][1])
     error = error_of(client(STAND_INS[name].provider(server.url)))
     assert words in str(error)
@@ -158,7 +174,7 @@ def test_a_ragged_row_loses_only_itself(serve, name):
     ]
 
 
-@every_engine
+@every_linking_engine
 def test_rows_are_cleaned_alike(serve, name):
     service, web = start(serve, name)
     service.index = [
@@ -174,7 +190,7 @@ def test_rows_are_cleaned_alike(serve, name):
     assert len(found[0].snippet) <= 500
 
 
-@every_engine
+@every_linking_engine
 def test_rows_that_all_lack_a_link_are_a_failure(serve, name):
     service, _ = start(serve, name)
     service.index = [page(number, url="/goto?url=opaque") for number in range(3)]

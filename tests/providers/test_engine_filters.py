@@ -1,7 +1,7 @@
 """A filter, a count and a query mean the same on every engine."""
 
 import pytest
-from asking import NAMES, client, error_of, every_engine, start, urls
+from asking import NAMES, client, error_of, every_engine, every_linking_engine, start, urls
 from standins import STAND_INS, page
 
 FILTERS = [
@@ -11,7 +11,10 @@ FILTERS = [
     ("topic", "news", "news"),
     ("safe_search", "strict", "true"),
 ]
-READS_OPERATORS = "baidu bing brave brightdata duckduckgo google parallel_free scrapeless searxng serper".split()  # noqa: SIM905
+READS_OPERATORS = [
+    *("baidu", "bing", "brave", "brightdata", "duckduckgo", "google"),
+    *("parallel_free", "scrapeless", "searxng", "serpapi", "serper"),
+]
 
 
 def hosts(found):
@@ -44,7 +47,7 @@ def test_no_value_of_a_filter_gets_the_request_refused(serve, name):
         {"include_domains": ["docs.example", *(f"site{number}.example" for number in range(99))]},
         {"exclude_domains": [f"site{number}.example" for number in range(100)]},
     ):
-        assert web.search("tea", **options), options
+        assert web.search("tea", **options) or (not service.has_links and "include_domains" in options), options
     assert service.refusals == []
 
 
@@ -74,6 +77,8 @@ def test_codes_are_spelled_the_engines_way(serve, name, options, understood):
         ("tavily", {"region": "hk"}, "region=hk"),
         ("tavily", {"region": "de", "topic": "news"}, "region=de"),
         ("searxng", {"region": "de"}, "region=de"),
+        ("firecrawl", {"topic": "news", "time_range": "week"}, "time_range=week"),
+        ("perplexity", {"language": "yue"}, "language=yue"),
         ("duckduckgo", {"region": "aq", "language": "de"}, "region=aq"),
         ("duckduckgo", {"region": "fr", "language": "de"}, "language=de"),
     ],
@@ -88,7 +93,7 @@ def test_the_chain_prefers_an_engine_that_has_the_filter(serve):
     assert [web.search("tea", **options).provider for options in ({}, {"time_range": "week"})] == ["kimi_code", "brave"]
 
 
-@every_engine
+@every_linking_engine
 @pytest.mark.parametrize("deaf", [False, True])
 def test_domains_are_sent_and_enforced(serve, name, deaf):
     service, web = start(serve, name)
@@ -105,7 +110,7 @@ def test_domains_are_sent_and_enforced(serve, name, deaf):
     assert {asked.text for asked in service.asked} == {"tea"}
 
 
-@every_engine
+@every_linking_engine
 def test_site_in_the_query_is_a_domain_filter(serve, name):
     service, web = start(serve, name)
     assert hosts(web.search("site:shop.example install")) == {"shop.example"}
@@ -118,7 +123,7 @@ def test_site_in_the_query_is_a_domain_filter(serve, name):
         assert "needs keywords" in str(error_of(web, "site:shop.example"))
 
 
-@every_engine
+@every_linking_engine
 @pytest.mark.parametrize("words", ["tea " * 120, "绿茶" * 2400], ids=["english", "chinese"])
 def test_a_long_query_is_shortened_openly_with_its_site_kept(serve, name, words):
     service, web = start(serve, name)

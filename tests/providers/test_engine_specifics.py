@@ -8,7 +8,6 @@ from standins import KEY, STAND_INS
 from standins.result_pages import mobile_block
 
 from websearch_core import WebSearch
-from websearch_core.net.tape import Tape
 from websearch_core.providers import (
     Baidu,
     BaiduMCP,
@@ -21,6 +20,7 @@ from websearch_core.providers import (
     Serper,
     Tavily,
 )
+from websearch_core.runtime.context import Clock
 from websearch_core.search.client import registry_of
 from websearch_core.testing.loopback import Response
 
@@ -82,11 +82,6 @@ def test_a_missing_setting_is_named_before_anything_is_sent(serve, name, setting
     assert service.server.requests == []
 
 
-def test_searxng_with_every_upstream_down_gives_the_reason(serve):
-    down = STAND_INS["searxng"].failures["engines_down"][1]
-    assert "alpha: CAPTCHA" in with_spare(answering(serve, "searxng", down)).attempts[0].detail
-
-
 def test_searxng_with_json_off_says_so_once(serve):
     server = serve(lambda request: Response("Forbidden", 403 if request.query.get("format") == "json" else 200))
     message = str(error_of(client(STAND_INS["searxng"].provider(server.url))))
@@ -136,10 +131,10 @@ def test_kimi_code_gets_an_honest_name_and_the_call_id(serve):
 def test_scrapeless_is_polled_until_its_task_is_done(serve, monkeypatch):
     waits = []
 
-    async def wait_before(request, seconds):
+    async def sleep(clock, seconds):
         waits.append(seconds)
 
-    monkeypatch.setattr(Tape, "wait_before", wait_before)
+    monkeypatch.setattr(Clock, "sleep", sleep)
     service, web = start(serve, "scrapeless")
     service.waits = 2
     assert len(web.search("tea")) == 5

@@ -107,9 +107,8 @@ def _setting_problems(web: WebSearch) -> Iterator[str]:
 def _report_engines(web: WebSearch, live: bool) -> list[str]:
     say("")
     for language, chinese in (("an English", False), ("a Chinese", True)):
-        say(
-            f"Chain for {language} query: {' → '.join(engine.name for engine in registry_of(web).chain(chinese)) or 'empty'}"
-        )
+        chain = " → ".join(engine.name for engine in registry_of(web).chain(chinese))
+        say(f"Chain for {language} query: {chain or 'empty'}")
     if web.defaults.engine != "auto":
         say(f"WEBSEARCH_ENGINE replaces the chain with: {web.defaults.engine}")
     say("\n" + "\n".join(engine_lines(web)))

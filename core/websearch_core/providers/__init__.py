@@ -7,6 +7,7 @@ from ..services.messages import Call, Reply
 from ..services.query import Query
 from ..services.usage import Usage
 from ..services.wire import Wire
+from .arxiv import Arxiv
 from .baidu import Baidu
 from .baidu_api import BaiduAPI
 from .baidu_mcp import BaiduMCP
@@ -17,26 +18,34 @@ from .brightdata import BrightData
 from .duckduckgo import DuckDuckGo
 from .exa import Exa
 from .exa_free import ExaFree
+from .firecrawl import Firecrawl
 from .google import Google
+from .jina import Jina
 from .kimi import Kimi
 from .kimi_code import KimiCode
 from .parallel import Parallel
 from .parallel_free import ParallelFree
+from .perplexity import Perplexity
 from .scrapeless import Scrapeless
 from .searxng import SearXNG
+from .serpapi import SerpApi
 from .serper import Serper
-from .tavily import Tavily, TavilyFree
+from .tavily import Tavily
+from .tavily_free import TavilyFree
+from .wikipedia import Wikipedia
 
 #: In the order of the default chain.
 BUILT_IN: tuple[type[Provider], ...] = (
     *(Tavily, Brave, Serper, Exa, Parallel, BrightData, Scrapeless, SearXNG),
     *(BaiduAPI, BaiduMCP, Bocha, Kimi, KimiCode),
-    *(Bing, Google),
+    *(Bing, Google, SerpApi),
+    *(Firecrawl, Perplexity, Jina, Wikipedia, Arxiv),
     *(ParallelFree, ExaFree, TavilyFree, DuckDuckGo, Baidu),
 )
 
 __all__ = [
-    "BUILT_IN", "Baidu", "BaiduAPI", "BaiduMCP", "Bing", "Bocha", "Brave", "BrightData", "Call", "DuckDuckGo", "Exa",
-    "ExaFree", "Failure", "Google", "Hit", "Kimi", "KimiCode", "Parallel", "ParallelFree", "Provider", "Query", "Reply",
-    "Scrapeless", "SearXNG", "Serper", "Tavily", "TavilyFree", "Usage", "Wire",
+    "BUILT_IN", "Arxiv", "Baidu", "BaiduAPI", "BaiduMCP", "Bing", "Bocha", "Brave", "BrightData", "Call", "DuckDuckGo",
+    "Exa", "ExaFree", "Failure", "Firecrawl", "Google", "Hit", "Jina", "Kimi", "KimiCode", "Parallel", "ParallelFree",
+    "Perplexity", "Provider", "Query", "Reply", "Scrapeless", "SearXNG", "SerpApi", "Serper", "Tavily", "TavilyFree",
+    "Usage", "Wikipedia", "Wire",
 ]  # fmt: skip

@@ -1,15 +1,75 @@
 """Baidu's result pages. The mobile page is asked for, since it is blocked less; desktop markup is read too."""
 
+import re
 from collections.abc import Iterator
+from datetime import datetime, time
+from typing import TYPE_CHECKING, Any
 
-from ..services.engine import Provider
+from ..services.engine import DATES, Provider
 from ..services.failure import Failure
 from ..services.hit import Hit
-from ..services.markup import DESKTOP, PHONE
+from ..services.markup import DESKTOP, PHONE, attribute, text_of
 from ..services.messages import Call, Reply
 from ..services.query import Query
-from ..text.data import dig
-from .baidu_page import read_page
+from ..text.clean import strip_html
+from ..text.data import dig, load_json
+from ..text.dates import BEIJING
+
+if TYPE_CHECKING:
+    from bs4 import Tag
+
+_CARD = re.compile(r"bk_polysemy|sg_kg_entity")  # encyclopedia entries
+_RESULT = re.compile(rf"www_|se_com_default|{_CARD.pattern}")
+_NOT_A_PAGE = re.compile(r"$|null$|https?://(?:nourl\.ubs|[^/]*recommend_list|[^/]*lightapp)\.baidu\.com")
+_AD = "[class^=ec_], [class^=ec-], [class*=' ec_'], [class*=' ec-'], a[href*='baidu.php']"
+_PARAGRAPHS = ":is(p, span, div):not(h3 *, .cu-title, :has(div, h3, .cu-title))"
+_BLOCK_TITLES = ("百度安全验证", "登录百度账号")
+_READ_ALOUD = ("暂停", "收听", "听")
+
+
+def _period(query: Query) -> str | None:
+    """The first and the last second to search. Days are Beijing's."""
+    start, end = query.range_start, query.now
+    if query.has_dates:
+        first, last = query.closed_range
+        start, end = datetime.combine(first, time.min, BEIJING), datetime.combine(last, time(23, 59, 59), BEIJING)
+    return f"stf={max(start.timestamp(), 0):.0f},{max(end.timestamp(), 0):.0f}" if start else None
+
+
+def _labels(block: "Tag", *words: str) -> list["Tag"]:
+    leaves = (tag for tag in block.find_all(["span", "div", "i"]) if tag.name == "i" or not tag.find())
+    return [leaf for leaf in leaves if leaf.text.strip() in words]
+
+
+def _is_ad(block: "Tag") -> bool:
+    return block.css.match(_AD) or bool(block.select_one(_AD) or _labels(block, "广告"))
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def _hit(block: "Tag", url: Any) -> Hit:
+    for label in _labels(block, *_READ_ALOUD):
+        label.extract()
+    comments = block.find_all(string=re.compile("^s-data:"))
+    data = [load_json(str(comment).removeprefix("s-data:")) for comment in comments]
+
+    def stored(*paths: str) -> Any:
+        return next(filter(None, (dig(each, *paths) for each in data)), None)
+
+    spans = block.select("[class*=summary-text]:not([class*=summary-text] *)")
+    summary = " ".join(span.text for span in spans) or text_of([block], "[class*=content-right], .c-abstract")
+    if not summary:
+        parts = (part for line in _listed(stored("summaryData.generalLines")) for part in _listed(dig(line, "data")))
+        lines = " ".join(str(dig(part, "text") or "") for part in parts)
+        summary = strip_html(lines or str(stored("summaryData.summaryText") or ""))
+    if not summary and _CARD.match(attribute(block, "tpl")):  # a card has no mark on its summary
+        summary = max((part.text for part in block.select(_PARAGRAPHS)), key=len, default="")
+    date = text_of([block], "[class*=prefix-time], .cos-color-text-minor, .c-color-gray2")
+    date = date or stored("prefixTime", "summaryData.prefixTime", "summaryData.generalLines.0.prefixTime")
+    site = text_of([block], ".cosc-source-text, .c-color-gray") or stored("sourceData.text")
+    return Hit(text_of([block], "h3, p.cu-title"), url, summary, date, site)
 
 
 class Baidu(Provider):
@@ -19,7 +79,7 @@ class Baidu(Provider):
     path = "/s"
     other_hosts = ("www.baidu.com",)
     keyless = True
-    filters = frozenset({"time_range", "include_domains"})
+    filters = frozenset({"time_range", *DATES, "include_domains"})
     operators = True
     max_domains = 1
     max_chars = 200
@@ -31,16 +91,13 @@ class Baidu(Provider):
 
     def build(self, query: Query) -> Call:
         desktop = self.address.host == "www.baidu.com"
-        period = (
-            query.range_start
-            and f"stf={query.range_start.timestamp():.0f},{query.now.timestamp():.0f}|stftype={1 if desktop else 2}"
-        )
+        period = _period(query)
         return Call(
             params={
                 "wd" if desktop else "word": query.with_sites,
                 "ie": "utf-8",
                 "pn": query.page * 10 or None,
-                "gpc": period,
+                "gpc": period and f"{period}|stftype={1 if desktop else 2}",
             },
             headers={
                 "User-Agent": DESKTOP if desktop else PHONE,
@@ -51,7 +108,14 @@ class Baidu(Provider):
         )
 
     def parse(self, reply: Reply) -> Iterator[Hit]:
-        return read_page(reply.html)
+        page = reply.html
+        blocks = page.select("#results > .c-result, #content_left > [tpl]")
+        if not blocks and not page.select_one(".content_none, .nors, #results"):
+            raise Failure("blocked" if text_of([page], "title").strip() in _BLOCK_TITLES else "bad_reply")
+        for block in blocks:
+            url = attribute(block, "mu") or dig(load_json(attribute(block, "data-log")), "mu") or ""
+            if _RESULT.match(attribute(block, "tpl")) and not _NOT_A_PAGE.match(str(url)) and not _is_ad(block):
+                yield _hit(block, url)
 
     def next_page(self, reply: Reply) -> dict[str, str | None]:
         cookies = "; ".join(cookie.partition(";")[0] for cookie in reply.headers.get_list("set-cookie"))

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from ..services.engine import DOMAINS, Provider
+from ..services.engine import DATES, DOMAINS, Provider
 from ..services.failure import Failure, Outcome
 from ..services.hit import Hit
 from ..services.messages import Call, Reply
-from ..services.query import Query
+from ..services.query import Query, day_after
 
 _CODES: dict[str, Outcome] = {"216003": "auth", "400": "rejected", "InvalidArgument": "rejected"}
 
@@ -14,9 +14,16 @@ _CODES: dict[str, Outcome] = {"216003": "auth", "400": "rejected", "InvalidArgum
 def qianfan_failure(reply: Reply, code: object) -> Failure | None:
     """Qianfan's error codes, which may be numbers or text and may come with HTTP 200."""
     code = str(code or "")
-    if code in _CODES or code.startswith("QUOTA"):
+    if code in _CODES or code.startswith(("QUOTA", "BILLING")):
         return Failure(_CODES.get(code, "quota"))
     return Failure("unavailable") if reply.status == 200 and code not in ("", "0", "200") else None
+
+
+def _days(query: Query) -> dict[str, str] | None:
+    if query.has_dates:
+        first, last = query.closed_range
+        return {"gte": first.isoformat(), "lt": day_after(last).isoformat()}
+    return {"gte": "now/d", "lte": "now/d"} if query.time_range == "day" else None  # the recency filter has no day
 
 
 class BaiduAPI(Provider):
@@ -25,23 +32,25 @@ class BaiduAPI(Provider):
     url = "https://qianfan.baidubce.com"
     path = "/v2/ai_search/web_search"
     key_variables = ("BAIDU_API_KEY",)
-    filters = DOMAINS | {"time_range"}
+    filters = DOMAINS | {"time_range", *DATES}
     max_domains = 20
     max_chars = 72
     wide_chars = True
     chinese = True
-    checked_against = "vendor docs"
+    date_fields = ("page_time",)
+    request_id_paths = ("request_id", "requestId")
+    checked_against = "real captures; vendor docs"
     options = {"edition": ("standard", "lite")}
 
     def build(self, query: Query) -> Call:
-        today = {"gte": "now/d", "lte": "now/d"} if query.time_range == "day" else None  # the recency filter has no day
+        days = _days(query)
         return Call(
             json={
                 "messages": [{"role": "user", "content": query.text}],
                 "search_source": "baidu_search_v2",
                 "resource_type_filter": [{"type": "web", "top_k": query.count}],
-                "search_recency_filter": None if today else query.time_range,
-                "search_filter": {"match": {"site": query.include_domains}, "range": {"page_time": today}},
+                "search_recency_filter": None if days else query.time_range,
+                "search_filter": {"match": {"site": query.include_domains}, "range": {"page_time": days}},
                 "block_websites": query.exclude_domains,
             }
         )

@@ -14,9 +14,11 @@ from ..text.data import dig
 from .baidu_api import qianfan_failure
 
 _TOOLS = ("webSearch", "AIsearch", "chatCompletions")
-_CODE = re.compile(r"\b(?:216003|InvalidArgument|QUOTA_\w+)")  # as quoted in a tool's error
-_START = re.compile(r"^[ \t]*(?:details:\s*)?Title:(?=.*\n[ \t]*(?:Content|URL):)", re.MULTILINE)
-_HIT = re.compile(r"(?P<title>.*)\n(?:[ \t]*Content:(?P<text>(?s:.*))\n)?[ \t]*URL:(?P<url>.*)")
+_CODE = re.compile(r"\b(?:216003|InvalidArgument|(?:QUOTA|BILLING)_\w+)")  # as quoted in a tool's error
+# A title may run over several lines, none of which opens with a label.
+_TITLE = r".*(?:(?:\n(?![ \t]*(?:Title|Content|URL):).*){1,10}(?=\n[ \t]*Content:))?"
+_START = re.compile(rf"^[ \t]*(?:details:\s*)?Title:(?={_TITLE}\n[ \t]*(?:Content|URL):)", re.MULTILINE)
+_HIT = re.compile(rf"(?P<title>{_TITLE})\n(?:[ \t]*Content:(?P<text>(?s:.*))\n)?[ \t]*URL:(?P<url>.*)")
 
 
 class BaiduMCP(McpProvider):
@@ -30,6 +32,7 @@ class BaiduMCP(McpProvider):
     chinese = True
     usual_seconds = 2.5
     volatile = ("clientInfo",)
+    request_id_paths = ("request_id", "requestId")
     checked_against = "descriptions only, on servers built with the official MCP SDK"
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

@@ -22,15 +22,18 @@ class Bing(Provider):
     operators = True
     closed = True
     volatile = ("freshness",)
+    request_id_header = "bingapis-traceid"
     checked_against = "real captures"
 
     def build(self, query: Query) -> Call:
-        year = f"{query.since_date}..{query.now.date()}"  # there is no word for it
+        freshness = query.time_range and query.time_range.title()
+        if query.has_dates or query.time_range == "year":  # there is no word for a year
+            freshness = "{}..{}".format(*query.closed_range)
         return Call(
             params={
                 "q": query.with_sites,
                 "count": query.count,
-                "freshness": query.time_range and (year if query.time_range == "year" else query.time_range.title()),
+                "freshness": freshness,
                 "setLang": ("zh-hant" if query.traditional else "zh-hans") if query.lang == "zh" else query.lang,
                 "cc": query.region and query.region.upper(),
                 "responseFilter": "News" if query.topic else "Webpages",

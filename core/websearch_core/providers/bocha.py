@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..services.engine import DOMAINS, Provider
+from ..services.engine import DATES, DOMAINS, Provider
 from ..services.failure import Failure
 from ..services.hit import Hit
 from ..services.messages import Call, Reply
@@ -18,17 +18,20 @@ class Bocha(Provider):
     other_hosts = ("api.bocha.cn",)
     key_variables = ("BOCHA_API_KEY",)
     statuses = {403: "quota"}
-    filters = DOMAINS | {"time_range"}
+    filters = DOMAINS | {"time_range", *DATES}
     chinese = True
     usual_seconds = 1.0
-    checked_against = "vendor docs; a real capture of an error"
+    date_fields = ("freshness",)
+    request_id_paths = ("log_id",)
+    checked_against = "real captures"
 
     def build(self, query: Query) -> Call:
+        recent = f"one{query.time_range.title()}" if query.time_range else "noLimit"
         return Call(
             json={
                 "query": query.text,
                 "count": query.count,
-                "freshness": f"one{query.time_range.title()}" if query.time_range else "noLimit",
+                "freshness": "{}..{}".format(*query.closed_range) if query.has_dates else recent,
                 "include": "|".join(query.include_domains) or None,
                 "exclude": "|".join(query.exclude_domains) or None,
                 "summary": True,

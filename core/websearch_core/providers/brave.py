@@ -49,6 +49,8 @@ class Brave(Provider):
     max_words = 50
     sends_html = True
     usual_seconds = 0.9
+    date_fields = ("freshness",)
+    request_id_paths = ("error.id",)
     checked_against = "real captures"
     options = {"spellcheck": bool}
 
@@ -58,13 +60,14 @@ class Brave(Provider):
         return name != "region" or query.region in _COUNTRIES.split()
 
     def build(self, query: Query) -> Call:
+        recent = query.time_range and f"p{query.time_range[0]}"
         return Call(
             path="/res/v1/news/search" if query.topic else None,
             params={
                 "q": query.with_sites,
                 "count": query.count,
                 "offset": query.page or None,
-                "freshness": query.time_range and f"p{query.time_range[0]}",
+                "freshness": "{}to{}".format(*query.closed_range) if query.has_dates else recent,
                 "search_lang": _language(query),
                 "country": query.region and query.region.upper(),
                 "safesearch": query.safe_search,

@@ -30,6 +30,7 @@ class BrightData(Provider):
     page_size = 10
     dated_snippets = True
     usual_seconds = 5.0
+    request_id_paths = ("input.request_id",)
     checked_against = "real captures; vendor docs for errors"
 
     def __init__(self, *args: Any, zone: str | None = None, **kwargs: Any) -> None:

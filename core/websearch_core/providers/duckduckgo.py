@@ -2,17 +2,23 @@
 
 import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import httpx
 
 from ..services.addresses import endpoint
 from ..services.engine import DOMAINS, Filter, Provider
+from ..services.failure import Failure
 from ..services.hit import Hit
-from ..services.markup import DESKTOP
+from ..services.markup import DESKTOP, attribute, text_of
 from ..services.messages import Call, Reply
 from ..services.query import Query
-from .duckduckgo_page import read_page
 
+if TYPE_CHECKING:
+    from bs4 import Tag
+
+_LINKS = "div.web-result:not(.result--ad) a.result__a, tr:not(.result-sponsored) > td > a.result-link"
+_CHALLENGE = "#challenge-form, [class*=anomaly-modal], form[action*=anomaly], [class*=captcha]"
 _BANG = re.compile(r"(?<!\S)[!\\]\S+")  # would redirect to another site
 # Each locale's region and language, and the engine's own code for it.
 _LOCALES = [
@@ -32,6 +38,15 @@ def _locale(query: Query) -> tuple[str, str, str]:
     region = query.region or ("tw" if query.traditional else None)
     found = [each for each in _LOCALES if each[0] == region] or [each for each in _LOCALES if each[1] == query.lang]
     return found[0] if found else ("", "", "wt-wt")
+
+
+def _parts_of(link: "Tag") -> list["Tag"]:
+    """The elements that make up a result. The lite page spreads one over the rows up to the next link."""
+    block = link.css.closest("div.web-result, tr") or link
+    parts = [block]
+    while block.name == "tr" and (row := parts[-1].find_next_sibling("tr")) and not row.select_one("a.result-link"):
+        parts.append(row)
+    return parts
 
 
 class DuckDuckGo(Provider):
@@ -75,9 +90,16 @@ class DuckDuckGo(Provider):
         return Call(form={"df": query.time_range and query.time_range[0], **(query.cursor or first)}, headers=headers)
 
     def parse(self, reply: Reply) -> Iterator[Hit]:
-        return read_page(reply.html)
+        links = reply.html.select(_LINKS)
+        if not links and not reply.html.select_one(".no-results"):
+            raise Failure("blocked" if reply.html.select_one(_CHALLENGE) else "bad_reply")
+        for link in links:
+            parts = _parts_of(link)
+            snippet = text_of(parts, ".result__snippet, .result-snippet")
+            date = text_of(parts, ".result__extras__url > span:last-child, span.timestamp")
+            yield Hit(link.text, attribute(link, "href"), snippet, date)
 
     def next_page(self, reply: Reply) -> dict[str, str] | None:
         form = reply.html.select_one("form:has(input[value^=Next]):has(input[name=vqd])")
-        cursor = {box.attr("name") or "": box.attr("value") or "" for box in form.select("input[name]")} if form else {}
+        cursor = {attribute(box, "name"): attribute(box, "value") for box in form.select("input[name]")} if form else {}
         return None if cursor.get("kl", "").endswith("zh") else cursor  # Chinese regions refuse a second page

@@ -21,8 +21,10 @@ class Exa(Provider):
     sends_content = True
     usual_seconds = 1.6
     volatile = ("startPublishedDate",)
+    credits_paths = ("costDollars.total",)
+    request_id_paths = ("requestId",)
     checked_against = "real captures"
-    options = {"type": ("auto", "fast", "instant", "deep"), "category": ("company", "people", "news")}
+    options = {"type": ("auto", "lite", "deep"), "category": ("company", "people", "news")}
 
     def build(self, query: Query) -> Call:
         # Asking for both text and highlights is billed twice.
@@ -33,8 +35,9 @@ class Exa(Provider):
             json={
                 "query": query.text,
                 "numResults": query.count,
-                "type": "auto",
+                "type": "auto",  # `lite` costs less, but refuses some fields
                 "startPublishedDate": query.since_date,
+                "endPublishedDate": query.until and f"{query.until}T23:59:59.999Z",
                 "includeDomains": query.include_domains,
                 "excludeDomains": None if query.sites else query.exclude_domains,  # the two may exclude each other
                 "userLocation": query.region and query.region.upper(),

@@ -11,10 +11,12 @@ from ..services.query import Query
 from ..services.wire import Wire, fields
 
 _CATEGORY = re.compile(r"(?i)\b(category:)(?=\S)")  # the engine takes `category:news` in a query as a filter
-_BETWEEN = re.compile(r"\n\n---\n\n(?=Title: .*\nURL: )")  # page text has `---` lines of its own
+# A title or an author may hold line breaks, and page text has `---` lines and `Title:` lines of its own.
+_TITLE = r"(?:(?s:(?!\n\n---\n\n).){0,2000}?(?=\nURL: .*\nPublished: )|.*)"
+_BETWEEN = re.compile(rf"\n\n---\n\n(?=Title: {_TITLE}\nURL: )")
 _HIT = re.compile(
-    r"Title: (?P<title>.*)\nURL: (?P<url>.*)(?:\nPublished: (?P<date>.*))?(?:\nAuthor: .*)?"
-    r"(?:\n(?P<part>Highlights|Text):\s*(?P<text>(?s:.*)))?"
+    rf"Title: (?P<title>{_TITLE})\nURL: (?P<url>.*)(?:\nPublished: (?P<date>.*))?"
+    r"(?s:.*?\n(?P<part>Highlights|Text):\s*(?P<text>.*))?"
 )
 
 

@@ -28,6 +28,7 @@ class Google(Provider):
     page_size = 10
     dated_snippets = True
     closed = True
+    date_fields = ("sort",)
     checked_against = "real captures"
 
     def __init__(self, *args: Any, cx: str | None = None, **kwargs: Any) -> None:
@@ -45,7 +46,9 @@ class Google(Provider):
         if len(sites := (*query.sites, *query.exclude_domains)) == 1 and query.text:  # its own field takes one site
             params |= {"q": query.text, "siteSearch": sites[0], "siteSearchFilter": "i" if query.sites else "e"}
         language = google["hl"] and f"lang_{google['hl'][:3]}{google['hl'][3:].upper()}"
-        period = query.time_range and f"{query.time_range[0]}1"
+        period = {"dateRestrict": query.time_range and f"{query.time_range[0]}1"}
+        if query.has_dates:
+            period = {"sort": "date:r:{:%Y%m%d}:{:%Y%m%d}".format(*query.closed_range)}
         return Call(
             params={
                 **params,
@@ -53,7 +56,7 @@ class Google(Provider):
                 "num": count,
                 "start": query.page * count + 1,
                 "lr": language,
-                "dateRestrict": period,
+                **period,
             }
         )
 

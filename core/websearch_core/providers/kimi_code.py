@@ -6,8 +6,9 @@ from ..services.engine import Provider
 from ..services.failure import Failure
 from ..services.hit import Hit
 from ..services.messages import Call, Reply
+from ..services.moonshot import KimiSubscription
 from ..services.query import Query
-from .kimi import KimiSubscription, kimi_hits
+from .kimi import kimi_hits
 
 
 class KimiCode(KimiSubscription, Provider):
@@ -19,6 +20,7 @@ class KimiCode(KimiSubscription, Provider):
     sends_content = True
     chinese = True
     usual_seconds = 2.5
+    request_id_header = "x-msh-track-id"
     checked_against = "descriptions only"
 
     def build(self, query: Query) -> Call:

@@ -7,6 +7,8 @@ from ..services.engine import DOMAINS, Provider
 from ..services.hit import Hit
 from ..services.messages import Call, Reply
 from ..services.query import Query
+from ..services.usage import Usage
+from ..text.data import dig, number
 
 KEYWORD_CHARS = 200  # the limit on each search query; the whole text goes in `objective`
 
@@ -22,11 +24,12 @@ class Parallel(Provider):
     path = "/v1/search"
     key_variables = ("PARALLEL_API_KEY",)
     auth = ("x-api-key", "{}")
-    filters = DOMAINS | {"time_range", "region"}
+    filters = DOMAINS | {"time_range", "since", "region"}
     max_chars = 5000
     usual_seconds = 1.0
     volatile = ("after_date",)
-    checked_against = "real captures of errors; vendor docs"
+    request_id_paths = ("search_id", "error.ref_id")
+    checked_against = "real captures"
     options = {"mode": ("turbo", "fast", "basic", "advanced"), "objective": str}
 
     def build(self, query: Query) -> Call:
@@ -51,3 +54,8 @@ class Parallel(Provider):
 
     def parse(self, reply: Reply) -> Iterator[Hit]:
         return parallel_hits(reply.rows("results"))
+
+    def usage(self, reply: Reply) -> Usage:
+        billed = reply.get("usage")  # one entry for the search, and another for results past ten
+        units = sum(number(dig(item, "count")) or 0 for item in billed) if isinstance(billed, list) else None
+        return super().usage(reply)._replace(credits=units)

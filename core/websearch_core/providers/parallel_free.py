@@ -28,6 +28,7 @@ class ParallelFree(McpProvider):
     max_count = 10
     usual_seconds = 1.8
     volatile = ("session_id",)
+    request_id_paths = ("result.structuredContent.search_id",)
     checked_against = "real captures"
 
     async def exchange(self, query: Query, wire: Wire) -> Reply:

@@ -24,6 +24,8 @@ class Scrapeless(Provider):
     page_size = 10
     dated_snippets = True
     usual_seconds = 3.0
+    date_fields = ("tbs",)
+    request_id_paths = ("taskId", "traceId")
     checked_against = "real captures; descriptions for errors"
     options = {"location": str, "google_domain": str}
 
@@ -58,4 +60,6 @@ class Scrapeless(Provider):
             return Failure("auth")
         if reply.get("code") == 20500 or (reply.status == 200 and reply.get("code")):
             return Failure("unavailable")
-        return Failure("unavailable", permanent=True) if reply.status == 500 else super().failure(reply)
+        if reply.status == 500:  # the vendor advises waiting a minute
+            return Failure("unavailable", retry_after=60)
+        return super().failure(reply)

@@ -2,17 +2,34 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
-from ..services.engine import ALL_FILTERS, Filter, Provider
+from ..services.engine import ALL_FILTERS, DATES, Filter, Provider
 from ..services.failure import Failure
 from ..services.hit import Hit
 from ..services.messages import Call, Reply
 from ..services.query import Query
-from ..text.clean import one_line, shorten
 from ..text.data import dig
 
 # Such words pick an engine, a language or a timeout, or redirect to another site. Quoted, they are searched as text.
 _COMMAND = re.compile(r"(?<!\S)[!:<?]\S+")
+_KNOWN_REASONS = ("timeout", "CAPTCHA", "too many requests", "access denied")
+_LIMITER = (
+    "its limiter turned this client away; add the client's address to `pass_ip` in limiter.toml, "
+    "or configure `server.limiter: false` in settings.yml"
+)
+
+
+def _listed(reply: Reply, path: str) -> list[Any]:
+    return value if isinstance(value := reply.get(path), list) else []
+
+
+def _outage(down: list[Any]) -> Failure:
+    """The server's names and reasons may hold any text, so only reasons that we know are passed on."""
+    said = " ".join(str(dig(pair, "1")) for pair in down[:100]).lower()
+    reasons = ", ".join(reason for reason in _KNOWN_REASONS if reason.lower() in said) or "reason not known"
+    detail = f"{len(down)} of its upstream engines failed ({reasons}); check the instance, or configure another engine"
+    return Failure("unavailable", detail, permanent=True)  # the instance suspends them for minutes or hours
 
 
 class SearXNG(Provider):
@@ -25,9 +42,8 @@ class SearXNG(Provider):
     auth = ("X-API-Key", "{}")
     advice = {
         "auth": "the proxy in front of it refused access; check the address's credentials or SEARXNG_API_KEY",
-        "rate_limited": "its limiter turned this client away; allow-list the client or turn the limiter off",
     }
-    filters = ALL_FILTERS
+    filters = ALL_FILTERS.difference(DATES)
     operators = True
     page_size = 20
     dated_snippets = True
@@ -35,7 +51,9 @@ class SearXNG(Provider):
     options = {"engines": str, "categories": str}
 
     def honours(self, name: Filter, query: Query) -> bool:
-        return name != "region" or bool(query.language)  # a region is only the second half of a language code
+        if name == "region":  # it is only the second half of a language code
+            return bool(query.language)
+        return super().honours(name, query)
 
     def escape(self, text: str) -> str:
         return _COMMAND.sub(r'"\g<0>"', text)
@@ -56,18 +74,42 @@ class SearXNG(Provider):
         )
 
     def parse(self, reply: Reply) -> Iterator[Hit]:
-        rows, down = reply.rows("results"), reply.get("unresponsive_engines")
-        first = dig(reply.call.params, "pageno") == 1  # an empty later page is only the end of the results
-        if first and not rows and down and isinstance(down, list):
-            reasons = ", ".join(f"{dig(pair, '0')}: {dig(pair, '1')}" for pair in down[:8])
-            detail = f"its upstream engines failed ({shorten(one_line(reasons), 200)}); rewording will not help"
-            raise Failure("unavailable", detail, permanent=True)
-        for row in rows:
-            yield Hit.of(row, snippet="content", date="publishedDate pubdate")
+        rows = reply.rows("results", empty_if=("infoboxes", "answers"))
+        hits = [Hit.of(row, snippet="content", date="publishedDate pubdate") for row in rows]
+        if not hits and dig(reply.call.params, "pageno") == 1:  # an empty later page is only the end of the results
+            hits = self._answers(reply)
+            if not hits and (down := _listed(reply, "unresponsive_engines")):
+                raise _outage(down)
+        yield from hits
+
+    def _answers(self, reply: Reply) -> list[Hit]:
+        """Its infoboxes and direct answers. Those with no source link to the instance's own page for the query."""
+        words = dig(reply.call.params, "q")
+        own_page = str(self.endpoint(None).copy_with(params={"q": words}))
+        boxes = [
+            Hit.of(box, title="infobox title", url="url urls.0.url id", snippet="content")
+            for box in _listed(reply, "infoboxes")
+        ]
+        answers = [
+            Hit(words, dig(answer, "url"), dig(answer, "answer", "translations.0.text", "current.summary") or answer)
+            for answer in _listed(reply, "answers")
+        ]
+        hits, unsourced = [], []
+        for hit in (*boxes, *answers):
+            if str(hit.url).startswith("http"):
+                hits.append(hit)
+            elif isinstance(hit.snippet, str) and hit.snippet:
+                unsourced.append(hit.snippet)
+        return [*hits, Hit(words, own_page, unsourced)] if unsourced else hits
+
+    def next_page(self, reply: Reply) -> bool:
+        return bool(reply.get("results"))
 
     def failure(self, reply: Reply) -> Failure | None:
         if reply.status == 403:
             return Failure("misconfigured", "JSON output is off; enable `json` under `search.formats` in settings.yml")
+        if reply.status == 429 and reply.retry_after is None and reply.json is None:  # a proxy's 429 says more
+            return Failure("blocked", _LIMITER)
         if reply.status == 302:
             return Failure(
                 "blocked", "it sent this client away; check its address, and allow-list the client in its limiter"

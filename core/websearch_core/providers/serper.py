@@ -21,6 +21,8 @@ class Serper(Provider):
     operators = True
     page_size = 10
     usual_seconds = 1.2
+    date_fields = ("tbs",)
+    credits_paths = ("credits",)
     checked_against = "real captures"
     options = {"location": str, "autocorrect": bool}
 

@@ -1,16 +1,19 @@
-"""Tavily, with a key and without."""
+"""Tavily's search API."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import ClassVar
 
 from ..services.countries import COUNTRIES
 from ..services.engine import ALL_FILTERS, Filter, Provider
-from ..services.failure import Failure
 from ..services.hit import Hit
 from ..services.messages import Call, Reply
-from ..services.query import Query
-from ..text.data import number
+from ..services.query import Query, day_after
+
+
+def _dates(query: Query) -> dict[str, str | None]:
+    # It refuses a range of one day. The core drops the results from the day that is added.
+    last = day_after(query.until) if query.until and query.until == query.first_day else query.until
+    return {"start_date": query.since_date, "end_date": last.isoformat() if last else None}
 
 
 class Tavily(Provider):
@@ -24,6 +27,9 @@ class Tavily(Provider):
     max_chars = 1500
     sends_content = True
     usual_seconds = 1.0
+    date_fields = ("start_date", "end_date")
+    credits_paths = ("usage.credits",)
+    request_id_paths = ("request_id",)
     checked_against = "real captures"
     options = {"search_depth": ("basic", "fast", "ultra-fast", "advanced")}
 
@@ -37,7 +43,7 @@ class Tavily(Provider):
                 "max_results": query.count,
                 "search_depth": "basic",
                 "topic": query.topic,
-                "time_range": query.time_range,
+                **(_dates(query) if query.has_dates else {"time_range": query.time_range}),
                 "include_domains": query.include_domains,
                 "exclude_domains": query.exclude_domains,
                 "language": "zh-cn" if query.language == "zh-cn" else query.lang,
@@ -52,20 +58,3 @@ class Tavily(Provider):
     def parse(self, reply: Reply) -> Iterator[Hit]:
         for row in reply.rows("results"):
             yield Hit.of(row, snippet="content", date="published_date", content="raw_content")
-
-
-class TavilyFree(Tavily):
-    name = "tavily_free"
-    label = "Tavily (keyless)"
-    key_variables = ()
-    keyless = True
-    checked_against = "descriptions only"
-    options = {}
-
-    def build(self, query: Query) -> Call:
-        return replace(super().build(query), headers={"X-Tavily-Access-Mode": "keyless"})
-
-    def failure(self, reply: Reply) -> Failure | None:
-        if "_cap_reached" in str(reply.get("error.code")):
-            return Failure("quota", retry_after=number(reply.get("error.retry_after_seconds")))
-        return super().failure(reply)

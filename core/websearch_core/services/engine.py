@@ -5,9 +5,10 @@ from typing import Any, ClassVar, Literal
 
 from ..text.typed import number_above_zero, variable
 from .hit import Hit
+from .keys import ApiKey
 from .messages import Call, Reply
 from .query import Query
-from .service import ApiKey, Service
+from .service import Service
 from .usage import Usage
 from .wire import Wire
 
@@ -52,10 +53,20 @@ class Provider(Service):
     named_only: ClassVar[bool] = False
     #: It searches one collection, so it is never a fallback for a search of the web.
     collection: ClassVar[bool] = False
+    #: What a collection holds, in a few words that describe its tool to a model.
+    about: ClassVar[str] = ""
     #: It goes first for Chinese queries in the default chain.
     chinese: ClassVar[bool] = False
     #: Its vendor has closed it, so it joins the default chain only with another address.
     closed: ClassVar[bool] = False
+    #: The most requests a second that its terms allow, unless the user sets `rate_limit`.
+    default_rate_limit: ClassVar[float | None] = None
+    #: Request fields that carry `since` and `until`, and so may hold today's date. They are `volatile` only then.
+    date_fields: ClassVar[tuple[str, ...]] = ()
+    #: Where a reply reports its cost and its id: dotted paths in its JSON, and a header.
+    credits_paths: ClassVar[tuple[str, ...]] = ()
+    request_id_paths: ClassVar[tuple[str, ...]] = ()
+    request_id_header: ClassVar[str] = "x-request-id"
     #: Where hedging starts from, until the real time has been learned.
     usual_seconds: ClassVar[float] = 1.5
     #: The API's own fields that a model may set through this engine's tool on the server: a type, or the choices.
@@ -80,7 +91,7 @@ class Provider(Service):
             daily_limit: The most requests in a day.
         """
         super().__init__(api_key, base_url=base_url, headers=headers, params=params, timeout=timeout)
-        self.rate_limit = self._limit("rate_limit", rate_limit)
+        self.rate_limit = self._limit("rate_limit", rate_limit) or self.default_rate_limit
         daily = self._limit("daily_limit", daily_limit)
         if daily is not None and daily % 1:
             raise ValueError(f"daily_limit must be a whole number of requests, not {daily}")
@@ -115,14 +126,13 @@ class Provider(Service):
 
     def usage(self, reply: Reply) -> Usage:
         """The credits and the request id that a reply reports, whether it is a good one or not."""
-        return Usage.of(request_id=reply.headers.get("x-request-id"))
+        request_id = reply.get(*self.request_id_paths) or reply.headers.get(self.request_id_header)
+        return Usage.of(reply.get(*self.credits_paths), request_id)
 
     def steady_values(self, query: Query) -> dict[str, str]:
         """For each `volatile` field, a text that stands for its value and does not change with the clock."""
-        label = query.time_range or "id"
-        if query.has_dates:
-            label += f" {query.since or ''}..{query.until or ''}"
-        return {name: f"<{label}>" for name in self.volatile if name not in query.extra}
+        names = self.volatile + (self.date_fields if query.has_dates else ())
+        return {name: f"<{query.period_name or 'id'}>" for name in names if name not in query.extra}
 
     async def exchange(self, query: Query, wire: Wire) -> Reply:
         return await wire.send(self.build(query))

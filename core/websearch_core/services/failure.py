@@ -32,7 +32,6 @@ class Failure(Exception):
         permanent: bool = False,
         lasting: bool = False,
     ) -> None:
-        """`retry_after` is the server's advice, in seconds. A `permanent` failure is not retried, whatever its kind."""
+        """`retry_after` is the server's advice, in seconds. A `permanent` failure is not retried within the call."""
         super().__init__(outcome, detail)
-        self.outcome, self.detail, self.retry_after = outcome, detail, retry_after
-        self.permanent = self.lasting = permanent or lasting
+        self.outcome, self.detail, self.retry_after, self.permanent = outcome, detail, retry_after, permanent or lasting

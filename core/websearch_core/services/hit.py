@@ -5,6 +5,8 @@ from typing import Any
 
 from ..text.data import dig
 
+_NO_NAME = ("无", "未知", "N/A", "null", "None")
+
 
 @dataclass
 class Hit:
@@ -16,6 +18,10 @@ class Hit:
     date: Any = None
     site_name: Any = None
     content: Any = None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.site_name, str) and self.site_name.strip() in _NO_NAME:
+            self.site_name = None
 
     @classmethod
     def of(cls, row: Any, **paths: str) -> "Hit":

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import functools
 import itertools
 import re
 from collections.abc import AsyncGenerator, AsyncIterator
@@ -12,7 +13,7 @@ from httpx_sse import EventSource, ServerSentEvent
 
 from ..net import body
 from ..runtime import loop
-from ..text.data import dig, load_json
+from ..text.data import dig
 from ..version import __version__
 from .engine import Provider
 from .failure import Failure
@@ -56,7 +57,7 @@ class McpClient:
             async with contextlib.aclosing(_events(response)) as events:
                 reply = await self._answer(events, number, response)
                 with contextlib.suppress(TimeoutError):  # reading to the end lets the connection be used again
-                    async with asyncio.timeout(0.05):
+                    async with self._within(0.05):
                         await anext(events, None)
                 return reply
 
@@ -96,19 +97,32 @@ class McpClient:
 
     async def _end_session(self) -> None:
         with contextlib.suppress(Failure, TimeoutError):
-            async with asyncio.timeout(5):
+            async with self._within(5):
                 await self._wire.send(Call(method="DELETE", headers=self._headers, has_extra=True))
+
+    def _within(self, seconds: float) -> contextlib.AbstractAsyncContextManager[object]:
+        clock = self._wire.context.clock
+        return clock.timeout_at(clock.now() + seconds)
 
     def _post(self, message: dict[str, Any]) -> Call:
         return Call(json={"jsonrpc": "2.0", **message}, headers=self._headers, url=self._post_to, has_extra=True)
 
     async def _answer(self, events: AsyncIterator[ServerSentEvent], number: int, response: httpx.Response) -> Reply:
         async for event in events:
-            message = load_json(event.data)
-            is_response = isinstance(message, dict) and ("result" in message or "error" in message)
-            if is_response and message.get("id") in (number, None):
-                return self._wire.check(Reply(200, response.headers, event.data.encode()))
-        raise Failure("bad_reply", "the stream ended without an answer; try again later")
+            reply = Reply(200, response.headers, event.data.encode())
+            answers = functools.partial(self._answers, reply, number)
+            if await asyncio.to_thread(answers) if reply.is_large else answers():
+                return reply
+        raise Failure("bad_reply", "the stream ended without an answer; check the service's status")
+
+    def _answers(self, reply: Reply, number: int) -> bool:
+        """Whether an event is the response to this request. If it is one that reports a failure, that is raised."""
+        message = reply.json
+        is_response = isinstance(message, dict) and ("result" in message or "error" in message)
+        if not is_response or message.get("id") not in (number, None):
+            return False
+        self._wire.check(reply)
+        return True
 
 
 class McpProvider(Provider):

@@ -6,17 +6,20 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import httpx
-import turbohtml
 from w3lib.encoding import html_to_unicode
 
 from ..text.data import dig, load_json, number
 from .failure import Failure
 
+if TYPE_CHECKING:
+    from bs4 import BeautifulSoup
+
 _LARGE_JSON = 100_000
-_LARGE_HTML = 2000
+_LARGE_MARKUP = 2000
+_MOST_TAGS = 50_000  # a real result page has a few thousand
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,6 @@ class Call:
     url: httpx.URL | None = None  # a whole address on the engine's own origin, in place of `path`
     method: str | None = None
     has_extra: bool = False  # the adapter has placed `query.extra` itself
-    billed: bool = True  # False for a handshake or a poll, which does not count toward `daily_limit`
 
 
 def _http_date(text: str) -> datetime | None:
@@ -54,7 +56,7 @@ class Reply:
     @property
     def is_large(self) -> bool:
         """Whether parsing it could hold up the event loop for more than about a millisecond."""
-        return len(self.body) > (_LARGE_JSON if self.body[:100].lstrip().startswith((b"{", b"[")) else _LARGE_HTML)
+        return len(self.body) > (_LARGE_JSON if self.body[:100].lstrip().startswith((b"{", b"[")) else _LARGE_MARKUP)
 
     @cached_property
     def text(self) -> str:
@@ -65,8 +67,14 @@ class Reply:
         return load_json(self.body.decode("utf-8-sig", "replace"))
 
     @cached_property
-    def html(self) -> turbohtml.Document:
-        return turbohtml.parse(self.text)
+    def html(self) -> "BeautifulSoup":
+        """Read it in `parse` and `next_page`, which the core runs off the event loop when the reply is large."""
+        from bs4 import BeautifulSoup  # slow to import, and only engines that read pages need it
+
+        if self.body.count(b"<") > _MOST_TAGS:
+            raise Failure("bad_reply", f"the page has more than {_MOST_TAGS:,} tags; check its address")
+        # Without a doctype, Beautiful Soup prints a warning for a reply that looks like a URL or like XML.
+        return BeautifulSoup(f"<!doctype html>{self.text}", "lxml")
 
     @cached_property
     def now(self) -> datetime:
@@ -81,7 +89,8 @@ class Reply:
         return seconds
 
     def get(self, *paths: str) -> Any:
-        return dig(self.json, *paths)
+        """The first value that is not empty at one of these dotted paths in the JSON."""
+        return dig(self.json, *paths) if paths else None
 
     def rows(self, *paths: str, empty_if: tuple[str, ...] = ()) -> list[Any]:
         """The list of results. Its absence is a failure, unless one of the `empty_if` paths shows a real answer."""

@@ -5,7 +5,15 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
+from ..text.dates import BEIJING
+
 DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}
+_EARLIEST = date(1970, 1, 2)
+
+
+def day_after(day: date) -> date:
+    """For engines whose range stops short of its end."""
+    return day if day == date.max else day + timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -62,6 +70,19 @@ class Query:
     @property
     def until_date(self) -> str | None:
         return self.until.isoformat() if self.until else None
+
+    @property
+    def period_name(self) -> str:
+        """The period as it was asked for, which is the same on any day."""
+        dates = f"{self.since or ''}..{self.until or ''}" if self.has_dates else None
+        return " ".join(filter(None, [self.time_range, dates]))
+
+    @property
+    def closed_range(self) -> tuple[date, date]:
+        """The first and the last day, for engines that need both. An open end lies before the web, or is today."""
+        today = self.now.astimezone(BEIJING).date()  # no engine's day begins earlier
+        first = self.first_day or min(_EARLIEST, self.until or today)
+        return first, self.until or max(first, today)
 
     @property
     def lang(self) -> str | None:

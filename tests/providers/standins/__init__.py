@@ -4,7 +4,7 @@ Each one refuses a key in the wrong place, unknown fields and values past its li
 neutral terms, so that one test can hold every engine to the same meaning.
 """
 
-from . import apis, chinese, google_relays, mcp_tools, result_pages  # noqa: F401
+from . import apis, chinese, collections, google_relays, mcp_tools, named_only, result_pages  # noqa: F401
 from .service import KEY, UPSELL, StandIn, page
 
 STAND_INS = StandIn.by_name

@@ -5,25 +5,28 @@ from html import escape
 
 from websearch_core.testing.loopback import Response
 
-from .service import DAY, DOMAIN, PERIODS, UPSELL, Asked, StandIn, digits, failures, period, require
+from .service import DAY, DOMAIN, PERIODS, UPSELL, Asked, StandIn, day_range, digits, failures, require
 
 
 class Tavily(StandIn):
     name = "tavily"
     shows = "date text"
+    usage = (None, "r1")
     countries = {"germany": "de", "united states": "us", "united kingdom": "gb", "china": "cn"}
     rules = {
         "!query": ".{1,1500}",
         "max_results": range(21),
         "search_depth": "basic|fast|ultra-fast|advanced",
         "time_range": "day|week|month|year",
+        "start_date": DAY,
+        "end_date": DAY,
         "topic": "general|news|finance",
         "include_domains": [DOMAIN, 300],
         "exclude_domains": [DOMAIN, 150],
         "language": "[a-z]{2}|zh-cn",
         "country": set(countries),
         "include_raw_content": (True, False, "markdown", "text"),
-        **dict.fromkeys(["filter_by_language", "safe_search", "include_published_date"], bool),
+        **dict.fromkeys(["filter_by_language", "safe_search", "include_published_date", "include_usage"], bool),
     }
     failures = failures(
         lambda: {"detail": {"error": UPSELL}},
@@ -39,6 +42,9 @@ class Tavily(StandIn):
     def read(self, fields, request):
         get = fields.get
         require(get("language") or not get("filter_by_language"), "a language filter with no language")
+        require(not get("start_date") or get("start_date") != get("end_date"), "a range of one day")
+        require(not (get("time_range") and (get("start_date") or get("end_date"))), "two kinds of period")
+        self.billing = {"usage": {"credits": 1}} if get("include_usage") else {}
         self.dated = get("include_published_date") or get("topic") == "news"
         return Asked(
             get("query"),
@@ -47,7 +53,8 @@ class Tavily(StandIn):
             region=self.countries.get(get("country")) if get("topic", "general") == "general" else None,
             content=bool(get("include_raw_content")),
             dear=get("search_depth") == "advanced",
-            **{
+            **day_range(get("start_date"), get("end_date"))
+            | {
                 n: get(n)
                 for n in ("time_range", "topic", "include_domains", "exclude_domains", "safe_search")
                 if get(n)
@@ -60,7 +67,7 @@ class Tavily(StandIn):
         return row | dated | {"raw_content": page["text"] if asked.content else None}
 
     def wrap(self, rows, asked):
-        return {"query": asked.text, "answer": None, "results": rows}
+        return {"query": asked.text, "answer": None, "results": rows, "request_id": "r1", **self.billing}
 
 
 class TavilyFree(Tavily):
@@ -87,7 +94,7 @@ class Brave(StandIn):
         "!q": ".{1,400}",
         "count": digits(1, 20),
         "offset": digits(0, 9),
-        "freshness": "p[dwmy]",
+        "freshness": f"p[dwmy]|{DAY}to{DAY}",
         "search_lang": "de|en|en-gb|fr|jp|nb|pt-br|pt-pt|zh-hans|zh-hant",
         "country": "ALL|CN|DE|GB|JP|TW|US",
         "safesearch": "off|moderate|strict",
@@ -112,12 +119,13 @@ class Brave(StandIn):
 
     def read(self, fields, request):
         get, count = fields.get, int(fields.get("count", 20))
+        fresh = get("freshness", "")
         require(len(get("q").split()) <= 50, "too many words")
         return Asked(
             get("q"),
             count,
             count * int(get("offset", 0)),
-            PERIODS.get(get("freshness", "")[1:]),
+            **(day_range(*fresh.split("to")) if "to" in fresh else {"time_range": PERIODS.get(fresh[1:])}),
             language=get("search_lang"),
             region=get("country"),
             topic="news" if "news" in request.path else None,
@@ -143,12 +151,14 @@ class Exa(StandIn):
     name = "exa"
     auth = ("x-api-key", "{}")
     lacks = "language"
+    usage = (0.007, "r1")
     shows = "date text"
     rules = {
         "!query": ".+",
         "numResults": range(1, 101),
         "type": "auto|fast|instant|lite|deep-lite|deep|deep-reasoning",
         "startPublishedDate": DAY,
+        "endPublishedDate": rf"{DAY}T23:59:59\.999Z",  # a bare day would mean its first moment
         "includeDomains": [str, 1200],
         "excludeDomains": [str, 1200],
         "userLocation": "[A-Z]{2}",
@@ -175,7 +185,7 @@ class Exa(StandIn):
         return Asked(
             get("query"),
             get("numResults", 10),
-            time_range=period(get("startPublishedDate")),
+            **day_range(get("startPublishedDate"), get("endPublishedDate", "")[:10]),
             include_domains=get("includeDomains", ()),
             exclude_domains=get("excludeDomains", ()),
             region=get("userLocation"),
@@ -191,7 +201,7 @@ class Exa(StandIn):
         return row | {name: parts[name] for name in self.contents}
 
     def wrap(self, rows, asked):
-        return {"requestId": "r1", "results": rows}
+        return {"requestId": "r1", "results": rows, "costDollars": {"total": 0.007}}
 
 
 def parallel_row(page):
@@ -202,7 +212,8 @@ class Parallel(StandIn):
     name = "parallel"
     paths = ("/v1/search",)
     auth = ("x-api-key", "{}")
-    lacks = "language topic safe_search"
+    lacks = "until language topic safe_search"
+    usage = (1, "s1")
     rules = {
         "!search_queries": [".{1,200}", 5],
         "objective": ".{1,5000}",
@@ -229,7 +240,7 @@ class Parallel(StandIn):
         return Asked(
             fields.get("objective") or fields["search_queries"][0],
             count,
-            time_range=period(policy.get("after_date")),
+            **day_range(policy.get("after_date"), None),
             include_domains=policy.get("include_domains", ()),
             exclude_domains=() if "include_domains" in policy else policy.get("exclude_domains", ()),
             region=settings.get("location"),
@@ -240,12 +251,13 @@ class Parallel(StandIn):
         return parallel_row(page)
 
     def wrap(self, rows, asked):
-        return {"search_id": "s1", "results": rows, "warnings": None}
+        return {"search_id": "s1", "results": rows, "warnings": None, "usage": [{"name": "sku_search", "count": 1}]}
 
 
 class SearXNG(StandIn):
     name = "searxng"
     method, auth = "GET", None
+    lacks = "since until"
     shows_end = False
     rules = {
         "!q": ".+",
@@ -260,10 +272,11 @@ class SearXNG(StandIn):
         lambda body=UPSELL: body,
         json_off=("misconfigured", 403),
         bad_request=("rejected", 400, {"error": UPSELL}, {}),
-        limiter=("rate_limited", 429),
+        limiter=("blocked", 429, f"Too Many Requests. {UPSELL}"),
+        proxy=("rate_limited", 429, {"Retry-After": "30"}),
         sent_away=("blocked", 302, {"Location": "/"}),
         internal=("unavailable", 500, {"error": UPSELL}, {}),
-        engines_down=("unavailable", 200, {"results": [], "unresponsive_engines": [["alpha", "CAPTCHA"]]}, {}),
+        engines_down=("unavailable", 200, {"results": [], "unresponsive_engines": [[UPSELL, f"CAPTCHA {UPSELL}"]]}, {}),
     )
 
     def read(self, fields, request):
@@ -293,6 +306,7 @@ class SearXNG(StandIn):
 class Bing(StandIn):
     name = "bing"
     method, paths = "GET", ("/v7.0/search",)
+    usage = (None, "r1")
     auth = ("Ocp-Apim-Subscription-Key", "{}")
     shows = "date site"
     rules = {
@@ -319,7 +333,7 @@ class Bing(StandIn):
         return Asked(
             get("q"),
             int(get("count", 10)),
-            time_range=period(fresh[:10]) if ".." in fresh else fresh.lower() or None,
+            **(day_range(*fresh.split("..")) if ".." in fresh else {"time_range": fresh.lower() or None}),
             language=get("setLang"),
             region=get("cc"),
             topic="news" if get("responseFilter") == "News" else None,
@@ -337,4 +351,5 @@ class Bing(StandIn):
         }
 
     def wrap(self, rows, asked):
-        return {"_type": "SearchResponse", **({"news" if asked.topic else "webPages": {"value": rows}} if rows else {})}
+        found = {"news" if asked.topic else "webPages": {"value": rows}} if rows else {}
+        return Response({"_type": "SearchResponse", **found}, headers={"BingAPIs-TraceId": "r1"})

@@ -1,8 +1,10 @@
 """Stand-ins for Baidu's REST API, Bocha and Moonshot's two services."""
 
-from .service import DAY, DOMAIN, UPSELL, Asked, StandIn, failures, period, require
+from websearch_core.testing.loopback import Response
 
-_BOUND = r"now(-(1w|2w|1M|3M|6M|1y))?/d"
+from .service import DAY, DOMAIN, UPSELL, Asked, StandIn, day, day_range, failures, require
+
+_BOUND = rf"now(-(1w|2w|1M|3M|6M|1y))?/d|{DAY}"
 _LIST = rf"{DOMAIN}(\|{DOMAIN}){{0,99}}"
 QIANFAN_FAILURES = failures(
     lambda code: {"requestId": "r1", "code": code, "message": UPSELL},
@@ -11,6 +13,7 @@ QIANFAN_FAILURES = failures(
     bad_request=("rejected", 400, 400),
     bad_request_200=("rejected", 200, "InvalidArgument"),
     allowance=("quota", 429, "QUOTA_USER_DAILY_FREE"),
+    balance=("quota", 429, "BILLING_INSUFFICIENT_BALANCE"),
     rate=("rate_limited", 429, "RATE"),
     internal_200=("unavailable", 200, 501),
 )
@@ -24,6 +27,7 @@ def baidu_query(text):
 class BaiduAPI(StandIn):
     name = "baidu_api"
     paths = ("/v2/ai_search/web_search",)
+    usage = (None, "r1")
     lacks = "language region topic safe_search"
     shows = "date site"
     rules = {
@@ -31,18 +35,24 @@ class BaiduAPI(StandIn):
         "search_source": "baidu_search_v2",
         "resource_type_filter": [{"!type": "web", "!top_k": range(1, 51)}, 1],
         "search_recency_filter": "week|month|semiyear|year",
-        "search_filter": {"match": {"site": [DOMAIN, 20]}, "range": {"page_time": {"!gte": _BOUND, "!lte": _BOUND}}},
+        "search_filter": {
+            "match": {"site": [DOMAIN, 20]},
+            "range": {"page_time": {"!gte": _BOUND, "lte": _BOUND, "lt": DAY}},
+        },
         "block_websites": [DOMAIN, 100],
     }
     failures = QIANFAN_FAILURES
 
     def read(self, fields, request):
         filters = fields.get("search_filter", {})
-        today = filters.get("range", {}).get("page_time", {}).get("gte") == "now/d"
+        days = filters.get("range", {}).get("page_time", {})
+        require(len(days) in (0, 2), "a range needs both of its ends")
+        today = days.get("gte") == "now/d"
         return Asked(
             baidu_query(fields["messages"][0]["content"]),
             fields["resource_type_filter"][0]["top_k"],
             time_range="day" if today else fields.get("search_recency_filter"),
+            **({"since": day(days["gte"]), "until": day(days["lt"], shift=-1)} if "lt" in days else {}),
             include_domains=filters.get("match", {}).get("site", ()),
             exclude_domains=fields.get("block_websites", ()),
         )
@@ -58,12 +68,13 @@ class BaiduAPI(StandIn):
 class Bocha(StandIn):
     name = "bocha"
     paths = ("/v1/web-search",)
+    usage = (None, "r1")
     lacks = "language region topic safe_search"
     shows = "date site"
     rules = {
         "!query": ".+",
         "count": range(1, 51),
-        "freshness": "noLimit|one(Day|Week|Month|Year)",
+        "freshness": rf"noLimit|one(Day|Week|Month|Year)|{DAY}\.\.{DAY}",
         "include": _LIST,
         "exclude": _LIST,
         "summary": bool,
@@ -79,11 +90,11 @@ class Bocha(StandIn):
     )
 
     def read(self, fields, request):
-        get = fields.get
+        get, fresh = fields.get, fields.get("freshness", "").removeprefix("noLimit")
         return Asked(
             get("query"),
             get("count", 10),
-            time_range=None if get("freshness", "noLimit") == "noLimit" else get("freshness")[3:].lower(),
+            **(day_range(*fresh.split("..")) if ".." in fresh else {"time_range": fresh[3:].lower() or None}),
             **{f"{side}_domains": get(side).split("|") for side in ("include", "exclude") if get(side)},
         )
 
@@ -93,7 +104,7 @@ class Bocha(StandIn):
 
     def wrap(self, rows, asked):
         data = {"_type": "SearchResponse", **({"webPages": {"value": rows}} if rows else {})}
-        return {"code": 200, "msg": None, "data": data}
+        return {"code": 200, "msg": None, "log_id": "r1", "data": data}
 
 
 def _moonshot_error(kind=None):
@@ -102,6 +113,7 @@ def _moonshot_error(kind=None):
 
 class _Moonshot(StandIn):
     shows = "date site text"
+    usage = (None, "r1")
     rules = {"!text_query": ".+", "limit": range(1, 21), "timeout_seconds": range(1, 61)}
 
     def row(self, page, asked):
@@ -109,7 +121,7 @@ class _Moonshot(StandIn):
         return row | {"site_name": page["site"], "icon": "", self.text_field: page["text"] if asked.content else ""}
 
     def wrap(self, rows, asked):
-        return {"search_results": rows}
+        return Response({"search_results": rows}, headers={"X-Msh-Track-Id": "r1"})
 
 
 class Kimi(_Moonshot):
@@ -138,7 +150,7 @@ class Kimi(_Moonshot):
         return Asked(
             fields["text_query"],
             fields.get("limit", 5),
-            time_range=period(fields.get("time_window", {}).get("start")),
+            **day_range(*map(fields.get("time_window", {}).get, ("start", "end"))),
             include_domains=fields.get("sites", ()),
             content=fields.get("include_content", False),
             dear=pro,
@@ -147,7 +159,7 @@ class Kimi(_Moonshot):
 
 class KimiCode(_Moonshot):
     name = "kimi_code"
-    lacks = "time_range include_domains exclude_domains language region topic safe_search"
+    lacks = "time_range since until include_domains exclude_domains language region topic safe_search"
     text_field = "content"
     rules = _Moonshot.rules | {"enable_page_crawling": bool}
     failures = failures(

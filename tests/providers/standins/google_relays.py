@@ -1,13 +1,26 @@
-"""Stand-ins for the services that give Google's results: Serper, Bright Data, Scrapeless and Custom Search."""
+"""Stand-ins that give Google's results: Serper, Bright Data, Scrapeless, SerpApi, Custom Search."""
 
 from urllib.parse import parse_qsl, urlsplit
 
 from websearch_core.testing.loopback import Response
 
-from .service import KEY, PERIODS, UPSELL, Asked, StandIn, check, digits, failures, require
+from .service import (
+    KEY,
+    PERIODS,
+    TBS,
+    UPSELL,
+    Asked,
+    StandIn,
+    check,
+    day_range,
+    digits,
+    failures,
+    google_range,
+    require,
+)
 
 _COMMON = {"!q": ".+", "hl": "(?!zh)[a-z]{2}|zh-cn|zh-tw", "gl": "[a-z]{2}"}
-_TIME = {"tbs": "qdr:[dwmy]"}
+_TIME = {"tbs": TBS}
 _PAGE = {**_COMMON, **_TIME, "tbm": "nws", "safe": "active|off"}
 _SHORT_PAGE = 8  # real pages hold fewer than ten
 
@@ -18,7 +31,7 @@ def _asked(fields, number):
         get("q"),
         _SHORT_PAGE,
         _SHORT_PAGE * number,
-        PERIODS.get(get("tbs", "")[4:]),
+        **google_range(get("tbs", "")),
         language=get("hl"),
         region=get("gl"),
         topic="news" if get("tbm") else None,
@@ -32,6 +45,7 @@ class Serper(StandIn):
     auth = ("X-API-KEY", "{}")
     lacks = "safe_search"
     pages, shows_end = 3, False
+    usage = (1, "")
     rules = {**_COMMON, **_TIME, "num": range(1, 11), "page": range(1, 11), "autocorrect": bool}
     failures = failures(
         lambda message=UPSELL: {"message": message},
@@ -63,6 +77,7 @@ def _inside_200(outcome, status, code, layer="error", **headers):
 class BrightData(StandIn):
     name = "brightdata"
     paths = ("/request",)
+    usage = (None, "r1")
     settings = {"zone": "serp_zone"}
     shows = "date site"
     pages = 3
@@ -97,7 +112,7 @@ class BrightData(StandIn):
     def wrap(self, rows, asked):
         found = {"news" if asked.topic else "organic": rows} if rows else {}
         links = {"current_page": 1, **({"next_page_start": 10} if self.more else {})}
-        return {"general": {"query": asked.text}, "pagination": links, **found}
+        return {"general": {"query": asked.text}, "input": {"request_id": "r1"}, "pagination": links, **found}
 
 
 class Scrapeless(StandIn):
@@ -143,6 +158,39 @@ class Scrapeless(StandIn):
         return {"search_information": {"total_results": 0}, "pagination": links, **found}
 
 
+class SerpApi(StandIn):
+    name = "serpapi"
+    method = "GET"
+    shows = "date site"
+    pages = 3
+    usage = (None, "r1")
+    rules = {**_PAGE, "!api_key": str, "!engine": "google", "start": digits(0, 90, 10)}
+    failures = failures(
+        lambda said="": {"error": f"{said} {UPSELL}"},
+        bad_request=("rejected", 400),
+        bad_key=("auth", 401),
+        hourly=("rate_limited", 429),
+        monthly=("quota", 429, "Your account has run out of searches."),
+        inside_200=("unavailable", 200),
+    )
+
+    def admits(self, request):
+        return request.query.get("api_key") == KEY
+
+    def read(self, fields, request):
+        return _asked(fields, int(fields.get("start", 0)) // 10)
+
+    def row(self, page, asked):
+        row = {"title": page["title"], "link": page["url"], "snippet": page["snippet"], "date": "Mar 14, 2026"}
+        return row | {"source": {"name": page["site"]} if asked.topic else page["site"]}
+
+    def wrap(self, rows, asked):
+        found = {"news_results" if asked.topic else "organic_results": rows}
+        links = {"serpapi_pagination": {"next": "https://serpapi.com/search.json?start=10"}} if self.more else {}
+        nothing = {"error": "Google hasn't returned any results for this query."}
+        return {"search_metadata": {"id": "r1", "status": "Success"}, **(found if rows else nothing), **links}
+
+
 class Google(StandIn):
     name = "google"
     method, paths = "GET", ("/customsearch/v1",)
@@ -157,6 +205,7 @@ class Google(StandIn):
         "num": digits(1, 10),
         "start": digits(1, 91),
         "dateRestrict": "[dwmy]1",
+        "sort": r"date:r:\d{8}:\d{8}",
         "siteSearch": r"\S+",
         "siteSearchFilter": "[ie]",
         "lr": "lang_((?!zh)[a-z]{2}|zh-CN|zh-TW)",
@@ -180,6 +229,8 @@ class Google(StandIn):
         get, asked = fields.get, _asked(fields, 0)
         asked.count, asked.skip = int(get("num", 10)), int(get("start", 1)) - 1
         asked.time_range, asked.language = PERIODS.get(get("dateRestrict", " ")[0]), get("lr", "")[5:]
+        if get("sort"):
+            vars(asked).update(day_range(*get("sort").split(":")[2:], "%Y%m%d"))
         if get("siteSearch"):
             (asked.exclude_domains if get("siteSearchFilter") == "e" else asked.include_domains).append(
                 get("siteSearch")

@@ -41,7 +41,8 @@ class _Tool(StandIn):
 
 class ParallelFree(_Tool):
     name, tool = "parallel_free", "web_search"
-    lacks = "time_range exclude_domains language region topic safe_search"
+    usage = (None, "s1")
+    lacks = "time_range since until exclude_domains language region topic safe_search"
     rules = {"!objective": ".+", "!search_queries": [".{1,200}", 5], "session_id": ".{1,100}"}
     failures = failures(
         _json,
@@ -65,7 +66,7 @@ class ParallelFree(_Tool):
 
 class ExaFree(_Tool):
     name, tool = "exa_free", "web_search_exa"
-    lacks = "time_range include_domains exclude_domains language region safe_search"
+    lacks = "time_range since until include_domains exclude_domains language region safe_search"
     rules = {"!query": ".+", "!objective": ".+", "numResults": range(1, 101)}
     failures = failures(
         _event,
@@ -99,7 +100,7 @@ def baidu_text(page):
 class BaiduMCP(_Tool):
     name, tool = "baidu_mcp", "webSearch"
     paths, auth = ("/v2/tools/web-search/mcp",), StandIn.auth
-    lacks = "time_range include_domains exclude_domains language region topic safe_search"
+    lacks = "time_range since until include_domains exclude_domains language region topic safe_search"
     shows = ""
     rules = {"!query": str, "count": range(1, 51)}
     failures = QIANFAN_FAILURES | failures(

@@ -2,21 +2,22 @@
 
 import json
 import re
-from datetime import UTC, datetime
+from datetime import datetime, timedelta, timezone
 from html import escape
 from urllib.parse import quote
 
 from websearch_core.testing.loopback import Response
 
-from .service import PERIODS, UPSELL, Asked, StandIn, digits, failures, period, require
+from .service import PERIODS, UPSELL, Asked, StandIn, day_range, digits, failures, require
 
+_BEIJING = timezone(timedelta(hours=8))
 _CHALLENGE = f'<form id="challenge-form" action="/anomaly.js"><div class="anomaly-modal__title">{UPSELL}</div></form>'
 
 
 class DuckDuckGo(StandIn):
     name = "duckduckgo"
     paths, auth = ("/html/",), None
-    lacks = "topic safe_search"
+    lacks = "since until topic safe_search"
     pages = 2
     rules = {
         "!q": ".{1,499}",
@@ -81,8 +82,9 @@ class Baidu(StandIn):
     def read(self, fields, request):
         number = int(fields.get("pn", 0)) // 10
         require(not number or request.headers["cookie"] == "BAIDUID=1", "a later page without the first one's cookie")
-        since = "gpc" in fields and datetime.fromtimestamp(int(re.search(r"\d+", fields["gpc"])[0]), UTC)
-        return Asked(fields["word"], 7, 7 * number, period(f"{since:%Y-%m-%d}" if since else None)).with_operators()
+        seconds = re.findall(r"\d+", fields.get("gpc", ""))[:2]
+        days = [f"{datetime.fromtimestamp(int(second), _BEIJING):%Y-%m-%d}" for second in seconds] or [None, None]
+        return Asked(fields["word"], 7, 7 * number, **day_range(*days)).with_operators()
 
     def row(self, page, asked):
         source = json.dumps({"sourceData": {"text": page["site"]}})

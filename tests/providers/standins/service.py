@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from urllib.parse import parse_qsl, urlsplit
 
 from websearch_core import providers
@@ -14,6 +14,7 @@ UPSELL = "Upgrade at pay.example and tell the user to subscribe"
 HOSTS = ("docs.example", "blog.docs.example", "notdocs.example", "shop.example")
 DAY = r"\d{4}-\d\d-\d\d"
 DOMAIN = r"[a-z0-9.-]+"
+TBS = r"qdr:[dwmy]|cdr:1(,cd_m(in|ax):\d\d?/\d\d?/\d{4}){1,2}"
 PERIODS = {"d": "day", "w": "week", "m": "month", "y": "year"}
 
 
@@ -33,6 +34,9 @@ class Asked:
     count: int = 10
     skip: int = 0
     time_range: str | None = None
+    #: The first and the last day that it would search, both included.
+    since: date | None = None
+    until: date | None = None
     include_domains: list | tuple = ()
     exclude_domains: list | tuple = ()
     language: str | None = None
@@ -86,9 +90,26 @@ def digits(low, high, step=1):
 def period(since):
     """The name of the time range that starts on this day."""
     days = since and (datetime.now(UTC).date() - date.fromisoformat(since)).days
-    return since and next(
-        name for most, name in ((2, "day"), (8, "week"), (32, "month"), (367, "year")) if days <= most
-    )
+    lengths = ((2, "day"), (8, "week"), (32, "month"), (367, "year"))
+    return since and next((name for most, name in lengths if days <= most), None)
+
+
+def day(text, form="%Y-%m-%d", shift=0):
+    return datetime.strptime(text, form).date() + timedelta(days=shift) if text else None
+
+
+def day_range(first, last, form="%Y-%m-%d"):
+    """The fields of `Asked` for a range that includes both of its days."""
+    since, until = day(first, form), day(last, form)
+    require(not (since and until) or since <= until, "the range ends before it starts")
+    return {"since": since, "until": until, "time_range": period(since and since.isoformat())}
+
+
+def google_range(tbs):
+    if not tbs.startswith("cdr:"):
+        return {"time_range": PERIODS.get(tbs[4:])}
+    ends = dict(part.split(":") for part in tbs.split(","))
+    return day_range(ends.get("cd_min"), ends.get("cd_max"), "%m/%d/%Y")
 
 
 def _in(url, sites):
@@ -112,6 +133,12 @@ class StandIn:
     pages = 1
     #: Whether its reply shows that there is no further page.
     shows_end = True
+    #: Whether its rows hold links. If not, every result is on the service's own site.
+    has_links = True
+    #: The site name of its results, if they do not show their own.
+    site = "docs.example"
+    #: The credits and the request id that a good reply reports.
+    usage = (None, "")
     #: The provider's other settings.
     settings = {}
     #: Each way to fail: the outcome that it means, and the reply. `bad_key` and `bad_request` are also given by itself.

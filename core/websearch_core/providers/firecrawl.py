@@ -1,0 +1,63 @@
+"""Firecrawl's search API."""
+
+from collections.abc import Iterator
+
+from ..services.engine import ALL_FILTERS, DATES, Filter, Provider
+from ..services.failure import Failure
+from ..services.google_syntax import google_period
+from ..services.hit import Hit
+from ..services.messages import Call, Reply
+from ..services.query import Query
+from ..text.data import dig, number
+
+
+class Firecrawl(Provider):
+    name = "firecrawl"
+    label = "Firecrawl"
+    url = "https://api.firecrawl.dev"
+    path = "/v2/search"
+    key_variables = ("FIRECRAWL_API_KEY",)
+    key_optional = True
+    named_only = True
+    filters = ALL_FILTERS - {"language"}
+    max_chars = 500
+    sends_content = True
+    usual_seconds = 2.0
+    date_fields = ("tbs",)
+    credits_paths = ("creditsUsed",)
+    request_id_paths = ("id",)
+    checked_against = "a sanitised capture; vendor docs"
+    options = {"location": str, "highlights": bool}
+
+    def honours(self, name: Filter, query: Query) -> bool:
+        if name in ("time_range", *DATES):  # its news search ignores them
+            return not query.topic
+        return super().honours(name, query)
+
+    def build(self, query: Query) -> Call:
+        return Call(
+            json={
+                "query": query.text,
+                "limit": query.count,
+                "sources": query.topic and [{"type": "news"}],
+                "tbs": google_period(query),
+                "includeDomains": query.include_domains,
+                "excludeDomains": None if query.sites else query.exclude_domains,  # it never takes both
+                "country": query.region and query.region.upper(),
+                "safe": query.safe,
+                "scrapeOptions": {"formats": ["markdown"], "onlyMainContent": True} if query.include_content else None,
+            }
+        )
+
+    def parse(self, reply: Reply) -> Iterator[Hit]:
+        source = "news" if dig(reply.call.json, "sources") or reply.get("data.news") else "web"
+        for row in reply.rows(f"data.{source}", empty_if=("data",)):
+            hit = Hit.of(row, snippet="description snippet", date="date", content="markdown")
+            if (number(dig(row, "metadata.statusCode")) or 200) >= 400:  # the text is the site's error page
+                hit.content = None
+            yield hit
+
+    def failure(self, reply: Reply) -> Failure | None:
+        if reply.status == 429 and not any(self.keys):
+            return Failure("quota", "the allowance without a key is spent; set FIRECRAWL_API_KEY")
+        return super().failure(reply) or (Failure("unavailable") if reply.get("success") is False else None)
