@@ -38,9 +38,16 @@ def test_a_version_1_cassette_replays():
     assert (search_error["attempts"][0]["outcome"], fetch_error["reason"]) == ("timeout", "refused")
 
 
+def contains(new, old):
+    """Whether all of a JSON value is in another, which may have gained fields."""
+    if isinstance(old, dict):
+        return all(name in new and contains(new[name], value) for name, value in old.items())
+    return len(new) == len(old) and all(map(contains, new, old)) if isinstance(old, list) else new == old
+
+
 def test_version_1_artifacts_open_whole():
     found, page, *_ = ARTIFACTS
-    assert SearchResponse.from_artifact(found).to_artifact() == found
-    assert Page.from_artifact(page).to_artifact() == page
+    assert contains(SearchResponse.from_artifact(found).to_artifact(), found)
+    assert contains(Page.from_artifact(page).to_artifact(), page)
     for artifact, text in zip(ARTIFACTS, ["绿茶怎么泡", "green tea", "timeout", "private address"], strict=True):
         assert text in render_card(artifact)

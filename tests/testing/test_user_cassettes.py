@@ -161,7 +161,7 @@ def test_a_clock_is_ignored_but_the_time_range_is_not(serve, tmp_path, monkeypat
     web = WebSearch([Exa(KEY, base_url=serve(answer("a")).url)])
     with vcr.use_cassette(tmp_path / "c.yaml", **vcr_config()):
         web.search("tea", time_range="week")
-    monkeypatch.setitem(sys.modules["websearch_core.services.types"].DAYS, "week", 400)  # as on another day
+    monkeypatch.setitem(sys.modules["websearch_core.services.query"].DAYS, "week", 400)  # as on another day
     with vcr.use_cassette(tmp_path / "c.yaml", **vcr_config()):
         with pytest.raises(CannotOverwriteExistingCassetteException):
             web.search("tea", time_range="month")

@@ -1,8 +1,8 @@
 """For users' own tests and demos: cassette settings, a fake engine, a sandbox, and a scripted chat model."""
 
-from .cassettes import vcr_config
+from .cassettes import freeze_web, vcr_config
 from .fake import FakeEngine
 from .sandbox import Sandbox
 from .scripted import ScriptedModel
 
-__all__ = ["FakeEngine", "Sandbox", "ScriptedModel", "vcr_config"]
+__all__ = ["FakeEngine", "Sandbox", "ScriptedModel", "freeze_web", "vcr_config"]

@@ -1,100 +1,70 @@
-"""Settings for vcrpy that make a recording safe to commit and certain to replay."""
+"""Settings for vcrpy that make a recording safe to commit and certain to replay, and a way to freeze the web."""
 
-import json
-from collections.abc import Callable
-from email.utils import formatdate
+import contextlib
+import os
+from collections.abc import Iterator
 from typing import Any
-from urllib.parse import parse_qsl, urlencode, urlsplit, urlunsplit
 
-from ..fetch.download import ACCEPT
 from ..net import secrets
-from ..net.tape import Tape, volatile
-from ..store.names import digest
-from ..text.data import load_json
+from .model_requests import without_our_tools
+from .scrubbing import scrub_request, scrub_response
+from .switching import VcrPatch, current_cassette, switched_to
 
-_KEPT_REQUEST_HEADERS = ("accept", "content-type")
-_LONG_ENOUGH_FOR_A_KEY = 16
+_MATCH_ON = ("method", "scheme", "host", "port", "path", "query", "body")
 
 
 def vcr_config(**overrides: Any) -> dict[str, Any]:
     """Keyword arguments for `vcr.use_cassette` or `vcr.VCR`, or the value of pytest-recording's `vcr_config` fixture.
 
-    While such a cassette is open, hedging, caches, pauses and shared requests are off, so each call makes the same
-    requests whatever ran before it. `overrides` takes any setting of vcrpy; hooks and patches are added to ours.
+    While such a cassette is open, each call runs as it would on a new client, whatever ran before it. `overrides`
+    takes any setting of vcrpy; hooks and patches are added to ours.
     """
-    secrets.redact_logs("vcr.request", "vcr.stubs.httpx_stubs")  # these log each URL before it is scrubbed
+    _mask_vcr_logs()
     added = {
-        "before_record_request": _scrub_request,
-        "before_record_response": _scrub_response,
-        "custom_patches": (Tape, "current", Tape),
+        "before_record_request": (_without_our_tools, scrub_request),
+        "before_record_response": (scrub_response,),
+        "custom_patches": (VcrPatch(),),
     }
-    config: dict[str, Any] = {
-        "match_on": ("method", "scheme", "host", "port", "path", "query", "body"),
-        "decode_compressed_response": True,
-        **overrides,
-    }
+    config: dict[str, Any] = {"match_on": _MATCH_ON, "decode_compressed_response": True, **overrides}
     for name, ours in added.items():
         theirs = overrides.get(name) or ()
-        config[name] = (*([theirs] if callable(theirs) else theirs), ours)
+        config[name] = (*([theirs] if callable(theirs) else theirs), *ours)
     return config
 
 
-def _steady(name: str, value: Any) -> Any:
-    """A field's value with secrets, ids and clocks replaced, at any depth."""
-    if stand_in := (volatile.get() or {}).get(name):
-        return stand_in
-    if isinstance(value, dict):
-        return {key: _steady(key, inner) for key, inner in value.items()}
-    if isinstance(value, list):
-        return [_steady(name, inner) for inner in value]
-    return secrets.MASK if isinstance(value, str) and secrets.is_secret_name(name) else value
+@contextlib.contextmanager
+def freeze_web(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Replay the searches and pages that the cassette at `path` knows, and add new ones to it. It needs vcrpy.
 
+    Nothing else is recorded or replayed, so a chat model runs live.
+    """
+    from vcr import matchers
+    from vcr.cassette import Cassette
+    from vcr.persisters.filesystem import FilesystemPersister
+    from vcr.serializers import yamlserializer
 
-def _hashed(name: str, value: str) -> str:
-    """In a page's address, a parameter such as `key` may be a secret, or may be what tells one page from another."""
-    hide = secrets.is_secret_name(name) and not secrets.redact(value).startswith(secrets.MASK)
-    return f"{secrets.MASK}-{digest(value)[:12]}" if hide else value
-
-
-def _steady_form(form: str, rule: Callable[[str, str], str] = _steady) -> str:
-    pairs = parse_qsl(form, keep_blank_values=True)
-    steady = [(name, rule(name, value)) for name, value in pairs]
-    return form if steady == pairs else urlencode(steady)
-
-
-def _redact_bytes(data: bytes) -> bytes:
-    return secrets.redact(data.decode(errors="surrogateescape")).encode(errors="surrogateescape")
-
-
-def _scrub_request(request: Any) -> Any:
-    for name, value in request.headers.items():  # other clients' keys too, such as the chat model's
-        token = str(value).rpartition(" ")[2]
-        if secrets.is_secret_name(name) and "cookie" not in name.lower() and len(token) >= _LONG_ENOUGH_FOR_A_KEY:
-            secrets.remember(token)
-    request.headers = {name: value for name, value in request.headers.items() if name.lower() in _KEPT_REQUEST_HEADERS}
-    url, rule = urlsplit(request.uri), _hashed if request.headers.get("accept") == ACCEPT else _steady
-    request.uri = secrets.redact(
-        urlunsplit(url._replace(netloc=url.netloc.rpartition("@")[2], query=_steady_form(url.query, rule)))
+    _mask_vcr_logs()
+    cassette = Cassette.load(
+        path=path,
+        record_mode="new_episodes",
+        match_on=[getattr(matchers, name) for name in _MATCH_ON],
+        before_record_request=scrub_request,
+        before_record_response=scrub_response,
+        allow_playback_repeats=True,
     )
-    if isinstance(body := request.body, bytes) and body:
-        if "x-www-form-urlencoded" in request.headers.get("content-type", ""):
-            body = _steady_form(body.decode(errors="replace")).encode()
-        elif isinstance(fields := load_json(body), dict) and (steady := _steady("", fields)) != fields:
-            body = json.dumps(steady).encode()
-        request.body = _redact_bytes(body)
-    return request
+    try:
+        with switched_to(cassette):
+            yield
+    finally:
+        if cassette.dirty:
+            entries = {"requests": cassette.requests, "responses": cassette.responses}
+            FilesystemPersister.save_cassette(path, entries, yamlserializer)
 
 
-def _scrub_response(response: dict[str, Any]) -> dict[str, Any]:
-    headers = {
-        name: [secrets.redact(value) for value in values]
-        for name, values in response["headers"].items()
-        if not secrets.is_secret_name(name)
-    }
-    if not any(name.lower() == "date" for name in headers):
-        headers["date"] = [formatdate(usegmt=True)]  # relative dates in results count from it
-    response["headers"] = headers
-    if isinstance(body := response["body"]["string"], bytes) and (scrubbed := _redact_bytes(body)) != body:
-        response["body"]["string"] = scrubbed
-        response["headers"] = {name: values for name, values in headers.items() if name.lower() != "content-length"}
-    return response
+def _mask_vcr_logs() -> None:
+    secrets.redact_logs("vcr.request", "vcr.stubs.httpx_stubs")  # these log each URL before it is scrubbed
+
+
+def _without_our_tools(request: Any) -> Any:
+    cassette = current_cassette()
+    return without_our_tools(request, cassette.tool_names if cassette else set())

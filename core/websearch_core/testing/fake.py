@@ -1,6 +1,5 @@
 """An engine in memory, for tests that want no HTTP."""
 
-import asyncio
 import json
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -8,7 +7,7 @@ import httpx
 
 from ..providers import Failure, Hit, Provider, Query, Reply, Wire
 from ..services.engine import ALL_FILTERS
-from ..services.types import Outcome
+from ..services.failure import Outcome
 
 Rows = Sequence[Mapping[str, str]]
 
@@ -43,9 +42,9 @@ class FakeEngine(Provider):
 
     async def exchange(self, query: Query, wire: Wire) -> Reply:
         self.queries.append(query)
-        await asyncio.sleep(self.delay)
+        await wire.context.clock.sleep(self.delay)
         if self.fail:
-            raise Failure(self.fail, lasting=True)
+            raise Failure(self.fail, permanent=True)
         rows = self.results.get(query.text, []) if isinstance(self.results, Mapping) else self.results
         return Reply(200, httpx.Headers(), json.dumps({"rows": [dict(row) for row in rows]}).encode())
 

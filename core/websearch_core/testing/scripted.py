@@ -44,5 +44,9 @@ class ScriptedModel(LoopbackServer):
         choice = {"index": 0, "finish_reason": "stop" if isinstance(turn, str) else "tool_calls"}
         if not request.json.get("stream"):
             return Response({**reply, "object": "chat.completion", "choices": [{**choice, "message": message}]})
-        chunk = {**reply, "object": "chat.completion.chunk", "choices": [{**choice, "delta": message}]}
-        return Response(f"data: {json.dumps(chunk)}\n\ndata: [DONE]\n\n", headers={"content-type": "text/event-stream"})
+        # As OpenAI does, send each call in a chunk of its own: some clients read only a chunk's first.
+        deltas = [{**message, "tool_calls": [call]} for call in message.get("tool_calls", ())] or [message]
+        choices = [{**choice, "delta": delta, "finish_reason": None} for delta in deltas] + [{**choice, "delta": {}}]
+        chunks = [json.dumps({**reply, "object": "chat.completion.chunk", "choices": [each]}) for each in choices]
+        events = "".join(f"data: {chunk}\n\n" for chunk in [*chunks, "[DONE]"])
+        return Response(events, headers={"content-type": "text/event-stream"})
