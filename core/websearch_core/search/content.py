@@ -1,89 +1,99 @@
-"""`include_content`: each result's passages for the query, under one budget."""
+"""`include_content`: the best passages of all the results' pages, under one budget."""
 
 import asyncio
-import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import NamedTuple
 
 from ..errors import FetchError
-from ..fetch.client import WebFetch
+from ..fetch.pipeline import Pipeline
 from ..fetch.urls import parse_url
-from ..passages.select import select
+from ..formats.document import Document
+from ..passages.choose import choose
+from ..passages.excerpt import Source
+from ..passages.rerank import Reranker
+from ..passages.select import Budget
+from ..passages.structure import read_structure
+from ..runtime.context import CallContext
 from ..runtime.workers import off_loop
+from ..text.clean import shorten
 from .results import Result
 
-CONTENT_CHARS = 20_000
-_LABEL = re.compile(r"^\[start=\d+\]$", re.MULTILINE)
+CONTENT_CHARS = 8000
 
 
-async def _read(result: Result, fetch: WebFetch, deadline: float) -> Result:
-    if result.content:
-        return result
-    try:
-        page = await fetch.load(parse_url(result.url), deadline)
-    except FetchError as error:
-        return replace(result, content_error=str(error))
-    content = page.content.rstrip()  # offsets count from the page's own start
-    return replace(result, content=content, content_error="" if content else "The page is empty.")
+class Content(NamedTuple):
+    results: list[Result]
+    notes: list[str]
+    #: Whether everything worked, so that the search may be cached.
+    complete: bool
 
 
-def _cut(result: Result, keywords: str, budget: int, labelled: bool) -> Result:
-    if len(result.content) <= budget:
-        return result
-    passages = select(result.content, keywords, budget) if keywords else ""
-    if not labelled:  # offsets into an engine's text would not hold for fetch_url
-        passages = _LABEL.sub("[…]", passages)
-    return replace(result, content=passages or f"{result.content[: budget - 1]}…")
+class _Text(NamedTuple):
+    """A result's whole text, or why there is none."""
 
-
-def _share(
-    originals: Sequence[Result], results: list[Result], keywords: str, left: int = CONTENT_CHARS
-) -> list[Result]:
-    """Short pages come whole, and leave their unused share to the longer ones."""
-    for place, index in enumerate(sorted(range(len(results)), key=lambda index: len(results[index].content))):
-        results[index] = _cut(results[index], keywords, left // (len(results) - place), not originals[index].content)
-        left -= len(results[index].content)
-    return results
-
-
-async def _add_with_client(results: Sequence[Result], keywords: str, fetch: WebFetch, deadline: float) -> list[Result]:
-    now = asyncio.get_running_loop().time()
-    until = deadline - min((deadline - now) / 10, 1)  # choosing passages takes time too
-    tasks = [asyncio.create_task(_read(result, fetch, until)) for result in results]
-    try:
-        read = await asyncio.gather(*tasks)
-    finally:
-        for task in tasks:
-            task.cancel()
-    try:
-        async with asyncio.timeout_at(deadline):
-            return await off_loop(_share, results, list(read), keywords)
-    except TimeoutError:
-        return _share(results, read, "")
+    document: Document = Document("", "extracted", "")
+    from_engine: bool = False
+    error: str = ""
 
 
 async def add_content(
     results: Sequence[Result],
     keywords: str,
-    *client_and_deadline: Any,
-    content_chars: int | None = None,
-    reranker: Any = None,
-    pipeline: Any = None,
-    context: Any = None,
-) -> Any:
-    """The results with their content, and notes."""
-    if client_and_deadline:
-        return await _add_with_client(results, keywords, *client_and_deadline)
-    reading = replace(context, deadline=context.deadline - min(context.time_left / 10, 1))
+    *,
+    content_chars: int | None,
+    reranker: Reranker | None,
+    pipeline: Pipeline,
+    context: CallContext,
+) -> Content:
+    """By default, only the passages that are worth it are shown. A given `content_chars` is filled."""
+    ranking_time = min(context.time_left / 3, 5) if reranker else min(context.time_left / 10, 1)
+    texts = await _read_all(results, pipeline, replace(context, deadline=context.deadline - ranking_time))
+    most = content_chars or CONTENT_CHARS
+    budget = Budget(most, whole=most, worth=0) if content_chars else Budget(most, whole=most)
+    try:
+        async with context.clock.timeout_at(context.deadline):
+            excerpts, _, failure = await choose(await off_loop(_sources, texts), keywords, budget, reranker, context)
+    except TimeoutError:
+        excerpts = [shorten(text.document.text, max(most // len(texts), 1)) for text in texts]
+        failure = "There was no time left to choose passages, so each page is shown from its start."
 
-    async def read(result: Result) -> Result:
-        try:
-            return replace(
-                result, content=result.content or (await pipeline.load(parse_url(result.url), reading)).document.text
-            )
-        except FetchError as error:
-            return replace(result, content_error=str(error))
+    filled = [
+        replace(result, content=excerpt, content_error=text.error)
+        for result, excerpt, text in zip(results, excerpts, texts, strict=True)
+    ]
+    notes = [failure] if failure else []
+    notes += [
+        f"Only part of {r.url} was read in time." for r, t in zip(filled, texts, strict=True) if not t.document.complete
+    ]
+    complete = not notes and not any(text.error for text in texts)
+    if passed_over := sum(not result.content and not result.content_error for result in filled):
+        notes.append(f"No passage is shown for {passed_over} of the pages: others say the same, or match better.")
+    return Content(filled, notes, complete)
 
-    pages = await asyncio.gather(*map(read, results))
-    return await off_loop(_share, results, pages, keywords, content_chars or CONTENT_CHARS), []
+
+async def _read_all(results: Sequence[Result], pipeline: Pipeline, context: CallContext) -> list[_Text]:
+    tasks = [asyncio.create_task(_read(result, pipeline, context)) for result in results]
+    try:
+        return await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()
+
+
+async def _read(result: Result, pipeline: Pipeline, context: CallContext) -> _Text:
+    """An engine's text for a URL that the policy refuses is not used, and the refusal is the result's error."""
+    if result.content and pipeline.policy.allows(result.url):
+        return _Text(Document("", "extracted", result.content), from_engine=True)
+    try:
+        document = (await pipeline.load(parse_url(result.url), context)).document
+    except FetchError as error:
+        return _Text(error=str(error))
+    return _Text(document) if document.text.strip() else _Text(error="The page is empty.")
+
+
+def _sources(texts: list[_Text]) -> list[Source]:
+    return [
+        Source(read_structure(page.text, page.syntax), page.language, offsets=not from_engine, link_targets=False)
+        for page, from_engine, _ in texts
+    ]

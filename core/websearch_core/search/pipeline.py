@@ -109,7 +109,7 @@ class SearchPipeline:
         found, complete = answer(request, await with_retries(one_pass, context))
         if not (request.include_content and found):
             return found, complete
-        results, notes = await add_content(
+        results, notes, has_all_content = await add_content(
             found.results,
             request.keywords,
             content_chars=request.content_chars,
@@ -117,7 +117,7 @@ class SearchPipeline:
             pipeline=self.pages,
             context=context,
         )
-        complete = complete and not notes and not any(result.content_error for result in results)
+        complete = complete and has_all_content
         return replace(found, results=results, notes=[*found.notes, *notes]), complete
 
 

@@ -1,0 +1,54 @@
+"""From texts and a query to their excerpts: split, rank, rerank, select and lay out."""
+
+import heapq
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from ..runtime.context import CallContext
+from ..runtime.workers import off_loop
+from .excerpt import Source
+from .rank import standardised
+from .rerank import Reranker, RerankerFailed, ask
+from .select import Budget, Candidates, find_candidates, select
+
+log = logging.getLogger("websearch_core")
+
+MOST_RERANKED = 400
+# How the reranker's scores, in standard deviations, and the word scores add up.
+_RERANKER_WEIGHT, _WORDS_WEIGHT = 1.5, 0.5
+
+
+class Excerpts(NamedTuple):
+    texts: list[str]  # one for each source
+    #: False if no word of the query was there, and no reranker judged the passages.
+    matched: bool
+    #: The sentence to show if the reranker failed.
+    failure: str = ""
+
+
+async def choose(
+    sources: Sequence[Source], query: str, budget: Budget, reranker: Reranker | None, context: CallContext
+) -> Excerpts:
+    candidates, failure = await off_loop(find_candidates, sources, query, budget.most), ""
+    if reranker is not None and query and not candidates.fit(budget.whole):
+        try:
+            candidates = await _reranked(candidates, query, reranker, context)
+        except RerankerFailed as error:
+            failure = f"The reranker failed ({error}), so passages were ranked by their words."
+            log.warning("%s", failure)
+    return Excerpts(await off_loop(select, candidates, budget), candidates.matched, failure)
+
+
+async def _reranked(candidates: Candidates, query: str, reranker: Reranker, context: CallContext) -> Candidates:
+    """Only the passages that rank best by their words are sent. The reranker's own favourite always comes first."""
+    sent = sorted(heapq.nlargest(MOST_RERANKED, range(len(candidates.scores)), key=candidates.scores.__getitem__))
+    passages = [candidates.passages[at] for at in sent]
+    judged = standardised(await ask(reranker, query, [passage.with_titles for passage in passages], context))
+    scores = [
+        _RERANKER_WEIGHT * score + _WORDS_WEIGHT * candidates.scores[at] for at, score in zip(sent, judged, strict=True)
+    ]
+    favourite = max(range(len(sent)), key=lambda at: (judged[at], scores[at]))
+    scores[favourite] = max(scores[favourite], max(scores) + 0.1)
+    return replace(candidates, passages=passages, scores=scores, matched=candidates.matched or any(judged))

@@ -1,0 +1,134 @@
+"""Estimates how likely each passage is to hold the answer, from its words and its place.
+
+The weights were fitted on the tuning half of the questions in tests/benchmarks/passages.py.
+"""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from .split import Passage
+from .words import Term, Texts, count_terms, fold
+
+# What each sign adds to the logarithm of a passage's odds.
+WEIGHTS = {
+    "words": 1.0,  # its BM25 score
+    "nearby": 0.7,  # the BM25 score of the passages around it, in standard deviations
+    "any": 0.7,  # that it holds a word of the query at all
+    "identifier": 4.0,  # that it holds the query's identifier exactly; a third of this in a longer query
+    "phrase": 1.0,  # that it holds the whole query exactly
+    "number": 1.0,  # that it holds a number, where the query asks for one
+    "depth": -0.35,  # how far down its page it is
+    "section": -0.45,  # how long its section is
+    "order": -0.3,  # how far down the results its page is
+}
+_K1, _B = 1.2, 0.6
+_NEIGHBOURS = {-2: 0.35, -1: 0.6, 0: 1, 1: 0.6, 2: 0.35}
+_TITLE_SHARE = 0.5
+_LONGEST_QUERY = 1000
+_IDENTIFIER = re.compile(r"(?a)--\w[\w-]*|\w+(?:(?:[._/]|::)\w+)+|\b(?:[a-z]+[A-Z]|[A-Z][a-z]+[A-Z]|[A-Za-z]+\d)\w*")
+_ASKS_FOR_NUMBER = re.compile(r"\b(?:how (?:many|much|big|large|long|old|far)|when|year|size)\b|多少|多久|哪一?年|何时")
+_NUMBER = re.compile(r"(?<![a-z\d])\d|[一二两三四五六七八九十百千万][个年月日天元岁]")
+
+
+class Ranking(NamedTuple):
+    #: The logarithm of each passage's odds for each of its characters, up to a constant.
+    scores: list[float]
+    #: Whether any word of the query is there. If none is, the scores only prefer the start.
+    matched: bool
+
+
+def rank(passages: Sequence[Passage], query: str, language: str = "") -> Ranking:
+    signs, matched = read_signs(passages, query, language)
+    weighted = ([WEIGHTS[name] * value for value in values] for name, values in signs.items())
+    return Ranking(list(map(sum, zip(*weighted, strict=True))), matched)
+
+
+def read_signs(passages: Sequence[Passage], query: str, language: str) -> tuple[dict[str, list[float]], bool]:
+    """Each sign of `WEIGHTS` for each passage, and whether the query matched."""
+    query = query[:_LONGEST_QUERY].strip().strip("\"'`“”‘’「」").strip()
+    titles = [passage.nearest_titles for passage in passages]
+    distinct = {title: len(passages) + at for at, title in enumerate(dict.fromkeys(titles))}
+    texts = Texts([*(passage.words for passage in passages), *distinct])
+    under = _passages_under(titles, distinct)
+    folded = fold(query)
+    terms = [term._replace(counts=_with_titles(term.counts, under)) for term in count_terms(texts, folded, language)]
+
+    # A query of one word, or of signs such as `?.`, is looked up as an identifier is.
+    lone = [query] if query.isascii() and len(query.split()) == 1 else []
+    identifiers = _share_held(texts, under, len(passages), lone or _IDENTIFIER.findall(query)[:8])
+    phrase = _share_held(texts, under, len(passages), [] if lone else [query])
+    own, nearby = _bm25(passages, terms)
+    scale = math.sqrt(max(own, default=0)) or 1
+    wants_number = _ASKS_FOR_NUMBER.search(folded)
+    sections: Counter[tuple[int, int]] = Counter()
+    for passage in passages:
+        sections[passage.source, passage.section] += len(passage.words)
+    top = passages[0].start if passages else 0
+    signs = {
+        "words": [score / scale for score in own],
+        "nearby": standardised(nearby),
+        "any": [float(score > 0) for score in own],
+        "identifier": identifiers if lone else [share / 3 for share in identifiers],
+        "phrase": phrase,
+        "number": [float(bool(wants_number and _NUMBER.search(text))) for text in texts.each[: len(passages)]],
+        "depth": [math.log1p(max(passage.start - top, 0) / 1000) for passage in passages],
+        "section": [math.log(min(max(sections[p.source, p.section], 300), 10_000)) for p in passages],
+        "order": [math.log1p(passage.source) for passage in passages],
+    }
+    return signs, any(identifiers) or any(phrase) or any(term.found for term in terms)
+
+
+def standardised(values: list[float]) -> list[float]:
+    """In standard deviations from the mean, so that a value counts for more the more it stands out."""
+    mean = sum(values) / max(len(values), 1)
+    deviation = math.sqrt(sum((value - mean) ** 2 for value in values) / max(len(values), 1))
+    return [(value - mean) / deviation for value in values] if deviation > 1e-9 else [0.0] * len(values)
+
+
+def _share_held(texts: Texts, under: dict[int, list[int]], size: int, literals: list[str]) -> list[float]:
+    """The share of the literals that each passage, or a title over it, holds exactly."""
+    shares = [0.0] * size
+    for literal in filter(str.strip, map(fold, literals)):
+        for at in _with_titles(dict(texts.count_exactly(literal.strip())), under):
+            shares[at] += 1 / len(literals)
+    return shares
+
+
+def _passages_under(titles: list[str], distinct: dict[str, int]) -> dict[int, list[int]]:
+    under: dict[int, list[int]] = {index: [] for index in distinct.values()}
+    for at, title in enumerate(titles):
+        under[distinct[title]].append(at)
+    return under
+
+
+def _with_titles(counts: dict[int, float], under: dict[int, list[int]]) -> dict[int, float]:
+    """A word in a title counts, for less, in each passage under it."""
+    merged = {at: count for at, count in counts.items() if at not in under}
+    for title in counts.keys() & under.keys():
+        for at in under[title]:
+            merged[at] = merged.get(at, 0) + _TITLE_SHARE * min(counts[title], 1)
+    return merged
+
+
+def _bm25(passages: Sequence[Passage], terms: list[Term]) -> tuple[list[float], list[float]]:
+    """Score each passage alone, and together with its neighbours on the same page."""
+    size = len(passages)
+    lengths, sources = [len(passage.words) for passage in passages], [passage.source for passage in passages]
+    average = sum(lengths) / max(size, 1) or 1
+    damping = [_K1 * (1 - _B + _B * length / average) for length in lengths]
+    own, nearby = [0.0] * size, [0.0] * size
+    for counts, weight, _ in terms:
+        holders = sum(min(count, 1) for count in counts.values())
+        rarity = weight * math.log(1 + (size - holders + 0.5) / (holders + 0.5))
+        around: dict[int, float] = {}
+        for at, count in counts.items():
+            own[at] += rarity * count / (count + damping[at])
+            for step, share in _NEIGHBOURS.items():
+                if 0 <= at + step < size and sources[at + step] == sources[at]:
+                    around[at + step] = around.get(at + step, 0) + share * count
+        for at, count in around.items():
+            nearby[at] += rarity * count / (count + 2.2 * damping[at])
+    return own, nearby

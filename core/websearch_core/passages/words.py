@@ -1,0 +1,169 @@
+"""Counts a query's words in passages, whatever their case, accents, endings or Chinese script."""
+
+import functools
+import re
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from itertools import accumulate, chain, pairwise
+from typing import NamedTuple
+from unicodedata import normalize
+
+from .vocabulary import COMMON_CHARACTERS, COMMON_WORDS, SYNONYMS
+
+# Scripts without spaces between words (Thai, Lao, Myanmar, Khmer, kana, Han), and hangul, whose words take suffixes.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
+# `\w` leaves out combining marks, which are part of a word in Arabic, Hebrew and the scripts of India.
+_MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
+_WORD = re.compile(rf"(?:[^\W_{_UNSPACED}]++|[{_MARKS}])++")
+_UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
+_HAN = re.compile("[\u3400-\u9fff]")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_ASCII_GAPS = bytes(byte if chr(byte).isalnum() else ord(" ") for byte in range(128)).ljust(256)
+# A script that is written for one stemmer's language above all others.
+_SCRIPTS = {"ru": "[а-я]", "el": "[α-ω]", "ar": "[\u0621-\u064a]", "hi": "[\u0904-\u0939]", "ta": "[\u0b85-\u0bb9]"}
+_MOST_TERMS = 64
+_PREFIX = 5
+_NEAR_MATCH = 0.4  # what a synonym, or a word that starts alike, counts for
+_CHARACTER = 0.4  # the weight of one character beside that of a pair
+
+
+class Term(NamedTuple):
+    """A word of the query, and how often each text holds it, by the text's index."""
+
+    counts: dict[int, float]
+    weight: float
+    #: Whether it is really there. Synonyms and single characters help to rank, but make no match on their own.
+    found: bool
+
+
+def fold(text: str) -> str:
+    """In lower case and simplified Chinese, without full-width forms and ligatures."""
+    if text.isascii():
+        return text.lower()
+    text = normalize("NFKC", text).casefold()
+    return _simplifier()(text.encode(errors="replace").decode()) if _HAN.search(text) else text
+
+
+@functools.cache
+def _simplifier() -> Callable[[str], str]:
+    import opencc
+
+    convert: Callable[[str], str] = opencc.OpenCC("t2s").convert
+    return convert
+
+
+class Texts:
+    """Folded texts, to count strings in all of them at once."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self.each = [fold(text) for text in texts]
+        self._joined = "\0".join(self.each)
+        self._ends = list(accumulate(len(text) + 1 for text in self.each))
+
+    def count(self, pattern: str) -> Counter[int]:
+        return Counter(bisect_right(self._ends, found.start()) for found in re.finditer(pattern, self._joined))
+
+    def count_exactly(self, words: str) -> Counter[int]:
+        """Count folded words as they are written, but not inside a longer word."""
+        first, *rest = map(re.escape, words.split())
+        # The literal comes first, so that the regex engine can skip ahead to it.
+        before = f"(?<![a-z0-9_]{first})" if re.match("[a-z0-9_]", words) else ""
+        after = "(?![a-z0-9_])" if re.match("[a-z0-9_]", words[-1]) else ""
+        return self.count(r"\s+".join([first + before, *rest]) + after)
+
+
+def count_terms(texts: Texts, query: str, language: str) -> list[Term]:
+    """The terms of a folded query. `language` is the one that the texts declare, if any."""
+    return [*_spaced_terms(texts, query, language), *_unspaced_terms(texts, query)]
+
+
+def _spaced_terms(texts: Texts, query: str, language: str) -> list[Term]:
+    if not (asked := list(dict.fromkeys(_WORD.findall(query)))):
+        return []
+    words = [_words(text) for text in texts.each]
+    frequency = Counter(chain.from_iterable(words))
+    language = language.lower().replace("_", "-").partition("-")[0]
+    stem = _stemmer(language) or _stemmer(language := _guess_language(frequency, query)) or list
+    common = COMMON_WORDS.get(language, COMMON_WORDS["en"])
+    telling = [word for word in asked if word not in common]
+    asked = (telling if telling or _UNSPACED_RUN.search(query) else asked)[:_MOST_TERMS]
+    known = list(frequency)
+    plain = _unaccented(known)
+    by_stem = defaultdict(list)
+    for word, root in zip(known, _unaccented(stem(known)), strict=True):
+        by_stem[root].append(word)
+
+    roots = dict(zip(_unaccented(stem(asked)), _unaccented(asked), strict=True))
+    synonyms = _synonyms("en") if language == "en" else {}
+    matches: dict[str, list[tuple[int, float]]] = defaultdict(list)
+    found = []
+    for index, (root, word) in enumerate(roots.items()):
+        prefix = word[:_PREFIX] if word.isalpha() and len(word) >= _PREFIX else "\0"
+        alike = {each: form for each, form in zip(known, plain, strict=True) if prefix in form or word == form}
+        shares = {each: _NEAR_MATCH for other in synonyms.get(root, ()) for each in by_stem[other]}
+        shares |= {each: _NEAR_MATCH for each, form in alike.items() if form.startswith(prefix) or word in form}
+        shares |= dict.fromkeys([*by_stem[root], *(each for each, form in alike.items() if form == word)], 1.0)
+        found.append(bool(by_stem[root]) or any(word in form for form in alike.values()))
+        for each, share in shares.items():
+            matches[each].append((index, share))
+
+    counts: list[dict[int, float]] = [defaultdict(float) for _ in roots]
+    for at, held in enumerate(words):
+        for word in filter(matches.__contains__, held):
+            for index, share in matches[word]:
+                counts[index][at] += share
+    return [Term(each, 1, is_there) for each, is_there in zip(counts, found, strict=True)]
+
+
+def _unspaced_terms(texts: Texts, query: str) -> list[Term]:
+    """Without spaces to tell words by, each pair of characters is a term, and each character a lesser one."""
+    runs = _UNSPACED_RUN.findall(query)
+    pairs = [first + second for run in runs for first, second in pairwise(run)]
+    pieces = list(dict.fromkeys([*pairs, *"".join(runs)]))
+    telling = [piece for piece in pieces if piece not in COMMON_CHARACTERS]
+    terms = []
+    for piece in (telling or pieces)[: 2 * _MOST_TERMS]:
+        counts: dict[int, float] = dict(texts.count(piece))
+        whole = len(piece) == 2 or piece in runs or len(telling) == 1
+        terms.append(Term(counts, 1 if whole else _CHARACTER, whole and bool(counts)))
+        for other in _synonyms("zh").get(piece, ()):
+            for at, count in texts.count(other).items():
+                counts[at] = counts.get(at, 0) + _NEAR_MATCH * count
+    return terms
+
+
+def _words(text: str) -> list[str]:
+    if text.isascii():  # several times faster than the regex
+        return text.encode().translate(_ASCII_GAPS).decode().split()
+    return _WORD.findall(text)
+
+
+def _unaccented(words: list[str]) -> list[str]:
+    return [word if word.isascii() else _ACCENTS.sub("", normalize("NFD", word)) for word in words]
+
+
+def _stemmer(language: str) -> Callable[[list[str]], list[str]] | None:
+    """A new one each time, since threads cannot share one."""
+    import Stemmer
+
+    try:
+        stem: Callable[[list[str]], list[str]] = Stemmer.Stemmer(
+            {"nb": "no", "nn": "no"}.get(language, language), 0
+        ).stemWords
+    except (KeyError, UnicodeError):
+        return None
+    return stem
+
+
+def _guess_language(frequency: Counter[str], query: str) -> str:
+    for language, letters in _SCRIPTS.items():
+        if re.search(letters, query):
+            return language
+    return max(COMMON_WORDS, key=lambda language: sum(frequency[word] for word in COMMON_WORDS[language]))
+
+
+@functools.cache
+def _synonyms(language: str) -> dict[str, set[str]]:
+    stem = _stemmer(language) or list
+    return {word: set(group) - {word} for group in map(stem, SYNONYMS) for word in group}
