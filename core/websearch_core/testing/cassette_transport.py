@@ -1,8 +1,10 @@
 """The transport of a call that runs under a cassette."""
 
+import asyncio
 import contextlib
+import functools
 import math
-from collections.abc import AsyncIterator, Hashable
+from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
 from dataclasses import replace
 from typing import Any
 
@@ -13,6 +15,7 @@ from ..net.errors import NetError
 from ..net.lookup import Guard
 from ..net.transport import LiveTransport
 from .exchange import SILENCE, Exchange
+from .holds import hold_request, record_hold, replay_hold
 from .open_cassette import OpenCassette
 from .recording import recorded
 from .replay_clock import ReplayClock
@@ -39,6 +42,7 @@ class CassetteTransport:
     def __init__(self, cassette: OpenCassette, clock: ReplayClock) -> None:
         self._cassette, self._clock = cassette, clock
         self._played: set[int] = set()
+        self._put_off: dict[object, Callable[[], Awaitable[None]]] = {}
 
     @contextlib.asynccontextmanager
     async def stream(self, request: httpx.Request, guard: Guard | None = None) -> AsyncIterator[httpx.Response]:
@@ -68,6 +72,16 @@ class CassetteTransport:
         if exchange and exchange.fault:
             raise exchange.fault
         return None
+
+    async def hold(self, name: str, wait: Callable[[], Awaitable[None]]) -> None:
+        """Limits apply only to what is really sent."""
+        stored = hold_request(self._cassette, name)
+        if not self._cassette.records:
+            await replay_hold(self._cassette, stored, self._clock)
+        elif self._cassette.replays:  # it is not yet known whether the request will be sent
+            self._put_off[asyncio.current_task()] = functools.partial(record_hold, self._cassette, stored, wait)
+        else:
+            await record_hold(self._cassette, stored, wait)
 
     async def _replay(self, request: httpx.Request, stored: Any, guard: Guard | None) -> Exchange | None:
         """Wait as long as the recording did, and return its exchange. None means that there is one to record."""
@@ -119,6 +133,8 @@ class CassetteTransport:
             if request.extensions.get("cache") and exchange.status == httpx.codes.OK and not exchange.fault:
                 self._cassette.pages[_page_key(request)] = replace(exchange, seconds=0)
 
+        if wait := self._put_off.pop(asyncio.current_task(), None):
+            await wait()
         in_query = (value for name, value in request.url.params.multi_items() if secrets.is_secret_name(name))
         self._cassette.scrub_again_for((*header_secrets(request.headers), *in_query))
         with self._cassette.recording(stored, self._played) as store:

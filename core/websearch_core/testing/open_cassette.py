@@ -2,6 +2,7 @@
 
 import contextlib
 import time
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
@@ -21,6 +22,7 @@ class OpenCassette:
         self.tool_names: set[str] = set()
         #: The pages recorded since it was opened, which a client with a cache would not download again.
         self.pages: dict[Hashable, Exchange] = {}
+        self.holds: Counter[str] = Counter()
         self._loaded = {id(response) for response in cassette.responses}
         self._played: set[int] = set()
         self._under_way: set[int] = set()
@@ -68,22 +70,24 @@ class OpenCassette:
         return Exchange.from_vcr(matches[-1]) if matches and not self.records else None
 
     @contextlib.contextmanager
-    def recording(self, request: Any, played_in_call: set[int]) -> Iterator[Callable[[Exchange], None]]:
-        """Yield a function that stores the request's exchange. Until it is called, the request stands as unanswered.
+    def recording(self, request: Any, played_in_call: set[int]) -> Iterator[Callable[[Exchange | None], None]]:
+        """Yield a function that stores the request's exchange, or for None, nothing.
 
-        That is written first, since the cassette may be saved before a cancelled request has unwound.
+        Until then it stands as unanswered, since the cassette may be saved before a cancelled request has unwound.
         """
         unanswered, began = Exchange(fault=SILENCE).to_vcr(), time.monotonic()
         entry = (self.cassette.filter_request(request), unanswered)
 
-        def store(exchange: Exchange) -> None:
+        def store(exchange: Exchange | None) -> None:
             self.cassette.data.remove(entry)
             played_in_call.discard(id(unanswered))
-            self.add(request, exchange, played_in_call)
+            self.cassette.dirty = len(self.cassette) > len(self._loaded)
+            if exchange:
+                self.add(request, exchange, played_in_call)
 
+        self._under_way.add(id(unanswered))
         self.cassette.data.append(entry)
         self.cassette.dirty = True
-        self._under_way.add(id(unanswered))
         played_in_call.add(id(unanswered))
         try:
             yield store
