@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from ..runtime.workers import off_loop
 from .base import MAX_BYTES, Options
 from .document import Document, Download
 from .html import html_to_markdown
@@ -31,17 +30,22 @@ async def convert(
         time_left: Gives the seconds until the caller's deadline, and is asked after `on_start`. A PDF that needs
             longer comes back in time with its first pages, a note, and `complete` false.
     """
-    reader, options = format_of(download), Options(whole_page, max_bytes)
-    if reader.is_bounded(download):
-        return await off_loop(reader.convert, download, options, on_start=on_start)
-
+    # Workers load this package too, and would take twice as long to start with these.
     from ..runtime.processes import in_process
+    from ..runtime.telemetry import span
+    from ..runtime.workers import off_loop
+
+    reader, options = format_of(download), Options(whole_page, max_bytes)
 
     def prepare() -> tuple[Callable[[Download, Options], Document], tuple[Download, Options]]:
         on_start()
         return reader.convert, (download, replace(options, deadline=time.monotonic() + time_left()))
 
-    return await in_process(prepare, len(download.body))
+    bounded = reader.is_bounded(download)
+    with span("convert", format=reader.name, bytes=len(download.body), worker=not bounded):
+        if bounded:
+            return await off_loop(reader.convert, download, options, on_start=on_start)
+        return await in_process(prepare, len(download.body))
 
 
 def read(body: bytes, content_type: str, url: str, deadline: float | None = None) -> Document:

@@ -1,0 +1,91 @@
+"""Groups a page's lines into blocks, and puts them in reading order."""
+
+import re
+from itertools import pairwise
+
+from .model import Block, Box, Line, Page
+from .tables import take_tables, whole_lines
+
+_MOST_BLOCKS_TO_ORDER = 300
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
+
+
+def find_blocks(page: Page) -> list[Block]:
+    blocks: list[Block] = []
+    parts = whole_lines(take_tables(page))
+    pitch = _usual_pitch([part for part in parts if isinstance(part, Line)])
+    for part in parts:
+        if isinstance(part, Block):
+            blocks.append(part)
+        elif blocks and not blocks[-1].rows and _follows(blocks[-1].lines[-1], part, pitch, page.heading_boxes):
+            blocks[-1].lines.append(part)
+        else:
+            blocks.append(Block([part]))
+    return _in_reading_order(blocks, page)
+
+
+def _usual_pitch(lines: list[Line]) -> float:
+    """The distance between the lines of a paragraph, in font sizes."""
+    pitches = sorted(
+        pitch
+        for above, below in pairwise(lines)
+        if len(above.text) > 30 and 0.8 < (pitch := (below.y - above.y) / below.size) < 2.6
+    )
+    return pitches[len(pitches) // 3] if len(pitches) > 3 else 1.3
+
+
+def _follows(above: Line, below: Line, pitch: float, heading_boxes: list[Box]) -> bool:
+    """Whether a line carries on the block of the line before it."""
+    size = max(above.size, below.size)
+    if not (above.upright and below.upright):
+        return above.upright == below.upright and abs(above.left - below.left) < 2.2 * size
+    if not 0.5 * size < below.y - above.y < max(pitch * 1.15, 1.35) * size:
+        return False
+    if below.left > above.right + size or below.right < above.left - size:
+        return above.monospaced and below.monospaced
+    if abs(above.size - below.size) > 0.11 * size:
+        return False
+    if any(box.holds(above) != box.holds(below) for box in heading_boxes) and not (above.bold and below.bold):
+        return False
+    # A change of font ends a block, unless the sentence just runs on.
+    same_font = (above.bold, above.monospaced) == (below.bold, below.monospaced)
+    return same_font or (above.right > below.right - 2 * size and len(above.text) > 40 and not above.monospaced)
+
+
+def _in_reading_order(blocks: list[Block], page: Page) -> list[Block]:
+    """Keep the order in which the file draws the blocks, which is mostly right, unless the page plainly differs.
+
+    It does so when a block is drawn before one that stands above it, or beside it on the side where reading starts.
+    """
+    if len(blocks) > _MOST_BLOCKS_TO_ORDER or 2 * sum(line.upright for line in page.lines) < len(page.lines):
+        return blocks
+    boxes = [block.box for block in blocks]
+    if 2 * sum(bool(_RIGHT_TO_LEFT.search(line.text)) for line in page.lines) > len(page.lines):
+        boxes = [Box(-box.right, box.top, -box.left, box.bottom) for box in boxes]
+    top, bottom = min((box.bottom for box in boxes), default=0), max((box.top for box in boxes), default=0)
+    # What stands alone in the top or bottom margin comes first or last, whichever column it is over.
+    bands = [
+        -1 if box.top < top and box.bottom < 0.1 * page.height else box.bottom > bottom and box.top > 0.88 * page.height
+        for box in boxes
+    ]
+    order: list[int] = []
+    waiting = dict.fromkeys(sorted(range(len(blocks)), key=bands.__getitem__))
+
+    def place(index: int) -> None:
+        del waiting[index]
+        for other in [
+            other for other in waiting if bands[other] == bands[index] and _precedes(boxes[other], boxes[index])
+        ]:
+            if other in waiting:
+                place(other)
+        order.append(index)
+
+    while waiting:
+        place(next(iter(waiting)))
+    return [blocks[index] for index in order]
+
+
+def _precedes(one: Box, other: Box) -> bool:
+    if one.left < other.right and other.left < one.right:
+        return one.bottom < other.top + 2 and one.top < other.top
+    return one.right <= other.left and one.top < other.bottom and other.top < one.bottom

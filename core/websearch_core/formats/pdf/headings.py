@@ -1,0 +1,91 @@
+"""Marks headings: those that the bookmarks name, and those that look the part."""
+
+import re
+from collections import defaultdict
+from itertools import zip_longest
+
+from .model import Block, Line, Page
+from .navigation import Bookmark
+from .words import letters
+
+_NUMBERING = re.compile(r"(?:\d{1,2}|[A-Z](?=\.\d))(?:\.\d{1,2})*(?=\.?\s+\D)")
+_CAPTION = re.compile(r"(?:fig(?:ure)?|table|chart|source|notes?|图|表)\b\.?\s*[\d:]", re.IGNORECASE)
+_LEADER = re.compile(r"(?:\. ?){4}")
+# How many letters a page may put before a bookmark's title, as in "Appendix B".
+_LONGEST_LABEL = 12
+
+
+def mark_headings(pages: list[Page], bookmarks: list[Bookmark], body_size: float) -> None:
+    by_page: defaultdict[int, list[Bookmark]] = defaultdict(list)
+    for bookmark in bookmarks:
+        by_page[bookmark.page].append(bookmark)
+    for page in pages:
+        for bookmark in by_page[page.number] if page.blocks else []:
+            _mark_bookmark(page, bookmark)
+    found = {
+        id(block): round(block.lines[0].size)
+        for page in pages
+        for block, following in zip_longest(page.blocks, page.blocks[1:])
+        if not block.level and _looks_like_heading(block, following, page, body_size)
+    }
+    sizes, above = sorted(set(found.values()), reverse=True), 0
+    for block in (block for page in pages for block in page.blocks):
+        if block.bookmarked:
+            above = block.level
+        elif id(block) in found:
+            numbering = _NUMBERING.match(block.text)
+            by_looks = numbering[0].count(".") + 1 if numbering else min(sizes.index(found[id(block)]) + 1, 3)
+            block.level = min(above + 1 if above else by_looks, 6)
+
+
+def _looks_like_heading(block: Block, following: Block | None, page: Page, body_size: float) -> bool:
+    if block.rows or len(block.lines) > 4 or not block.lines[0].upright:
+        return False
+    text, first = block.text, block.lines[0]
+    if len(text) > 200 or sum(map(str.isalpha, text)) < 2 or _LEADER.search(text) or _CAPTION.match(text):
+        return False
+    if any(box.holds(line) for box in page.heading_boxes for line in block.lines):
+        return True
+    if first.monospaced or text[0].islower() or text[-1] in ".,;。，；" or text.split()[-1].isdigit():
+        return False
+    if following is None or following.lines[0].size > first.size + 0.5 or following.box.top < block.box.bottom:
+        return False
+    introduces_text = len(following.text) > 80 and not all(line.bold for line in following.lines)
+    bold = all(line.bold for line in block.lines) and len(block.lines) <= 2 and first.size > 0.95 * body_size
+    return introduces_text and len(text) < 100 and (bold or first.size > 1.2 * body_size)
+
+
+def _mark_bookmark(page: Page, bookmark: Bookmark) -> None:
+    """Make a heading of the lines that hold the title, or else put the title in where the bookmark points."""
+    title, level = letters(bookmark.title), min(bookmark.level, 6)
+    matches = []
+    for index, block in enumerate(page.blocks):
+        if block.rows or block.bookmarked or not title:
+            continue
+        for start, line in enumerate(block.lines):
+            if found := _match(title, block.lines, start):
+                looseness, end = found
+                distance = abs(line.y - line.size - bookmark.y) if bookmark.y else 0
+                matches.append((distance // 60 + looseness, -line.size, distance, index, start, end))
+    if not matches:
+        index = next((i for i, block in enumerate(page.blocks) if block.lines[-1].y > bookmark.y), len(page.blocks))
+        line = Line(bookmark.title, 0, 0, bookmark.y, 1)
+        page.blocks.insert(index, Block([line], level=level, bookmarked=True))
+        return
+    *_, index, start, end = min(matches)
+    lines = page.blocks[index].lines
+    parts = [Block(lines[:start]), Block(lines[start:end], level=level, bookmarked=True), Block(lines[end:])]
+    page.blocks[index : index + 1] = [part for part in parts if part.lines]
+
+
+def _match(title: str, lines: list[Line], start: int) -> tuple[int, int] | None:
+    """If the lines from `start` spell the title, return how loosely, and where they end."""
+    text = ""
+    for end, line in enumerate(lines[start : start + 4], start + 1):
+        text += letters(line.text)
+        if text.endswith(title) and len(text) - len(title) <= _LONGEST_LABEL and (start == 0 or text == title):
+            return (0 if text == title else 1), end
+        if len(text) > len(title):
+            break
+    # A reference manual puts a summary after the name.
+    return (2, len(lines)) if start == 0 and len(lines) <= 2 and text.startswith(title) and len(text) < 100 else None

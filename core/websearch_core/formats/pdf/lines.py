@@ -1,0 +1,186 @@
+"""Reads a page's text layer as lines, each with its place and its font.
+
+A call into PDFium for every character would take longer than all else together, so only a few of each line are asked.
+"""
+
+import ctypes
+import math
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+import pypdfium2
+from pypdfium2 import raw
+
+from ...text.clean import one_line
+from ..document import Link
+from .model import Grid, Line
+
+SOFT_HYPHEN = "\xad"
+#: The least gap between two cells of a table, in font sizes.
+_CELL_GAP = 0.5
+# PDFium ends a line with CRLF, or with U+FFFE in place of a hyphen at its end. A lone CR may be TeX's "fl".
+_LINE = re.compile(r"[^ \r\n\ufffe](?:[^\r\n\ufffe]+|\r(?!\n))*+\ufffe?")
+_WEB_ADDRESS = re.compile(rb"https?://[!-~]+")
+_FIRST_LETTER, _LAST_LETTER = re.compile(r"\w"), re.compile(r".*(\w)")
+_SPACE = re.compile(r"(?<=\S)[ \t\xa0]+(?=\S)")
+_MAYBE_POWER = re.compile(r"(?<=\S)[-−+]?\d+(?!\d)")
+_RAISED = str.maketrans("0123456789-−+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺")
+_BOLD = re.compile(
+    r"bold|black|heavy|demi|-medi(?:ital)?$|cmbx|cmb10|sfbx|sfsx|[-.](?:bd|b|w[6-9])$|TB$", re.IGNORECASE
+)
+_MONOSPACED = re.compile(r"mono(?!type)|courier|consol|typewriter|menlo|nimbusmon|cms?l?tt|sftt|txtt|t1xtt|code", re.I)
+
+
+class _Font(NamedTuple):
+    size: float
+    y: float
+    bold: bool
+    monospaced: bool
+
+
+class TextLayer:
+    """The characters of one page."""
+
+    def __init__(self, page: pypdfium2.PdfPage) -> None:
+        self._layer = page.get_textpage()
+        self._handle = self._layer.raw
+        self._left, self._bottom, self._right, self._top = page.get_bbox()
+        self._rotation, self._page_width = page.get_rotation(), page.get_width()
+        self._x, self._y, self._unused = ctypes.c_double(), ctypes.c_double(), ctypes.c_double()
+        self._matrix, self._name = raw.FS_MATRIX(), ctypes.create_string_buffer(128)
+        self._rect = raw.FS_RECTF()
+
+    def lines(self, grids: Sequence[Grid] = ()) -> list[Line]:
+        """A line is split at its gaps if it is in or next to a table, is sparse, or runs off the page."""
+        lines: list[Line] = []
+        for match in _LINE.finditer(self._text()):
+            if not (text := match[0].rstrip(" \t\xa0\u3000")):
+                continue
+            line = self._line(text, match.start())
+            near = [grid for grid in grids if grid.box.distance(line.box)[1] < 5 * line.size]
+            pieces = [line]
+            if line.upright and (near or _is_sparse(line) or line.left < 0 or line.right > self._page_width):
+                cells = (cell for grid in near for row in grid.cells for cell in row if cell)
+                edges = [cell.left for cell in cells if cell.top < line.y - 0.3 * line.size < cell.bottom]
+                pieces = self._split(text, match.start(), line.size, edges) or pieces
+            if lines and _continues(lines[-1], pieces[0], _CELL_GAP if near else 1.5):
+                _extend(lines[-1], pieces.pop(0))
+            lines += pieces
+        return lines
+
+    def links(self) -> Iterator[Link]:
+        """The links to web pages, each with the words that it covers."""
+        page, position, link = self._layer.page, ctypes.c_int(), raw.FPDF_LINK()
+        address, rect = ctypes.create_string_buffer(2048), self._rect
+        while raw.FPDFLink_Enumerate(page, position, link):
+            size = raw.FPDFAction_GetURIPath(page.pdf, raw.FPDFLink_GetAction(link), address, len(address))
+            if 0 < size <= len(address) and _WEB_ADDRESS.fullmatch(address.value):
+                raw.FPDFLink_GetAnnotRect(link, rect)
+                words = self._layer.get_text_bounded(rect.left, rect.bottom, rect.right, rect.top)
+                yield Link(one_line(words), address.value.decode())
+
+    def _split(self, text: str, start: int, size: float, cell_edges: list[float]) -> list[Line]:
+        """The parts of a line between its wide spaces, and those that a cell starts in. Empty if there are none."""
+        cuts = [0]
+        for space in _SPACE.finditer(text):
+            last = start + space.start() - 1
+            left, right = self._origin(last)[0] + self._width(last), self._origin(start + space.end())[0]
+            if abs(right - left) > _CELL_GAP * size or any(left < edge < right + 1 for edge in cell_edges):
+                cuts.append(space.end())
+        spans = pairwise([*cuts, len(text)]) if cuts[1:] else ()
+        return [self._line(text[begin:end].rstrip(), start + begin) for begin, end in spans]
+
+    def _text(self) -> str:
+        """The text, with each character at the index that PDFium knows it by."""
+        count = self._layer.count_chars()
+        text: str = self._layer.get_text_range() if count else ""
+        if len(text) == count:
+            return text
+        codes = (raw.FPDFText_GetUnicode(self._handle, index) for index in range(count))
+        return "".join(
+            "\ufffe" if code == 2 and raw.FPDFText_IsHyphen(self._handle, index) else chr(min(code, 0x10FFFF))
+            for index, code in enumerate(codes)
+        )
+
+    def _line(self, text: str, start: int) -> Line:
+        (x1, y1), (x2, y2) = self._origin(start), self._origin(start + len(text) - 1)
+        size, y, bold, monospaced = self._main_font(text, start, y1)
+        upright = abs(y2 - y1) <= max(abs(x2 - x1), size)
+        left, right = min(x1, x2), max(x1, x2) + self._width(start + len(text) - 1)
+        advance = max(right - left, abs(y2 - y1)) / len(text)
+        if size < 2 and advance > size:  # a bitmap font may state its size in units of its own
+            size = 2 * advance
+        text = _MAYBE_POWER.sub(lambda number: self._with_power(number, start, size), text) if upright else text
+        return Line(text.replace("\ufffe", SOFT_HYPHEN), left, right, y, max(size, 1), bold, monospaced, upright)
+
+    def _main_font(self, text: str, start: int, first_y: float) -> _Font:
+        """The font in mid-line. It counts as bold or monospaced only if the line's ends are too."""
+        first = _FIRST_LETTER.search(text)
+        middle = _FIRST_LETTER.search(text, len(text) // 2) or first
+        font = self._font(start + (middle.start() if middle else 0))
+        last = _LAST_LETTER.match(text)
+        if not (first and last) or not (font.bold or font.monospaced or font.y != first_y):
+            return font
+        fonts = sorted([self._font(start + first.start()), font, self._font(start + last.start(1))])
+        return _Font(*fonts[1][:2], all(font.bold for font in fonts), all(font.monospaced for font in fonts))
+
+    def _with_power(self, number: re.Match[str], start: int, size: float) -> str:
+        """Write raised digits as such, since 10⁴ is not 104."""
+        before = self._origin(start + number.start() - 1)[1]
+        if not 0.2 * size < before - self._origin(start + number.end() - 1)[1] < 0.7 * size:
+            return number[0]
+        return "".join(
+            digit.translate(_RAISED) if before - self._origin(start + index)[1] > 0.2 * size else digit
+            for index, digit in enumerate(number[0], number.start())
+        )
+
+    def _font(self, index: int) -> _Font:
+        raw.FPDFText_GetMatrix(self._handle, index, self._matrix)
+        size = abs(raw.FPDFText_GetFontSize(self._handle, index)) * math.hypot(self._matrix.c, self._matrix.d)
+        self._name.value = b""
+        raw.FPDFText_GetFontInfo(self._handle, index, self._name, len(self._name), None)
+        return _Font(size, self._origin(index)[1], *_style(self._name.value))
+
+    def _width(self, index: int) -> float:
+        raw.FPDFText_GetLooseCharBox(self._handle, index, self._rect)
+        sideways = self._rotation in (90, 270)
+        return float(abs(self._rect.top - self._rect.bottom if sideways else self._rect.right - self._rect.left))
+
+    def _origin(self, index: int) -> tuple[float, float]:
+        raw.FPDFText_GetCharOrigin(self._handle, index, self._x, self._y)
+        x, y = self._x.value, self._y.value
+        match self._rotation:
+            case 90:
+                return y - self._bottom, x - self._left
+            case 180:
+                return self._right - x, y - self._bottom
+            case 270:
+                return self._top - y, self._right - x
+        return x - self._left, self._top - y
+
+
+@lru_cache(256)
+def _style(font_name: bytes) -> tuple[bool, bool]:
+    """Whether a font is bold, and whether it is monospaced. Its name tells more surely than its flags."""
+    name = font_name.decode("latin-1").rpartition("+")[2].replace("Unicode", "")
+    return bool(_BOLD.search(name)), bool(_MONOSPACED.search(name))
+
+
+def _is_sparse(line: Line) -> bool:
+    """Whether a line is wider than its characters would need, which is about half the font's size for each."""
+    columns = len(line.text) if line.text.isascii() else len(line.text.encode("gb18030", "replace"))
+    return line.right - line.left > columns * line.size * (0.7 if line.monospaced else 0.6)
+
+
+def _continues(line: Line, piece: Line, widest_gap: float) -> bool:
+    """PDFium also breaks a line where it steps up or down, as at a footnote's mark or in a formula."""
+    return line.is_level_with(piece) and -1 < (piece.left - line.right) / max(line.size, piece.size) < widest_gap
+
+
+def _extend(line: Line, piece: Line) -> None:
+    if line.y - piece.y > 0.2 * line.size and piece.size < line.size:
+        piece.text = re.sub(r"^[-−+]?\d+\b", lambda power: power[0].translate(_RAISED), piece.text)
+    line.extend(piece, " " if piece.left - line.right > 0.15 * max(line.size, piece.size) else "")

@@ -1,0 +1,86 @@
+"""Writes a page's blocks as Markdown."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+
+from ..markdown import fenced, table
+from .lines import SOFT_HYPHEN
+from .model import Block, Line
+from .words import UNSPACED, Joiner
+
+_BULLET = re.compile(r"(?:[•●○◦▪■□◆◇►▶➢➤‣⁃\ue000-\uf8ff] ?|[·∙*–-] )(?=\S)")
+_NUMBERED = re.compile(r"(?:\d{1,3}[.)]|\(?[a-z]\)|\[\d{1,3}\]|\(\d{1,2}\)) |\d{1,3}、")
+_LEADER = re.compile(r" ?(?:[.·…] ?){5,}")
+_BLANK_TO_FILL = re.compile("_{5,}")
+_SENTENCE_END = re.compile(r"[.!?:。！？：][\"”’)]?$")
+_FIRST_WORD = re.compile(f"[{UNSPACED}]{{1,2}}|\\S*")
+# What would start a heading, a fence, a rule or one of our page markers.
+_MARKUP = re.compile(r"^(?=#{1,6}(?: |$)|```|~~~|<!--|[-=_]+$)", re.MULTILINE)
+
+
+def write_page(blocks: list[Block], joiner: Joiner) -> str:
+    parts: list[str] = []
+    for is_code, group in groupby(blocks, _is_code):
+        run = list(group)
+        parts += [_code(run)] if is_code else (_write(block, joiner) for block in run)
+    return "\n\n".join(parts)
+
+
+def _is_code(block: Block) -> bool:
+    return not (block.level or block.rows) and all(line.monospaced for line in block.lines)
+
+
+def _code(blocks: list[Block]) -> str:
+    """The text layer has no indentation, so it is worked out from where each line starts."""
+    margin = min(block.box.left for block in blocks)
+
+    def indented(line: Line) -> str:
+        columns = round((line.left - margin) * len(line.text) / max(line.right - line.left, 1))
+        return " " * min(columns, 80) + line.text.replace(SOFT_HYPHEN, "-")
+
+    return fenced("\n\n".join("\n".join(map(indented, block.lines)) for block in blocks))
+
+
+def _write(block: Block, joiner: Joiner) -> str:
+    if block.rows:
+        return table([[joiner.join(line.text for line in cell) for cell in row] for row in block.rows])
+    if block.level:
+        return f"{'#' * block.level} {joiner.join(line.text for line in block.lines)}"
+    written = ""
+    for lines in _paragraphs(block):
+        text = _LEADER.sub(" … ", joiner.join(line.text for line in lines)).strip()
+        text = _BLANK_TO_FILL.sub("____", text)
+        if bullet := _BULLET.match(text):
+            text = f"- {text[bullet.end() :]}"
+        new_paragraph = _SENTENCE_END.search(written[-3:]) and not (bullet or _NUMBERED.match(text))
+        written += ("\n\n" if new_paragraph else "\n") + text
+    return _MARKUP.sub(r"\\", written.lstrip())
+
+
+def _paragraphs(block: Block) -> Iterator[list[Line]]:
+    """Split a block where a line was ended on purpose, and not for want of room."""
+    edge, lines = block.box.right, block.lines[:1]
+    for line in block.lines[1:]:
+        if _is_break(lines[-1], line, edge, lines[0]):
+            yield lines
+            lines = []
+        lines.append(line)
+    yield lines
+
+
+def _is_break(above: Line, below: Line, edge: float, first: Line) -> bool:
+    if above.text.endswith(SOFT_HYPHEN) or not above.upright:
+        return False
+    if (_BULLET.match(below.text) and (below.text[0] not in "–-*" or _BULLET.match(first.text))) or _LEADER.search(
+        above.text
+    ):
+        return True
+    ended = _SENTENCE_END.search(above.text[-3:])
+    if _NUMBERED.match(below.text) and (ended or _NUMBERED.match(first.text)):
+        return True
+    if ended and above is not first and below.left > above.left + 0.8 * below.size:
+        return True
+    word = _FIRST_WORD.match(below.text)
+    word_width = (len(word[0]) + 1 if word else 0) * (below.right - below.left) / len(below.text)
+    return edge - above.right > 1.2 * word_width + (1 if ended else 3) * below.size

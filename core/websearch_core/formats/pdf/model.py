@@ -1,0 +1,106 @@
+"""The parts of a PDF's page. Positions are in points from the top left corner of the page as it is shown."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ..document import Link
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    def distance(self, other: "Box") -> tuple[float, float]:
+        """The gaps between two boxes, across and down. Each is negative where they overlap, by as much."""
+        across = max(self.left, other.left) - min(self.right, other.right)
+        return across, max(self.top, other.top) - min(self.bottom, other.bottom)
+
+    def holds(self, line: "Line") -> bool:
+        """Whether the middle of the line is inside."""
+        return self.top <= line.y - 0.3 * line.size <= self.bottom and (
+            self.left - 2 <= (line.left + line.right) / 2 <= self.right + 2
+        )
+
+
+def around(boxes: Iterable[Box]) -> Box:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return Box(min(lefts), min(tops), max(rights), max(bottoms))
+
+
+class Grid(NamedTuple):
+    """Where a table is, and where its cells are. An empty cell has no box."""
+
+    box: Box
+    cells: list[list[Box | None]]
+
+
+@dataclass(slots=True)
+class Line:
+    """One line of text."""
+
+    text: str
+    left: float
+    right: float
+    y: float  # of the baseline
+    size: float
+    bold: bool = False
+    monospaced: bool = False
+    upright: bool = True
+
+    def extend(self, piece: "Line", separator: str = " ") -> None:
+        """Add text that follows on the same line. The longer part decides the font."""
+        if len(piece.text) > len(self.text) and piece.size > 0.85 * self.size:
+            self.y, self.size, self.bold, self.monospaced = piece.y, piece.size, piece.bold, piece.monospaced
+        self.text += separator + piece.text
+        self.left, self.right = min(self.left, piece.left), max(self.right, piece.right)
+
+    def is_level_with(self, other: "Line") -> bool:
+        return self.upright and other.upright and abs(self.y - other.y) < 0.65 * max(self.size, other.size)
+
+    @property
+    def box(self) -> Box:
+        return Box(self.left, self.y - 0.7 * self.size, self.right, self.y + 0.1 * self.size)
+
+
+@dataclass(slots=True)
+class Block:
+    """Lines that belong together: running text, code, a heading or a table."""
+
+    lines: list[Line]
+    #: The lines of each cell, if it is a table.
+    rows: list[list[list[Line]]] | None = None
+    #: From 1 to 6 for a heading, and otherwise 0.
+    level: int = 0
+    #: Whether it is a heading that a bookmark names.
+    bookmarked: bool = False
+
+    @property
+    def text(self) -> str:
+        return " ".join(line.text for line in self.lines)
+
+    @property
+    def box(self) -> Box:
+        return around(line.box for line in self.lines)
+
+
+@dataclass(slots=True)
+class Page:
+    """One page, as the steps of reading fill it in."""
+
+    number: int  # from 1
+    height: float = 0
+    #: In the order that the file draws them.
+    lines: list[Line] = field(default_factory=list)
+    #: Where liteparse sees headings and tables.
+    heading_boxes: list[Box] = field(default_factory=list)
+    grids: list[Grid] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    scanned: bool = False
+    damaged: bool = False
+    #: Whether text beyond its edge was left out.
+    overflows: bool = False
+    #: In reading order.
+    blocks: list[Block] = field(default_factory=list)

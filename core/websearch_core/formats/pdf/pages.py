@@ -1,0 +1,93 @@
+"""Takes from the file what each page holds: first the text of all pages, then their layout, as time allows."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+
+import pypdfium2
+from pypdfium2 import raw
+
+from ...errors import FetchError
+from ..base import Options
+from .layout import add_layout
+from .lines import TextLayer
+from .model import Page
+
+# Compressed pages can share one stream, so a small file can hold any amount of text.
+_MOST_CHARACTERS = 20_000_000
+#: Layout costs more than all else. In a longer document, it is done only for pages that seem to hold a table.
+_LONG_DOCUMENT = 500
+_LAYOUT_BATCH = 100
+_PAGES_PER_OPENING = 400
+# The steps that follow this module's take less than this share of the time that the text took, and a moment more.
+_FINISHING_SHARE, _FINISHING_SECONDS = 0.5, 0.25
+_SLOWEST_LAYOUT = 4  # times as long as a page's text
+
+
+def read_pages(body: bytes, page_count: int, options: Options) -> tuple[list[Page], bool]:
+    """Return the pages, and whether there was time for everything."""
+    pages: list[Page] = []
+    began, characters, spent = time.monotonic(), 0, 0.0
+
+    def has_time_for(seconds: float) -> bool:
+        return time.monotonic() + seconds + _FINISHING_SHARE * spent + _FINISHING_SECONDS < options.deadline
+
+    for pdf, number in _openings(body, range(1, page_count + 1)):
+        if pages and not has_time_for(0):
+            return pages, False
+        pages.append(page := Page(number))
+        _read_text(pdf, page, options.whole_page)
+        spent = time.monotonic() - began
+        characters += sum(len(line.text) for line in page.lines)
+        if characters > _MOST_CHARACTERS:
+            raise FetchError(f"The PDF holds more than {_MOST_CHARACTERS:,} characters.", "too_large")
+
+    wanted = [page for page in pages if page.lines and (len(pages) <= _LONG_DOCUMENT or _seems_tabular(page))]
+    for start in range(0, len(wanted), _LAYOUT_BATCH):
+        batch = wanted[start : start + _LAYOUT_BATCH]
+        if not has_time_for(_SLOWEST_LAYOUT * spent * len(batch) / len(pages)):
+            return pages, False
+        add_layout(body, batch)
+        for pdf, number in _openings(body, [page.number for page in batch if page.grids]):
+            _read_text(pdf, pages[number - 1], options.whole_page)  # again, to split its lines where the cells are
+    return pages, True
+
+
+def _openings(body: bytes, numbers: Sequence[int]) -> Iterator[tuple[pypdfium2.PdfDocument, int]]:
+    """Yield the open file with each page number. PDFium keeps all that it parses, so it is reopened at times."""
+    for start in range(0, len(numbers), _PAGES_PER_OPENING):
+        with closing(pypdfium2.PdfDocument(body)) as pdf:
+            for number in numbers[start : start + _PAGES_PER_OPENING]:
+                yield pdf, number
+
+
+def _read_text(pdf: pypdfium2.PdfDocument, page: Page, whole_page: bool) -> None:
+    try:
+        with closing(pdf[page.number - 1]) as source:
+            layer = TextLayer(source)
+            lines, page.links = layer.lines(page.grids), list(layer.links())
+            width, page.height = source.get_size()
+            # A page that was cut from a spread may still hold the text of its neighbour.
+            page.lines = [line for line in lines if whole_page or (line.right > 0 and line.left < width)]
+            page.overflows = len(page.lines) < len(lines)
+            page.scanned = _is_picture(source, sum(len(line.text) for line in lines))
+    except pypdfium2.PdfiumError:
+        page.damaged = True
+
+
+def _is_picture(source: pypdfium2.PdfPage, characters: int) -> bool:
+    """Whether a page shows something, but not as text. A scan may still have a stamp or a page number on it."""
+    if not characters:
+        return bool(raw.FPDFPage_CountObjects(source))
+    images = source.get_objects([raw.FPDF_PAGEOBJ_IMAGE]) if characters < 100 else ()
+    covered = sum((right - left) * (top - bottom) for left, bottom, right, top in (i.get_bounds() for i in images))
+    return bool(covered > 0.5 * source.get_width() * source.get_height())
+
+
+def _seems_tabular(page: Page) -> bool:
+    """Whether several rows have three parts or more, or many have two short ones."""
+    lines = [line for line in page.lines if not line.monospaced or len(line.text) > 8]
+    parts = Counter(round(line.y) for line in lines)
+    short_parts = Counter(round(line.y) for line in lines if len(line.text) < 30)
+    return sum(count >= 3 for count in parts.values()) >= 3 or sum(count >= 2 for count in short_parts.values()) >= 4
