@@ -32,7 +32,7 @@ class Target(NamedTuple):
     http2: bool
 
 
-class _Transport(httpx.AsyncHTTPTransport):
+class HttpxTransport(httpx.AsyncHTTPTransport):
     """httpx's transport over a connection of ours. Requests pass through it because vcrpy and tracers patch it.
 
     httpx has no argument for a network backend. Its constructor is skipped, so that it has no pool of its own to send
@@ -50,7 +50,7 @@ class Connection:
         self.target = target
         self.is_reused = False
         self._backend = Backend(None if target.route.proxy else target.guard)  # a proxy is the user's own choice
-        self._transport = _Transport(_httpcore_connection(target, self._backend))
+        self._transport = HttpxTransport(_httpcore_connection(target, self._backend))
 
     @property
     def is_reusable(self) -> bool:

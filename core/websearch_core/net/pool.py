@@ -16,7 +16,6 @@ from .errors import translate, wire_errors
 from .lookup import Guard
 from .routes import route
 from .slots import FairSlots
-from .tape import Tape
 
 IDLE_SECONDS = 60.0
 PAGES_PER_ORIGIN = 6  # as in browsers
@@ -49,23 +48,15 @@ class Pool:
         async with (self._pages if is_page else self._services).slot(target.route.origin):
             if on_start := request.extensions.get("on_start"):
                 on_start()
-            held = []
-
-            async def send() -> httpx.Response:
-                connection, response = await self._send(target, request)
-                held.append(connection)
-                return response
-
+            connection, response = await self._send(target, request)
             is_read = False
             try:
-                response = await (Tape.current.send(request, send) if Tape.current else send())
                 yield response
                 is_read = response.is_closed
             except wire_errors() as error:
                 raise translate(error) from None
             finally:
-                for connection in held:
-                    (self._keep if is_read and connection.is_reusable else self._close)(connection)
+                (self._keep if is_read and connection.is_reusable else self._close)(connection)
 
     async def _send(self, target: Target, request: httpx.Request) -> tuple[Connection, httpx.Response]:
         """Send a request, and again on a new connection if the fault lay with the old one or with HTTP/2."""

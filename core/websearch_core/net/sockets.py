@@ -7,8 +7,7 @@ from typing import Any
 import aiohappyeyeballs
 import httpcore
 
-from .lookup import Guard as Guard
-from .lookup import resolve as resolve
+from .lookup import Guard, resolve
 
 _MOST_UNREAD = 128 * 1024
 

@@ -38,6 +38,3 @@ class LiveTransport:
             await resolve(*origin(url)[1:], guard)
         except socket.gaierror as error:
             raise translate(error) from None
-
-
-stream = LiveTransport().stream

@@ -38,7 +38,7 @@ def _environment() -> Environment:
 @contextlib.contextmanager
 def switched_to(cassette: Any) -> Iterator[None]:
     """Cassettes may close in any order, so the first one to open applies the patches and the last one removes them."""
-    from ..net.connection import _Transport
+    from ..net.connection import HttpxTransport
 
     opened = OpenCassette(cassette)
     with _lock:
@@ -46,7 +46,7 @@ def switched_to(cassette: Any) -> Iterator[None]:
             _patches.enter_context(mock.patch.object(Environment, "current", staticmethod(_environment)))
             # We record our own requests. vcrpy's patch of httpx would store them again, and read each reply whole.
             send = inspect.unwrap(httpx.AsyncHTTPTransport.handle_async_request)
-            _patches.enter_context(mock.patch.object(_Transport, "handle_async_request", send))
+            _patches.enter_context(mock.patch.object(HttpxTransport, "handle_async_request", send))
         _opened_here.set((*(each for each in _opened_here.get() if each in _open), opened))
         _open.append(opened)
     try:
