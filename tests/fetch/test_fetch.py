@@ -115,7 +115,7 @@ def test_windows_join_exactly_and_come_from_one_download(serve):
 
 
 def test_the_page_cache_is_bounded_in_bytes(serve, monkeypatch):
-    monkeypatch.setattr("websearch_core.fetch.pipeline.CACHE_BYTES", 100_000)
+    monkeypatch.setattr("websearch_core.fetch.cache.CACHE_BYTES", 100_000)
     server, pages = serve(text(LONG)), local()
     for path in "abcdea":
         pages.fetch(f"{server.url}/{path}")
@@ -326,7 +326,7 @@ def test_a_long_address_cannot_inflate_a_page(serve):
 
 
 def test_a_page_too_large_for_the_cache_is_still_read(serve, monkeypatch):
-    monkeypatch.setattr("websearch_core.fetch.pipeline.CACHE_BYTES", 1000)
+    monkeypatch.setattr("websearch_core.fetch.cache.CACHE_BYTES", 1000)
     assert local().fetch(serve(text(LONG)).url).total_chars == len(LONG)
 
 

@@ -1,26 +1,32 @@
 """`WebFetch`, the entry point for reading pages."""
 
+import copy
 import functools
+import os
 from collections.abc import Iterable, Sequence
 from typing import Any
-
-import httpx
 
 from ..errors import FetchError
 from ..net.guard import AddressGuard
 from ..passages.rerank import Reranker
 from ..runtime import loop
-from ..runtime.context import CallContext
+from ..runtime.context import both
+from ..store import Store, check_store
 from ..text import globs
-from ..text.typed import given, validate
+from ..text.typed import given, lifetime, validate
+from .headers import HostHeaders, SiteHeaders
 from .hosted import KimiCodeReader
-from .options import FetchOptions
+from .options import ClientOptions, FetchOptions, fetchers_of
 from .page import Page
 from .pipeline import Pipeline
 from .policy import Policy
 from .readers import UrlFetcher
-from .urls import UrlGlobs, parse_url
-from .view import view
+from .sender import Sender
+from .single import fetch_one
+from .url_globs import UrlGlobs
+from .urls import split_url
+
+CACHE_SECONDS = 600
 
 
 class WebFetch:
@@ -32,29 +38,56 @@ class WebFetch:
         allow_networks: str | Iterable[str] | None = None,
         allow: globs.Patterns = None,
         deny: globs.Patterns = None,
-        fetchers: Sequence[UrlFetcher] | None = None,
+        contact: str | None = None,
+        user_agent: str | None = None,
+        headers: HostHeaders | None = None,
+        fetchers: Sequence[UrlFetcher | str] | str | None = None,
+        render: bool | str | os.PathLike[str] | None = False,
+        fallbacks: Sequence[UrlFetcher | str] | str | None = None,
         reranker: Reranker | None = None,
-        cache: bool = True,
+        max_bytes: int | None = None,
+        cache: bool | float = True,
+        store: str | Store | None = None,
         max_chars: int | None = None,
         timeout: float | None = None,
+        on_event: loop.Listener | None = None,
     ) -> None:
         """
         Args:
             allow_networks: Ranges that are not public but may be read, such as "10.1.0.0/16".
             allow: URL globs; if there are any, every hop must match one.
             deny: URL globs that no hop may match.
+            contact: An e-mail address or a URL that sites can reach you at. WEBSEARCH_CONTACT by default.
+            user_agent: Replaces the whole User-Agent.
+            headers: Headers for each host, as in `{"wiki.example": {"Authorization": "..."}}`.
             fetchers: Readers to try, in order, before the local one. By default Kimi Code's, if its variables are set.
-            cache: Whether to keep pages for ten minutes, so that all windows of one come from one download.
+            render: True, or a browser's path, to read pages that need JavaScript.
+            fallbacks: Readers to try, in order, after the local one has failed.
+            reranker: Takes a query and passages, and gives their scores, for `find`.
+            max_bytes: The size limit for a PDF or an office file; 50 MB by default.
+            cache: The seconds to keep pages for, so that all windows come from one download. True is ten minutes.
+            store: A Redis address, to share pages between processes. WEBSEARCH_STORE by default.
             max_chars: The default for `fetch`.
-            timeout: The default for `fetch`.
+            timeout: The default for each page.
+            on_event: Hears the events of every call.
         """
-        policy = Policy(AddressGuard.admitting(allow_networks), UrlGlobs(globs.patterns(allow), globs.patterns(deny)))
-        fetchers = (
-            [reader for reader in [KimiCodeReader()] if reader.configured] if fetchers is None else list(fetchers)
+        options = validate(ClientOptions, given({"render": render, "max_bytes": max_bytes}))
+        if not (reranker is None or callable(reranker)):
+            raise TypeError("reranker takes a function from a query and passages to their scores")
+        if fetchers is None:
+            fetchers = [reader for reader in [KimiCodeReader()] if reader.configured]
+        policy = Policy(AddressGuard.admitting(allow_networks), UrlGlobs.of(allow, deny))
+        self._pipeline = Pipeline(
+            Sender(policy, SiteHeaders(contact, user_agent, headers)),
+            fetchers=fetchers_of("fetchers", fetchers),
+            fallbacks=fetchers_of("fallbacks", fallbacks),
+            render=options.render,
+            max_bytes=options.max_bytes,
+            reranker=reranker,
+            cache_seconds=lifetime(cache, CACHE_SECONDS),
+            store=check_store(store),
         )
-        if not all(isinstance(reader, UrlFetcher) for reader in fetchers):
-            raise TypeError("fetchers takes objects with a fetch(url) method")
-        self._pipeline = Pipeline(policy, fetchers, reranker, cache)
+        self._on_event = on_event
         self._defaults = given({"max_chars": max_chars, "timeout": timeout})
         self.defaults = validate(FetchOptions, self._defaults)
 
@@ -76,14 +109,17 @@ class WebFetch:
         """Read a page, or raise `FetchError`.
 
         Args:
-            url: An http or https address.
+            url: An http or https address. A `#fragment` opens the page at its target.
             start: The offset to read from; a page's `next_start` gives the next window.
             find: Return only the passages that best match these words.
             max_chars: The most characters to return; 20,000 by default.
             timeout: Seconds for the whole call; 20 by default.
+            whole_page: Keep all of an HTML page, and not only its main content.
+            on_event: Called on this thread with a dict for each step.
+            tool_call_id: Passed to the hosted readers that ask for it.
         """
         values = {"start": start, "find": find, "max_chars": max_chars, "timeout": timeout, "whole_page": whole_page}
-        return loop.run(self._job(url, values, tool_call_id), on_event)
+        return loop.run(self._job(url, values, tool_call_id), both(self._on_event, on_event))
 
     async def afetch(
         self,
@@ -97,24 +133,9 @@ class WebFetch:
         on_event: loop.Listener | None = None,
         tool_call_id: str | None = None,
     ) -> Page:
-        """Like `fetch`."""
+        """Like `fetch`. `on_event` may be async."""
         values = {"start": start, "find": find, "max_chars": max_chars, "timeout": timeout, "whole_page": whole_page}
-        return await loop.arun(self._job(url, values, tool_call_id), on_event)
-
-    def job(self, url: str, tool_call_id: str | None, **values: Any) -> loop.Job[Page]:
-        return self._job(url, values, tool_call_id)
-
-    @property
-    def identity(self) -> list[object]:
-        return self._pipeline.identity
-
-    async def load(self, url: httpx.URL, deadline: float) -> Page:
-        from dataclasses import replace
-
-        from .view import whole
-
-        loaded = await self._pipeline.load(url, replace(CallContext.start(1, None, lambda _: None), deadline=deadline))
-        return whole(loaded.document, url=loaded.url, reader=loaded.reader)
+        return await loop.arun(self._job(url, values, tool_call_id), both(self._on_event, on_event))
 
     def _job(self, url: str, values: dict[str, Any], call_id: str | None) -> loop.Job[Page]:
         """Check the arguments now, and return the work for the loop."""
@@ -122,25 +143,17 @@ class WebFetch:
             options = validate(FetchOptions, {**self._defaults, **given(values)})
         except ValueError as error:
             raise FetchError(f"Invalid argument: {error}.", "invalid") from None
-        return functools.partial(self._fetch, parse_url(url), options, call_id)
-
-    async def _fetch(self, url: httpx.URL, options: FetchOptions, call_id: str | None, emit: loop.Emit) -> Page:
-        context = CallContext.start(options.timeout, call_id, emit)
-        emit({"type": "fetching", "host": url.host, "message": f"Reading {url.host}"})
-        loaded = await self._pipeline.load(url, context, options.whole_page)
-        return await view(
-            loaded.document,
-            url=loaded.url,
-            reader=loaded.reader,
-            fragment="",
-            start=options.start,
-            find=options.find,
-            max_chars=options.max_chars,
-            reranker=self._pipeline.reranker,
-            context=context,
-        )
+        return functools.partial(fetch_one, self._pipeline, *split_url(url), options, call_id)
 
 
 def pipeline_of(client: WebFetch) -> Pipeline:
     """A client's pipeline, for the rest of the library."""
     return client._pipeline
+
+
+def with_reranker(client: WebFetch, reranker: Reranker | None) -> WebFetch:
+    """A copy with another reranker, which shares the cache."""
+    twin = copy.copy(client)
+    twin._pipeline = copy.copy(client._pipeline)
+    twin._pipeline.reranker = reranker
+    return twin

@@ -1,9 +1,35 @@
 """What a reader is told about the page that it reads."""
 
-from dataclasses import dataclass
+import contextlib
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any, Self
 
+import httpx
+
+from ..formats import Download
 from ..runtime.context import CallContext
+from ..services.failure import Failure
+from ..services.keys import Key
+from .stopwatch import Stopwatch
+
+
+class Gate:
+    """Decides when a page's requests may go. This one, for a single fetch, holds none back."""
+
+    #: The most times that one request is sent.
+    attempts = 3
+
+    def enter(self, url: httpx.URL, context: "PageContext") -> contextlib.AbstractAsyncContextManager[object]:
+        """Held while a request is under way. It may wait, or raise."""
+        return contextlib.nullcontext()
+
+    def back_off(self, url: httpx.URL, status: int, retry_after: float | None) -> float | None:
+        """The site is busy. Give the seconds to sleep before entering again, or None to give up."""
+        return retry_after
+
+
+NO_GATE = Gate()
 
 
 @dataclass(frozen=True)
@@ -14,7 +40,20 @@ class PageContext(CallContext):
     final_deadline: float
     #: Whether to keep all of an HTML page, and not only its main content.
     whole_page: bool = False
+    gate: Gate = NO_GATE
+    #: What each key function of a hosted reader gave for this call.
+    keys: Mapping[Key, str | Failure] = field(default_factory=dict, repr=False)
+    #: What the local reader downloaded, if the page turned out to need JavaScript.
+    shell: Download | None = None
 
     @classmethod
     def of(cls, context: CallContext, **details: Any) -> Self:
         return cls(**{"final_deadline": context.deadline, **vars(context), **details})
+
+    @contextlib.contextmanager
+    def queued(self) -> Iterator[Callable[[], None]]:
+        """Marks a wait in one of our own queues. It ends with the block, or when the yielded function is called."""
+        with contextlib.ExitStack() as wait:
+            if isinstance(self.clock, Stopwatch):
+                wait.enter_context(self.clock.stopped())
+            yield wait.close

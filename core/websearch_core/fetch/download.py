@@ -1,85 +1,132 @@
-"""The local reader: a guarded download, hop by hop."""
+"""One guarded download, hop by hop."""
 
-import contextlib
+import io
+import re
 from collections import defaultdict
-from dataclasses import dataclass
 
 import httpx
 
 from ..errors import FetchError
-from ..formats import Download, is_challenge
-from ..net import body
+from ..formats import Download
+from ..net import body, secrets
+from ..net.backlog import Reservation
 from ..net.errors import NetError
 from ..net.routes import Origin, origin
-from ..net.secrets import basic_auth
-from ..runtime.workers import off_loop
-from ..version import USER_AGENT
+from . import events
 from .context import PageContext
-from .policy import Policy
-from .readers import LOCAL
-from .urls import join_url
+from .sender import Sender
+from .statuses import Busy, check_status
+from .urls import redirect_target, shown
 
 MAX_REDIRECTS = 10
 ACCEPT = "text/markdown, text/html;q=0.9, text/plain;q=0.8, */*;q=0.5"
-_HEADERS = {
-    "User-Agent": f"Mozilla/5.0 (compatible; {USER_AGENT})",
-    "Accept": ACCEPT,
-    "Accept-Encoding": body.ACCEPT_ENCODING,
-}
+# PDF; zip, as office files and EPUB are; and the container of older office files.
+_DOCUMENT = re.compile(rb"(?:\xef\xbb\xbf)?\s*%PDF-|PK\x03\x04|\xd0\xcf\x11\xe0")
+_SNIFFED_BYTES = 16
+_TIME_FOR_A_RETRY = 0.25
 
 
-@dataclass
-class LocalReader:
-    """Downloads a page from this machine."""
+class Visit:
+    """The way from one address to its page. Credentials and cookies stay with their origin, and with this visit."""
 
-    policy: Policy
-    name = LOCAL
+    def __init__(self, sender: Sender, context: PageContext, max_bytes: int, max_text_bytes: int = body.MAX_BYTES):
+        self._sender, self._context = sender, context
+        self._max_bytes, self._max_text_bytes = max_bytes, min(max_bytes, max_text_bytes)
+        self._cookies: defaultdict[Origin, dict[bytes, bytes]] = defaultdict(dict)
+        self.hops: list[httpx.URL] = []
 
-    def accepts(self, url: httpx.URL, earlier_failure: FetchError | None) -> bool:
-        return True
+    @property
+    def used_credentials(self) -> bool:
+        return any(map(self._sender.headers.has_credentials, self.hops))
 
-    async def read(self, url: httpx.URL, context: PageContext) -> Download:
-        async with context.clock.timeout_at(context.deadline):
-            return await download(url, self.policy, context)
+    async def get(self, url: httpx.URL, reservation: Reservation | None = None, optional: bool = False) -> Download:
+        """Follow the URL's redirects. With `optional`, the caller has an answer if the transport declines."""
+        async with self._context.clock.timeout_at(self._context.deadline):
+            while len(self.hops) <= MAX_REDIRECTS:
+                self.hops.append(url)
+                answer = await self._request_until_served(url, reservation, optional)
+                if isinstance(answer, Download):
+                    return answer
+                url = answer
+        raise FetchError(f"The page redirects more than {MAX_REDIRECTS} times.", "status")
+
+    async def _request_until_served(
+        self, url: httpx.URL, reservation: Reservation | None, optional: bool
+    ) -> Download | httpx.URL:
+        """Ask again while the site is busy, and the wait that it or the gate names fits in the deadline."""
+        import tenacity  # slow to import, and a search may never read a page
+
+        context, busy, wait = self._context, None, None
+        retrying = tenacity.AsyncRetrying(
+            retry=tenacity.retry_if_exception_type(Busy),
+            wait=lambda _: wait or 0,
+            stop=tenacity.stop_after_attempt(context.gate.attempts)
+            | tenacity.stop_any(lambda _: wait is None or wait + _TIME_FOR_A_RETRY > context.time_left),  # type: ignore[arg-type]
+            before_sleep=lambda _: context.emit(events.retry(url)),
+            sleep=context.clock.sleep,
+            reraise=True,
+        )
+
+        async def request() -> Download | httpx.URL:
+            nonlocal busy, wait
+            self._sender.policy.check(url)  # before the gate, which may ask the host for its robots.txt
+            async with context.gate.enter(url, context):
+                try:
+                    return await self._request(url, reservation, optional or busy is not None)
+                except Busy as error:
+                    busy, wait = error, context.gate.back_off(url, error.status, error.retry_after)
+                    raise
+
+        try:
+            return await retrying(request)
+        except NetError as error:
+            raise (busy if busy and error.kind == "declined" else error) from None
+
+    async def _request(self, url: httpx.URL, reservation: Reservation | None, optional: bool) -> Download | httpx.URL:
+        """The page, or where the response redirects to."""
+        home, jar = self.hops[0], self._cookies[origin(url)]
+        headers = httpx.Headers({"Accept": ACCEPT, **(secrets.basic_auth(home) if origin(url) == origin(home) else {})})
+        if jar:  # as bytes, since a cookie need not be ASCII
+            headers.update([(b"Cookie", b"; ".join(jar.values()))])
+        with self._context.queued() as on_start:
+            extensions = {"on_start": on_start, "optional": optional}
+            async with self._sender.open("GET", url, self._context, headers, None, self.hops, extensions) as response:
+                on_start()
+                jar.update(_cookies(response))
+                if response.has_redirect_location:
+                    if response.headers.get("content-length") == "0":
+                        await body.read(response)  # lets the connection be used again
+                    return redirect_target(url, response)
+                await check_status(response, self._sender.headers.contact)
+                content = await self._read(response, reservation)
+        if response.status_code == 202 and not content:
+            raise FetchError("The site answered HTTP 202 Accepted, and sent no page.", "status", retryable=True)
+        return Download(shown(url), response.headers.get("content-type", ""), content)
+
+    async def _read(self, response: httpx.Response, reservation: Reservation | None) -> bytes:
+        """Only a document may pass the cap for text. Its first bytes tell, since servers mislabel."""
+        declared = float(length) if (length := response.headers.get("content-length", "")).isdecimal() else 0
+        buffer, head = io.BytesIO(), b""
+        try:
+            async for chunk in body.chunks(response, self._max_bytes, reservation):
+                buffer.write(chunk)
+                head += chunk[: _SNIFFED_BYTES - len(head)]
+                if max(declared, buffer.tell()) > self._max_text_bytes and not _may_be_document(head):
+                    break
+            else:
+                return buffer.getvalue()
+        except NetError as error:
+            if error.kind == "too_large":
+                raise NetError(error.kind, f"{error}; for documents, the developer can set max_bytes") from None
+            if declared <= self._max_text_bytes or _DOCUMENT.match(head):
+                raise
+        raise NetError("too_large", f"the reply is larger than the limit of {self._max_text_bytes / 2**20:.3g} MB")
 
 
-async def download(url: httpx.URL, policy: Policy, context: PageContext) -> Download:
-    """Raises `FetchError` or `NetError`. Credentials and cookies stay with their origin, and with this download."""
-    home, login = origin(url), basic_auth(url)
-    jars: defaultdict[Origin, dict[bytes, bytes]] = defaultdict(dict)
-    for _ in range(MAX_REDIRECTS + 1):
-        url = url.copy_with(userinfo=b"")
-        await policy.admit(url, context)
-        request = httpx.Request("GET", url, headers={**_HEADERS, **login} if origin(url) == home else _HEADERS)
-        if jar := jars[origin(url)]:  # as bytes, since a cookie need not be ASCII
-            request.headers.update([(b"Cookie", b"; ".join(jar.values()))])
-        async with context.transport.stream(request, policy.guard) as response:
-            if not response.has_redirect_location:
-                return await _finish(url, response)
-            if response.headers.get("content-length") == "0":
-                await body.read(response)  # lets the connection be used again
-            cookies = (
-                value.partition(b";")[0].strip()
-                for name, value in response.headers.raw
-                if name.lower() == b"set-cookie"
-            )
-            jar.update((cookie.partition(b"=")[0], cookie) for cookie in cookies if cookie)
-        url = join_url(url, response.headers["location"])
-    raise FetchError(f"The page redirects more than {MAX_REDIRECTS} times.", "status")
+def _may_be_document(head: bytes) -> bool:
+    return len(head) < _SNIFFED_BYTES or bool(_DOCUMENT.match(head))
 
 
-async def _finish(url: httpx.URL, response: httpx.Response) -> Download:
-    status, content_type = response.status_code, response.headers.get("content-type", "")
-    if response.is_success:
-        return Download(str(url), content_type, await body.read(response))
-    if status in (403, 429, 503):
-        with contextlib.suppress(NetError):
-            if response.headers.get("cf-mitigated") or await off_loop(
-                is_challenge, await body.read(response), content_type
-            ):
-                raise FetchError(
-                    f"The site answered HTTP {status} with a challenge that only a person in a browser can pass.",
-                    "blocked",
-                )
-    message = f"The site answered HTTP {status} {httpx.codes.get_reason_phrase(status)}".strip()
-    raise FetchError(f"{message}.", "status", retryable=status in (408, 429) or status >= 500)
+def _cookies(response: httpx.Response) -> dict[bytes, bytes]:
+    pairs = (value.partition(b";")[0].strip() for name, value in response.headers.raw if name.lower() == b"set-cookie")
+    return {pair.partition(b"=")[0]: pair for pair in pairs if pair}

@@ -13,8 +13,8 @@ from ..text.clean import one_line, shorten, visible
 from .context import PageContext
 from .hosted import HostedReader
 from .page import Page
-from .policy import Policy
 from .readers import Declined, Loaded, UrlFetcher
+from .sender import Sender
 from .urls import parse_url, shown
 
 
@@ -23,23 +23,33 @@ class FetcherReader:
     """Holds a fetcher to the policy and the deadline, and reports whatever goes wrong in it as a failure."""
 
     fetcher: UrlFetcher
-    policy: Policy
+    sender: Sender
 
     def __post_init__(self) -> None:
         self.name = str(getattr(self.fetcher, "name", type(self.fetcher).__name__))
         self.hosted = self.fetcher if isinstance(self.fetcher, HostedReader) else None
+        self.identity = self.hosted.identity if self.hosted else self.name
 
     def accepts(self, url: httpx.URL, earlier_failure: FetchError | None) -> bool:
-        return not url.userinfo  # credentials are for the page's own origin alone
+        if url.userinfo:  # credentials are for the page's own origin alone
+            return False
+        # Without the host's own headers a service would see a sign-in page, so it waits until we have failed.
+        return not (self.hosted and earlier_failure is None and self.sender.headers.for_url(url))
 
     async def read(self, url: httpx.URL, context: PageContext) -> Loaded:
-        await self.policy.check_for_others(url, context)
-        if self.hosted and self.hosted.at_vendor and await self.policy.is_internal(url, context):
+        url = url.copy_with(fragment=None)
+        await self.sender.policy.check_for_others(url, context)
+        if self.hosted and self.hosted.at_vendor and await self.sender.policy.is_internal(url, context):
             raise Declined  # a vendor could not reach it, and should not learn of it
-        page, final = await self._ask(str(url), context)
-        self.policy.check(final)
+        async with context.gate.enter(url, context):
+            page, final = await self._ask(str(url), context)
+        self.sender.policy.check(final)
         text = await off_loop(visible, page.content)
-        return Loaded(shown(final), self.name, Document(page.title, page.kind, text), private=not self.hosted)
+        document = Document(
+            page.title, page.kind, text, links=page.links, date=page.date, author=page.author, language=page.language
+        )
+        # We cannot know what the developer's own fetcher signs in with.
+        return Loaded(shown(final), self.name, document, private=not self.hosted)
 
     async def _ask(self, url: str, context: PageContext) -> tuple[Page, httpx.URL]:
         seconds = getattr(self.fetcher, "timeout", None) or context.time_left

@@ -1,11 +1,42 @@
 """The arguments of each call, read as people and models type them."""
 
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from ..formats import MAX_BYTES
 from ..text.clean import one_line
-from ..text.typed import Flag, Seconds, Whole
+from ..text.typed import Flag, Seconds, Whole, items, word
+from .hosted import READERS
+from .readers import UrlFetcher
+
+
+class ClientOptions(BaseModel):
+    """Those arguments of `WebFetch` that are plain values."""
+
+    render: Annotated[Flag | Path, Field(union_mode="left_to_right")] = False
+    max_bytes: Annotated[Whole, Field(gt=0)] = MAX_BYTES
+
+
+def fetchers_of(setting: str, given: Iterable[UrlFetcher | str] | str | None) -> list[UrlFetcher]:
+    """The fetchers that a setting lists, as objects or by name."""
+    fetchers: list[UrlFetcher] = []
+    for item in given if isinstance(given, Iterable) and not isinstance(given, str) else [given]:
+        if isinstance(item, str | None):
+            fetchers += [_named(setting, word(name).removesuffix("_reader")) for name in items(item)]
+        elif isinstance(item, UrlFetcher) and not isinstance(item, type):
+            fetchers.append(item)
+        else:
+            raise TypeError(f"{setting} takes objects with a fetch(url) method, such as JinaReader()")
+    return fetchers
+
+
+def _named(setting: str, name: str) -> UrlFetcher:
+    if name not in READERS:
+        raise ValueError(f"{setting}: no reader is named {name[:40]!r}. The names are {', '.join(READERS)}.")
+    return READERS[name]()
 
 
 class FetchOptions(BaseModel):

@@ -1,72 +1,127 @@
 """From a URL to a whole page: the policy, the cache, and then the readers."""
 
-import sys
+import functools
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 
 import httpx
-from cachetools import TTLCache
 
 from ..errors import FetchError
+from ..formats.document import Link
+from ..net import secrets
 from ..net.errors import NetError
-from ..net.secrets import redact
 from ..passages.rerank import Reranker
 from ..runtime import loop
 from ..runtime.context import CallContext
-from ..runtime.single_flight import Flights
+from ..runtime.single_flight import SingleFlight
+from ..runtime.telemetry import span
 from ..runtime.workers import off_loop
+from ..services.failure import Failure
+from ..services.keys import Key, resolve
+from ..store import Store
+from ..store.names import digest
 from ..text.clean import one_line, shorten
-from .context import PageContext
-from .download import LocalReader
+from ..version import __version__
+from .cache import PageCache
+from .context import NO_GATE, PageContext
 from .fetchers import FetcherReader
-from .policy import Policy
-from .readers import Loaded, Reader, UrlFetcher, as_fetch_error, read_in_turn
-
-CACHE_BYTES = 64 * 1024 * 1024
-CACHE_SECONDS = 600
-
-
-class _State:
-    def __init__(self) -> None:
-        self.pages: TTLCache[object, Loaded] = TTLCache(
-            CACHE_BYTES, CACHE_SECONDS, getsizeof=lambda page: sys.getsizeof(page.document.text) + 4000
-        )
-        self.flights: Flights[Loaded] = Flights()
+from .local import LocalReader, RawFileReader
+from .readers import LOCAL, Loaded, Reader, UrlFetcher, as_fetch_error, read_in_turn
+from .sender import Sender
 
 
 class Pipeline:
     """All that one `WebFetch` does to get a page. It is used on the library's loop alone."""
 
-    def __init__(self, policy: Policy, fetchers: Sequence[UrlFetcher], reranker: Reranker | None, cache: bool) -> None:
-        self.policy, self.reranker, self._cache = policy, reranker, cache
-        first = [FetcherReader(fetcher, policy) for fetcher in fetchers]
-        self.readers: list[Reader] = [*first, LocalReader(policy)]
+    def __init__(
+        self,
+        sender: Sender,
+        *,
+        fetchers: Sequence[UrlFetcher],
+        fallbacks: Sequence[UrlFetcher],
+        render: bool | str | os.PathLike[str],
+        max_bytes: int,
+        reranker: Reranker | None,
+        cache_seconds: float,
+        store: str | Store | None,
+    ) -> None:
+        self.sender, self.policy, self.headers = sender, sender.policy, sender.headers
+        self.reranker, self.renders = reranker, bool(render)
+        self.has_credentials = sender.headers.has_host_headers
+        first, last = ([FetcherReader(fetcher, sender) for fetcher in group] for group in (fetchers, fallbacks))
+        local = LocalReader(sender, max_bytes)
+        self.readers: list[Reader] = [*first, RawFileReader(local), local, *_browser(render, sender), *last]
         #: Everything that can change what is read. It may hold secrets.
-        self.identity: list[object] = [repr(policy), *(r.hosted.identity if r.hosted else r.name for r in first)]
-        self._state = loop.LoopLocal(_State)
+        self.identity: list[object] = [repr(self.policy), self.headers.identity, self.renders, max_bytes]
+        self.identity += [[reader.identity for reader in group] for group in (first, last)]
+        self._key_functions = [key for r in (*first, *last) if r.hosted for key in r.hosted.keys if callable(key)]
+        self._namespace = digest(__version__, self.identity, cache_seconds)
+        self._cache = loop.LoopLocal(functools.partial(PageCache, cache_seconds, store))
+        self._flights = loop.LoopLocal(SingleFlight[Loaded])
 
     async def load(self, url: httpx.URL, context: CallContext, whole_page: bool = False) -> Loaded:
-        """The whole page, by the context's deadline. Raises `FetchError`."""
-        try:
-            self.policy.check(url)
-            async with context.clock.timeout_at(context.deadline):
-                return await self._load(url, PageContext.of(context, whole_page=whole_page))
-        except (NetError, TimeoutError) as error:
-            raise as_fetch_error(error, url) from None
+        """Like `get`, for another kind of call, whose listener does not expect a fetch's events."""
+        return await self.get(url, PageContext.of(context, whole_page=whole_page, emit=lambda _: None))
 
-    async def _load(self, url: httpx.URL, context: PageContext) -> Loaded:
-        if not context.settings.memory:
-            return await self._read(url, context)
-        state, key = self._state.get(), (str(url), context.whole_page)
-        if page := state.pages.get(key):
+    async def get(self, url: httpx.URL, context: PageContext) -> Loaded:
+        """The whole page, by the context's deadline. Raises `FetchError`."""
+        with span("fetch", {"path": url.path}, host=url.host) as attributes:
+            try:
+                self.policy.check(url)
+                async with context.clock.timeout_at(context.deadline):
+                    page = await (self._recall_or_read if context.settings.memory else self._read)(url, context)
+            except (NetError, TimeoutError) as error:
+                raise as_fetch_error(error, url) from None
+            attributes.update(reader=page.reader, cached=page.cached)
             return page
-        page = await state.flights.share(key, lambda _: self._read(url, context), context.emit, _timed_out)
-        if self._cache and page.document.complete and state.pages.getsizeof(page) <= state.pages.maxsize:
-            state.pages[key] = page
-        return page
+
+    async def _recall_or_read(self, url: httpx.URL, context: PageContext) -> Loaded:
+        context = replace(context, keys={key: await _token(key, context) for key in self._key_functions})
+        cache, tenant = self._cache.get(), [*context.keys.values()]
+        key, ran = digest(self._namespace, str(url), context.whole_page, tenant), False
+        if page := cache.get(key):
+            return replace(page, cached=True)
+
+        async def job(emit: loop.Emit) -> Loaded:
+            nonlocal ran
+            ran = True
+            if page := await cache.get_shared(key, context.time_left):
+                return replace(page, cached=True)
+            page = await self._read(url, replace(context, emit=emit))
+            await cache.put(key, page, context.time_left)
+            return page
+
+        if context.gate is not NO_GATE:  # a loader's clock stops in queues, so it cannot wait on another call's
+            return await job(context.emit)
+        page = await self._flights.get().share(key, job, context.emit, _timed_out)
+        return page if ran or page.document.complete else await job(context.emit)
 
     async def _read(self, url: httpx.URL, context: PageContext) -> Loaded:
-        return await off_loop(_masked, await read_in_turn(self.readers, url, context))
+        page = await read_in_turn(self.readers, url, context)
+        if page.reader != LOCAL and (self.has_credentials or self.headers.has_credentials(url)):
+            page = replace(page, private=True)  # only the local reader knows every request that went into a page
+        with secrets.using(*self.headers.secrets):
+            return await off_loop(_masked, page)
+
+
+def _browser(render: bool | str | os.PathLike[str], sender: Sender) -> list[Reader]:
+    if not render:
+        return []
+    from .browser import BrowserReader
+
+    return [BrowserReader(render, sender)]
+
+
+async def _token(key: Key, context: PageContext) -> str | Failure:
+    """A key function is a tenant: what it gives is part of the cache key. It may take half of the time."""
+    try:
+        async with context.clock.timeout_at(context.deadline - context.time_left / 2):
+            return await resolve(key)
+    except Failure as failure:
+        return failure
+    except TimeoutError:
+        return Failure("timeout", "the token function gave no answer in time")
 
 
 def _timed_out(error: Exception) -> bool:
@@ -74,5 +129,9 @@ def _timed_out(error: Exception) -> bool:
 
 
 def _masked(page: Loaded) -> Loaded:
-    title = shorten(redact(one_line(page.document.title)), 200)
-    return replace(page, url=redact(page.url), document=replace(page.document.rewritten(redact), title=title))
+    """Without any configured key that the site has echoed."""
+    redact, document = secrets.redact, page.document
+    if redact(links := "\n".join(map(" ".join, document.links))) != links:
+        document = replace(document, links=tuple(Link(*map(redact, link)) for link in document.links))
+    title, author = shorten(redact(one_line(document.title)), 200), redact(one_line(document.author))
+    return replace(page, url=redact(page.url), document=replace(document.rewritten(redact), title=title, author=author))

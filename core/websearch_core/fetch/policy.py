@@ -9,7 +9,8 @@ from ..net.errors import NetError
 from ..net.guard import AddressGuard, literal_address
 from ..net.routes import route
 from ..runtime.context import CallContext
-from .urls import UrlGlobs, host_name, parse_url
+from .url_globs import UrlGlobs
+from .urls import host_name, parse_url
 
 
 @dataclass(frozen=True)

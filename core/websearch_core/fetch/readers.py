@@ -7,9 +7,10 @@ from typing import Protocol, Self, runtime_checkable
 
 import httpx
 
-from ..errors import FetchError, Reason
-from ..formats import Document, Download, convert
+from ..errors import FetchError, NeedsJavaScript, Reason
+from ..formats import MAX_BYTES, Document, Download, convert
 from ..net.errors import NetError
+from . import events
 from .context import PageContext
 from .page import Page
 
@@ -27,6 +28,7 @@ class Loaded:
     document: Document
     #: Whether credentials may have been used, so that it must stay out of a shared store.
     private: bool = False
+    cached: bool = False
 
     def noting(self, *notes: str) -> Self:
         return replace(self, document=replace(self.document, notes=(*notes, *self.document.notes)))
@@ -59,6 +61,20 @@ class Declined(Exception):
     """A reader found that the URL is not for it after all. That is no failure, and gets no note."""
 
 
+class Skipped(Exception):
+    """A crawl's gate has ruled a URL out. No reader may read it."""
+
+    outcome = "skipped"  # for its span
+
+
+class Shell(NeedsJavaScript):
+    """A page that needs JavaScript, with its download, from which the browser can start."""
+
+    def __init__(self, error: NeedsJavaScript, download: Download) -> None:
+        super().__init__(str(error))
+        self.download = download
+
+
 def timed_out() -> FetchError:
     return FetchError("The page was not read in time.", "timeout", retryable=True)
 
@@ -72,36 +88,46 @@ def as_fetch_error(error: FetchError | NetError | TimeoutError, url: httpx.URL) 
     return FetchError(message, _REASONS.get(error.kind, "network"), error.kind == "connection")
 
 
-async def to_document(download: Download, context: PageContext) -> Document:
-    return await convert(download, context.whole_page, time_left=lambda: context.final_deadline - context.clock.now())
+async def to_document(download: Download, context: PageContext, max_bytes: int = MAX_BYTES) -> Document:
+    with context.queued() as on_start:
+        return await convert(
+            download,
+            context.whole_page,
+            max_bytes=max_bytes,
+            on_start=on_start,
+            time_left=lambda: context.final_deadline - context.clock.now(),
+        )
 
 
 async def read_in_turn(readers: Sequence[Reader], url: httpx.URL, context: PageContext) -> Loaded:
     """The first page that a reader gives, with a note for each failure. If none does, the local reader's error."""
+    failures: list[tuple[str, FetchError]] = []
     local_failure: FetchError | None = None
-    notes: dict[FetchError, str] = {}
     for place, reader in enumerate(readers):
         if not reader.accepts(url, local_failure):
             continue
+        if failures:
+            context.emit(events.fallback(url, reader.name, failures[-1][0], failures[-1][1].reason))
         others_wait = any(later.accepts(url, local_failure or timed_out()) for later in readers[place + 1 :])
         deadline = context.deadline - context.time_left / 2 if others_wait else context.deadline
+        shell = local_failure.download if isinstance(local_failure, Shell) else None
         try:
-            return (await _read(reader, url, replace(context, deadline=deadline))).noting(*notes.values())
+            page = await _read(reader, url, replace(context, deadline=deadline, shell=shell))
         except Declined:
             continue
         except (FetchError, NetError, TimeoutError) as error:
             failure = as_fetch_error(error, url)
-        if failure.reason == "refused" or reader.name == LOCAL:
-            local_failure = failure
-        notes[failure] = f"The reader {reader.name} failed ({str(failure).removesuffix('.')})."
+        else:
+            # A shell that the browser has filled is no fault, and its advice to use one would only confuse.
+            return page.noting(*(_note(*failed) for failed in failures if not isinstance(failed[1], Shell)))
         if failure.reason == "refused":
-            break
-        if reader.name != LOCAL:
-            log.info("%s", notes[failure])
-    assert local_failure, "the local reader accepts every URL"
-    del notes[local_failure]
-    message = " ".join([str(local_failure), *notes.values()])
-    raise FetchError(message, local_failure.reason, local_failure.retryable)
+            raise _with_notes(failure, failures)
+        failures.append((reader.name, failure))
+        if reader.name == LOCAL:
+            local_failure = failure
+        else:
+            log.info("%s", _note(reader.name, failure))
+    raise _with_notes(local_failure or failures[-1][1], failures)
 
 
 async def _read(reader: Reader, url: httpx.URL, context: PageContext) -> Loaded:
@@ -109,3 +135,12 @@ async def _read(reader: Reader, url: httpx.URL, context: PageContext) -> Loaded:
     if isinstance(answer, Loaded):
         return answer
     return Loaded(answer.url, reader.name, await to_document(answer, context))
+
+
+def _note(reader: str, failure: FetchError) -> str:
+    return f"The reader {reader} failed ({str(failure).removesuffix('.')})."
+
+
+def _with_notes(error: FetchError, failures: list[tuple[str, FetchError]]) -> FetchError:
+    notes = (_note(reader, failure) for reader, failure in failures if failure is not error)
+    return FetchError(" ".join([str(error), *notes]), error.reason, error.retryable)

@@ -1,30 +1,28 @@
-"""URLs as people and models write them, and the developer's globs over them."""
+"""URLs as people and models write them."""
 
-import contextlib
-import posixpath
 import re
-from dataclasses import dataclass
-from urllib.parse import unquote as percent_decode
+from urllib.parse import quote
 
 import httpx
 
 from ..errors import FetchError
 from ..net.guard import literal_address
-from ..net.routes import origin
-from ..text import globs
 from ..text.clean import visible
 from ..text.typed import unquote
 
 MAX_URL_CHARS = 8000
 _SCHEME = re.compile(r"(?i)[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))")
 _MARKDOWN_LINK = re.compile(r"\[[^\]]*\]\((.+)\)")
-_GLOB = re.compile(
-    r"(?:(?P<scheme>[^/:]*)://)?(?P<host>\[[^\]]*\]|[^/:]*)(?::(?P<port>[^/]*))?(?P<path>/.*)?", re.DOTALL
-)
+#: What may stand in a URL or a header as it is.
+PRINTABLE = bytes(range(32, 127))
 
 
 def parse_url(text: object) -> httpx.URL:
-    """Takes off quotes and brackets, and assumes https where no scheme is given."""
+    return split_url(text)[0]
+
+
+def split_url(text: object) -> tuple[httpx.URL, str]:
+    """The URL and, apart, its fragment as written. Takes off quotes and brackets, and assumes https if need be."""
     if text is not None and not isinstance(text, str | httpx.URL):
         raise FetchError("Give one URL, as text.", "invalid")
     if not (link := unquote(visible(str(text or ""))).strip("<>")):
@@ -33,7 +31,8 @@ def parse_url(text: object) -> httpx.URL:
         raise FetchError(f"The URL is longer than the limit of {MAX_URL_CHARS} characters.", "invalid")
     if markdown := _MARKDOWN_LINK.fullmatch(link):
         link = markdown[1]
-    return join_url(None, link if _SCHEME.match(link) else f"https://{link.removeprefix('//')}")
+    link, _, fragment = link.partition("#")
+    return join_url(None, link if _SCHEME.match(link) else f"https://{link.removeprefix('//')}"), fragment
 
 
 def join_url(base: httpx.URL | None, link: str) -> httpx.URL:
@@ -51,66 +50,23 @@ def join_url(base: httpx.URL | None, link: str) -> httpx.URL:
     raise FetchError("That is not a valid URL; give an address such as https://example.com/page.", "invalid")
 
 
+def with_route(url: httpx.URL, fragment: str) -> httpx.URL:
+    """The URL with its fragment, if that is a single-page site's route and so names another page."""
+    return url.copy_with(fragment=quote(fragment, safe=PRINTABLE)) if fragment.startswith(("/", "!")) else url
+
+
+def redirect_target(url: httpx.URL, response: httpx.Response) -> httpx.URL:
+    """Where a redirect leads. Bytes that are not UTF-8, such as GBK, go back to the site as it sent them."""
+    raw = next(value for name, value in response.headers.raw if name.lower() == b"location")
+    try:
+        return join_url(url, raw.decode())
+    except UnicodeDecodeError:
+        return join_url(url, quote(raw, safe=PRINTABLE))
+
+
 def host_name(url: httpx.URL) -> str:
     return url.raw_host.decode("ascii").removesuffix(".")
 
 
 def shown(url: httpx.URL) -> str:
-    return str(url.copy_with(userinfo=b""))
-
-
-@dataclass(frozen=True)
-class UrlGlobs:
-    """A glob's scheme, host, port and path are matched one by one, so a `*` in the host cannot reach into the path."""
-
-    allow: tuple[str, ...] = ()
-    deny: tuple[str, ...] = ()
-
-    def check(self, url: httpx.URL) -> None:
-        denied = any(_matches(url, glob, widely=True) for glob in self.deny)
-        if denied or (self.allow and not any(_matches(url, glob, widely=False) for glob in self.allow)):
-            raise FetchError(f"This application does not allow reading that URL on {host_name(url)}.", "refused")
-
-
-def _paths(url: httpx.URL) -> list[str]:
-    """Each way that a server might read the path: as written, and with its dots, slashes and parameters resolved."""
-    written = percent_decode(url.raw_path.partition(b"?")[0].decode())
-    slashed = written.replace("\\", "/")
-    resolved = (
-        posixpath.normpath("/" + path.lstrip("/")).rstrip("/") + "/" * path.endswith("/") or "/"
-        for path in (slashed, re.sub(r";[^/]*", "", slashed))
-    )
-    return [written, *resolved]
-
-
-def _readable(host: str) -> str:
-    """With each punycode label in its own script."""
-    with contextlib.suppress(UnicodeError):
-        return ".".join(
-            label[4:].encode().decode("punycode") if label.startswith("xn--") else label for label in host.split(".")
-        )
-    return host
-
-
-def _matches(url: httpx.URL, glob: str, widely: bool) -> bool:
-    """A deny glob matches `widely`: any reading of the path, any scheme and port of its host, or the whole URL."""
-    glob, paths = percent_decode(glob), _paths(url)
-    ends = ("", f"?{percent_decode(url.query.decode())}") if url.query else ("",)
-    host = literal_address(host_name(url)) or host_name(url)
-    start = f"{url.scheme}://{host}{f':{url.port}' if url.port else ''}"
-    if widely and any(globs.matches(start + path + end, glob) for path in paths for end in ends):
-        return True
-    if not (part := _GLOB.fullmatch(glob)):
-        return False
-    wanted = part["host"].strip("[]").removesuffix(".")
-    if part["port"]:
-        port_fits = globs.matches(str(origin(url)[2]), part["port"])
-    else:
-        port_fits = widely or not url.port or wanted.endswith("*")
-    path_fits = (any(globs.matches(path + end, part["path"] or "*") for end in ends) for path in paths)
-    return (
-        port_fits
-        and (globs.matches(url.scheme, part["scheme"] or "*") or (widely and wanted != "*"))
-        and (globs.matches(host, wanted) or globs.matches(_readable(host), wanted))
-        and (any(path_fits) if widely else all(path_fits))
-    )
+    return str(url.copy_with(userinfo=b"") if url.userinfo else url)

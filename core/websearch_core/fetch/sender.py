@@ -1,0 +1,49 @@
+"""Sends one request to a site, under the developer's policy and with their headers."""
+
+import contextlib
+from collections.abc import AsyncIterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import httpx
+
+from ..net import body, secrets
+from ..runtime.context import CallContext
+from .headers import SiteHeaders
+from .policy import Policy
+
+
+@dataclass(frozen=True)
+class Sender:
+    """The one way out to sites, for the local reader, the browser and the crawler alike. It follows no redirect."""
+
+    policy: Policy
+    headers: SiteHeaders
+
+    @property
+    def user_agent(self) -> str:
+        return self.headers.user_agent
+
+    @contextlib.asynccontextmanager
+    async def open(
+        self,
+        method: str,
+        url: httpx.URL,
+        context: CallContext,
+        headers: Mapping[str, str] | httpx.Headers | None = None,
+        content: bytes | None = None,
+        earlier: Sequence[httpx.URL] = (),
+        extensions: Mapping[str, Any] | None = None,
+    ) -> AsyncIterator[httpx.Response]:
+        """Yield the unread response. `earlier` are the hops that led here; `Transport` lists the `extensions`."""
+        url = url.copy_with(userinfo=b"", fragment=None)
+        await self.policy.admit(url, context)
+        request = httpx.Request(method, url, headers=headers, content=content, extensions=extensions)
+        request.headers.update({"User-Agent": self.user_agent, "Accept-Encoding": body.ACCEPT_ENCODING})
+        own = self.headers.for_url(url, earlier)
+        if "cookie" in own and "cookie" in request.headers:
+            own["cookie"] += f"; {request.headers['cookie']}"
+        request.headers.update(own)
+        with secrets.using(*self.headers.secrets):
+            async with context.transport.stream(request, self.policy.guard) as response:
+                yield response
