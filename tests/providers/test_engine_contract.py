@@ -31,7 +31,7 @@ from websearch_core.testing.loopback import Response
 KEYED = [name for name in NAMES if STAND_INS[name].auth]
 TEXT_ROWS = ("arxiv", "baidu", "baidu_mcp", "duckduckgo", "exa_free")
 JSON_ROWS = [name for name in LINKING if name not in TEXT_ROWS]
-ADVICE = re.compile(r"check|wait|again|configure|enable|use |shorten|allow-list|rewording|set [A-Z]", re.IGNORECASE)
+ADVICE = re.compile(r"check|sign in|configure|enable|use |shorten|allow-list|set [A-Z]", re.IGNORECASE)
 
 
 def test_every_engine_has_a_stand_in():
@@ -49,6 +49,18 @@ def test_results_are_read_whole(serve, name):
     ]
     assert found[0].date == ("2026-03-14" if "date" in service.shows else "")
     assert found[0].site_name == ("Tea Notes" if "site" in service.shows else service.site)
+
+
+@every_engine
+def test_the_vendors_credits_and_request_id_are_reported(serve, name):
+    service, web = start(serve, name)
+    [attempt] = web.search("tea").attempts
+    assert (attempt.credits, attempt.request_id) == service.usage
+
+
+def test_a_request_id_is_kept_from_a_failure_but_never_a_sentence(serve):
+    for sent, kept in (("req-7", "req-7"), (UPSELL, "")):
+        assert with_spare(answering(serve, "exa", Response({"requestId": sent}, 500))).attempts[0].request_id == kept
 
 
 @every_engine
@@ -73,6 +85,8 @@ def test_each_failure_is_named_and_explained_in_our_words(serve, name, case):
     found = with_spare(answering(serve, name, reply))
     assert [(attempt.provider, attempt.outcome) for attempt in found.attempts] == [(name, outcome), ("fake", "ok")]
     assert ADVICE.search(found.attempts[0].detail)
+    # Only the error's last sentence says whether to retry, so that it cannot be contradicted.
+    assert not re.search(r"(?i)try again|retry|\bwait|help", found.attempts[0].detail)
     assert UPSELL[:20] not in found.to_text() + json.dumps(found.to_artifact())
 
 
@@ -110,7 +124,7 @@ def test_the_time_to_come_back_is_read_wherever_it_is(serve, name, case, seconds
         ("searxng", "limiter", "pass_ip"),
         ("wikipedia", "no_contact", "WEBSEARCH_CONTACT"),
         ("brave", "bad_key", "BRAVE_API_KEY"),
-        ("duckduckgo", "challenge_200", "rewording will not help"),
+        ("duckduckgo", "challenge_200", "configure another engine"),
     ],
 )
 def test_a_permanent_failure_names_its_cure_and_is_asked_once(serve, name, case, words):

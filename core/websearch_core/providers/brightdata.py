@@ -64,7 +64,7 @@ class BrightData(Provider):
         if code == "unexpected_q":
             return Failure("rejected", "Google answered a different query; reword it, or use another engine")
         if code in ("failed_query_rejected", "repeat_query_rejected"):
-            return Failure("rejected", "this query is barred for 15 seconds after a failure; wait, or reword it")
+            return Failure("rejected", "this query is barred after a recent failure; reword it, or use another engine")
         if code == "client_10100":
             return Failure("quota")
         if code == "client_10020":

@@ -51,9 +51,14 @@ class Tavily(Provider):
                 "country": COUNTRIES.get(query.region or ""),
                 "safe_search": query.safe,
                 "include_published_date": True,
+                "include_usage": None if self.keyless else True,
                 "include_raw_content": "markdown" if query.include_content else None,
             }
         )
+
+    def steady_values(self, query: Query) -> dict[str, str]:
+        """`include_usage` changes no result, so a cassette matches with it or without."""
+        return super().steady_values(query) | ({} if "include_usage" in query.extra else {"include_usage": ""})
 
     def parse(self, reply: Reply) -> Iterator[Hit]:
         for row in reply.rows("results"):

@@ -84,7 +84,7 @@ class Wikipedia(Provider):
         if reply.status == 403 and not self._contact:
             return Failure("blocked", _NAME_A_CONTACT)
         if reply.status == 429 and not self._contact:
-            return Failure("rate_limited", "too many requests; wait, and set WEBSEARCH_CONTACT to be allowed more")
+            return Failure("rate_limited", "too many requests; set WEBSEARCH_CONTACT to be allowed more")
         if "incubator.wikimedia.org" in reply.headers.get("location", ""):
             return Failure("rejected", "there is no Wikipedia in this language; use another")
         code = reply.get("error.code")  # sent with HTTP 200

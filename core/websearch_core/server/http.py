@@ -1,9 +1,11 @@
 """The catalogue as HTTP routes, with MCP beside them."""
 
+import json
 import math
 from collections.abc import Mapping
 from typing import Any
 
+import pydantic_core
 import uvicorn
 from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse
@@ -15,12 +17,12 @@ from ..fetch.client import WebFetch
 from ..search.client import WebSearch
 from ..search.results import QueryRefused, SearchError
 from ..text.clean import one_line
-from ..text.data import load_json
 from ..tools import Tool
 from ..tools.catalogue import Catalogue
 from ..version import __version__
 from .gate import Gate, is_loopback
-from .mcp_server import MOST_SESSIONS, McpServer
+from .mcp_server import McpServer
+from .sessions import SessionLimit
 
 _FETCH_STATUSES = {"invalid": 422, "refused": 403, "too_large": 413, "unreadable": 415, "timeout": 504}
 _SEARCH_STATUSES = {"rate_limited": 429, "timeout": 504, "rejected": 422}
@@ -39,22 +41,33 @@ def _status(error: Exception | None) -> int:
     return 422 if error else 200
 
 
+def _read_arguments(body: bytes, tool: Tool, aliases: Mapping[str, str]) -> dict[str, Any]:
+    try:
+        text = body.decode(json.detect_encoding(body)) or "{}"  # some Windows tools send a BOM, or UTF-16
+        given = pydantic_core.from_json(text)  # unlike the json module, it refuses a lone surrogate
+    except ValueError as error:
+        raise ValueError(f"The body must be a JSON object of valid Unicode text: {error}.") from None
+    if not isinstance(given, dict):
+        raise ValueError("The body must be a JSON object.")
+    arguments = {aliases.get(name, name): value for name, value in given.items()}
+    if unknown := [name for name in arguments if name not in tool.arguments]:
+        raise ValueError(f"Unknown field {one_line(unknown[0])[:40]!r}. The fields are {', '.join(tool.arguments)}.")
+    return arguments
+
+
 def _add_route(app: FastAPI, path: str, tool: Tool, listed: bool = True, aliases: Mapping[str, str] = {}) -> None:
     async def call(request: Request) -> JSONResponse:
-        body = load_json(await request.body() or "{}")
-        if not isinstance(body, dict):
-            return JSONResponse({"error": "The body must be a JSON object."}, 422)
-        arguments = {aliases.get(name, name): value for name, value in body.items()}
-        if unknown := [name for name in arguments if name not in tool.arguments]:
-            message = f"Unknown field {one_line(unknown[0])[:40]!r}. The fields are {', '.join(tool.arguments)}."
-            return JSONResponse({"error": message}, 422)
+        try:
+            arguments = _read_arguments(await request.body(), tool, aliases)
+        except ValueError as error:
+            return JSONResponse({"error": str(error)}, 422)
         result = await tool.acall(arguments)
         wait = result.artifact.get("retry_after")
         return JSONResponse(
             result.artifact, _status(result.error), {"Retry-After": str(math.ceil(wait))} if wait else None
         )
 
-    schema = tool.schema.model_json_schema()
+    schema = tool.json_schema
     schema["properties"] |= {
         old: {**schema["properties"][new], "description": f"The same as {new}"} for old, new in aliases.items()
     }
@@ -76,7 +89,7 @@ def create_app(
     search = search or WebSearch()
     catalogue = Catalogue(search, fetch or WebFetch())
     checked_by_gate = TransportSecuritySettings(enable_dns_rebinding_protection=False)
-    mcp = McpServer(catalogue).streamable_http_app(transport_security=checked_by_gate, max_sessions=MOST_SESSIONS)
+    mcp = McpServer(catalogue).streamable_http_app(transport_security=checked_by_gate, max_sessions=None)
     # FastAPI's documentation pages load scripts from other sites, so only the schema is served.
     app = FastAPI(
         title="websearch-tools",
@@ -85,6 +98,7 @@ def create_app(
         redoc_url=None,
         lifespan=mcp.router.lifespan_context,
     )
+    app.add_middleware(SessionLimit)
     app.add_middleware(Gate, token=token, max_requests=max_requests)
     app.router.routes.extend(mcp.routes)
 

@@ -15,16 +15,14 @@ from ..search.client import WebSearch
 from ..tools import Tool
 from ..tools.catalogue import Catalogue
 from ..version import __version__
+from .sessions import MOST_SESSIONS
 
-MOST_SESSIONS = 1000
 Context = ServerRequestContext[Any]
 
 
 def _describe(tool: Tool) -> types.Tool:
     hints = types.ToolAnnotations.model_validate(tool.hints)
-    return types.Tool(
-        name=tool.name, description=tool.description, input_schema=tool.schema.model_json_schema(), annotations=hints
-    )
+    return types.Tool(name=tool.name, description=tool.description, input_schema=tool.json_schema, annotations=hints)
 
 
 def _session(ctx: Context) -> str | None:

@@ -25,13 +25,8 @@ class Failure(Exception):
     """A service did not answer. `detail` is in our own words, never the vendor's, since a model will read it."""
 
     def __init__(
-        self,
-        outcome: Outcome,
-        detail: str = "",
-        retry_after: float | None = None,
-        permanent: bool = False,
-        lasting: bool = False,
+        self, outcome: Outcome, detail: str = "", retry_after: float | None = None, permanent: bool = False
     ) -> None:
         """`retry_after` is the server's advice, in seconds. A `permanent` failure is not retried within the call."""
         super().__init__(outcome, detail)
-        self.outcome, self.detail, self.retry_after, self.permanent = outcome, detail, retry_after, permanent or lasting
+        self.outcome, self.detail, self.retry_after, self.permanent = outcome, detail, retry_after, permanent

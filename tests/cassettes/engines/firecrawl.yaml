@@ -49,10 +49,12 @@ interactions:
       content-type:
       - application/json
       date:
-      - Sat, 02 Jan 2027 19:08:49 GMT
+      - Sat, 02 Jan 2027 19:14:33 GMT
     status:
       code: 200
       message: OK
+    websearch:
+      seconds: 0.024
 - request:
     body: '{"query": "绿茶", "limit": 2, "tbs": "qdr:y"}'
     headers:
@@ -73,10 +75,12 @@ interactions:
       content-type:
       - application/json
       date:
-      - Sat, 02 Jan 2027 19:08:49 GMT
+      - Sat, 02 Jan 2027 19:14:33 GMT
     status:
       code: 200
       message: OK
+    websearch:
+      seconds: 0.0013
 - request:
     body: '{"query": "a search that fails", "limit": 1}'
     headers:
@@ -95,8 +99,10 @@ interactions:
       content-type:
       - application/json
       date:
-      - Sat, 02 Jan 2027 19:08:49 GMT
+      - Sat, 02 Jan 2027 19:14:33 GMT
     status:
       code: 400
       message: Bad Request
+    websearch:
+      seconds: 0.0009
 version: 1

@@ -47,10 +47,12 @@ interactions:
       content-type:
       - application/json
       date:
-      - Sat, 02 Jan 2027 19:08:50 GMT
+      - Sat, 02 Jan 2027 19:14:33 GMT
     status:
       code: 200
       message: OK
+    websearch:
+      seconds: 0.0023
 - request:
     body: ''
     headers:
@@ -69,10 +71,12 @@ interactions:
       content-type:
       - application/json
       date:
-      - Sat, 02 Jan 2027 19:08:50 GMT
+      - Sat, 02 Jan 2027 19:14:33 GMT
     status:
       code: 200
       message: OK
+    websearch:
+      seconds: 0.0009
 - request:
     body: ''
     headers:
@@ -89,8 +93,10 @@ interactions:
       content-type:
       - application/json
       date:
-      - Sat, 02 Jan 2027 19:08:50 GMT
+      - Sat, 02 Jan 2027 19:14:33 GMT
     status:
       code: 422
       message: Unprocessable Entity
+    websearch:
+      seconds: 0.0007
 version: 1

@@ -50,10 +50,12 @@ interactions:
       content-type:
       - application/json
       date:
-      - Sat, 02 Jan 2027 19:08:50 GMT
+      - Sat, 02 Jan 2027 19:14:33 GMT
     status:
       code: 200
       message: OK
+    websearch:
+      seconds: 0.0025
 - request:
     body: '{"query": "绿茶", "max_results": 2, "search_context_size": "low", "search_recency_filter": "year"}'
     headers:
@@ -74,10 +76,12 @@ interactions:
       content-type:
       - application/json
       date:
-      - Sat, 02 Jan 2027 19:08:50 GMT
+      - Sat, 02 Jan 2027 19:14:33 GMT
     status:
       code: 200
       message: OK
+    websearch:
+      seconds: 0.0012
 - request:
     body: '{"query": "a search that fails", "max_results": 1, "search_context_size": "low"}'
     headers:
@@ -96,8 +100,10 @@ interactions:
       content-type:
       - application/json
       date:
-      - Sat, 02 Jan 2027 19:08:50 GMT
+      - Sat, 02 Jan 2027 19:14:33 GMT
     status:
       code: 400
       message: Bad Request
+    websearch:
+      seconds: 0.0009
 version: 1

@@ -48,10 +48,12 @@ interactions:
       content-type:
       - application/json
       date:
-      - Sat, 02 Jan 2027 19:08:50 GMT
+      - Sat, 02 Jan 2027 19:14:33 GMT
     status:
       code: 200
       message: OK
+    websearch:
+      seconds: 0.0028
 - request:
     body: ''
     headers:
@@ -70,10 +72,12 @@ interactions:
       content-type:
       - application/json
       date:
-      - Sat, 02 Jan 2027 19:08:50 GMT
+      - Sat, 02 Jan 2027 19:14:33 GMT
     status:
       code: 200
       message: OK
+    websearch:
+      seconds: 0.0009
 - request:
     body: ''
     headers:
@@ -90,8 +94,10 @@ interactions:
       content-type:
       - text/html; charset=utf-8
       date:
-      - Sat, 02 Jan 2027 19:08:50 GMT
+      - Sat, 02 Jan 2027 19:14:33 GMT
     status:
       code: 403
       message: Forbidden
+    websearch:
+      seconds: 0.0007
 version: 1

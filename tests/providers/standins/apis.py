@@ -11,7 +11,7 @@ from .service import DAY, DOMAIN, PERIODS, UPSELL, Asked, StandIn, day_range, di
 class Tavily(StandIn):
     name = "tavily"
     shows = "date text"
-    usage = (None, "r1")
+    usage = (1, "r1")
     countries = {"germany": "de", "united states": "us", "united kingdom": "gb", "china": "cn"}
     rules = {
         "!query": ".{1,1500}",
@@ -72,6 +72,7 @@ class Tavily(StandIn):
 
 class TavilyFree(Tavily):
     name = "tavily_free"
+    usage = (None, "r1")
     auth = None
     failures = failures(
         lambda code="": {
