@@ -1,5 +1,6 @@
 """Short ways to make engines and their replies."""
 
+from websearch_core.providers import Tavily
 from websearch_core.testing import FakeEngine
 from websearch_core.testing.loopback import Response
 
@@ -29,3 +30,7 @@ def fake(name, **options):
 
 def outcomes(found):
     return [(attempt.provider, attempt.outcome) for attempt in found.attempts]
+
+
+def tavily(server, **options):
+    return Tavily(KEY, base_url=server.url, **options)

@@ -9,10 +9,12 @@ from .fetch.readers import UrlFetcher
 from .formats import extract
 from .search.client import WebSearch
 from .search.results import Attempt, QueryRefused, Result, SearchError, SearchResponse
+from .search.usage import EngineUsage
 from .version import __version__
 
 __all__ = [
     "Attempt",
+    "EngineUsage",
     "FetchError",
     "KimiCodeReader",
     "KimiReader",

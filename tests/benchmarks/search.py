@@ -1,10 +1,13 @@
-"""Search through each tool, beside a bare request and two peers, when engines are healthy, faulty and loaded."""
+"""Search through each tool, beside a bare request and three peers, when engines are healthy, faulty and loaded."""
 
 import asyncio
 import contextlib
 import inspect
 import io
 import itertools
+import os
+import sys
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from statistics import fmean, median
@@ -16,6 +19,7 @@ from websearch_core import WebSearch
 from websearch_core.providers import Brave, Tavily
 
 NUMBERS = itertools.count()
+FOLDER = tempfile.TemporaryDirectory()
 
 
 def ours(framework, is_async):
@@ -61,6 +65,25 @@ def hub(first, second):
     return web.search
 
 
+def plus(first, second):
+    """It keeps what it learns in its modules and on disk, so a new client is a new import with a new folder."""
+    for name in [name for name in sys.modules if name.startswith("web_search_plus_mcp")]:
+        del sys.modules[name]
+    os.environ.update(WSP_CACHE_DIR=tempfile.mkdtemp(dir=FOLDER.name), BRAVE_API_KEY="b" * 32, TAVILY_API_KEY="t" * 32)
+    from web_search_plus_mcp import providers, search
+
+    def on_loopback(send):
+        def sender(url, *args, **kwargs):  # it asks Brave first
+            url = url.replace("https://api.search.brave.com", first).replace("https://api.tavily.com", second)
+            return send(url, *args, **kwargs)
+
+        return sender
+
+    providers.make_request = on_loopback(providers.make_request)
+    providers.make_get_request = on_loopback(providers.make_get_request)
+    return lambda query: search.run_search_request(query=query)
+
+
 def bare(first, second):
     client = httpx.Client()
     return lambda query: client.post(f"{first}/search", json={"query": query}).json()
@@ -73,6 +96,7 @@ PEERS = {
     "langchain-tavily sync": langchain_tavily(False),
     "langchain-tavily async": langchain_tavily(True),
     "toolregistry-hub": hub,
+    "web-search-plus-mcp": plus,
 }
 
 
@@ -82,7 +106,8 @@ class Trial:
     def __init__(self, standin, name, mode="ok"):
         self.standin, self.is_async = standin, name.endswith(" async")
         self.origins = standin.new_origin(), standin.new_origin()
-        self.call = {**OURS, **PEERS, "bare": bare}[name](f"{self.origins[0]}/{mode}", f"{self.origins[1]}/ok")
+        addresses = f"{self.origins[0]}/{mode}", f"{self.origins[1]}/{'varied' if mode == 'varied' else 'ok'}"
+        self.call = {**OURS, **PEERS, "bare": bare}[name](*addresses)
 
     def requests(self):
         return sum(map(self.standin.requests_to, self.origins))
@@ -146,36 +171,66 @@ def identical(standin, name):
     return trial.requests()
 
 
-def row(case, figures, target, unit=1000, digits=0):
+def varied(standin, name):
+    """The mean seconds, and the share of extra requests, when ten callers meet service times that vary."""
+    trial = Trial(standin, name, "varied")
+    with ThreadPoolExecutor(10) as callers:
+        seconds = [each for turns in callers.map(trial.in_turn, [fresh(30) for _ in range(10)]) for each in turns]
+    return fmean(seconds), trial.requests() / len(seconds) - 1
+
+
+EVERYONE = [*PEERS, *OURS]
+WITH_FALLBACK = ["toolregistry-hub", "web-search-plus-mcp", *OURS]
+
+
+def show(case, cells):
+    print(f"| {' | '.join([case, *(cells.get(name, '') for name in EVERYONE)])} |", flush=True)
+
+
+def row(case, figures, unit=1000, digits=0):
     """Each figure with, for ours, how many times better it is than the best peer's."""
     best = min(figures[name] for name in PEERS if name in figures)
-    peers = [f"{figures[name] * unit:.{digits}f}" if name in figures else "no fallback" for name in PEERS]
-    mine = [f"{figures[name] * unit:.{digits}f} ({best / figures[name]:.1f}x)" for name in OURS]
-    print(f"| {' | '.join([case, *peers, *mine, target])} |", flush=True)
+    ratios = {name: f" ({best / figures[name]:.2f}x)" for name in OURS if name in figures}
+    show(case, {name: f"{figure * unit:.{digits}f}{ratios.get(name, '')}" for name, figure in figures.items()})
+
+
+def when_healthy(standin):
+    steady = {name: healthy(standin, name) for name in ["bare", *EVERYONE]}
+    base, base_cpu, _ = steady["bare"]
+    times = {name: f"{seconds * 1000:.0f} ({seconds / base - 1:+.1%})" for name, (seconds, _, _) in steady.items()}
+    show(f"Healthy, median ms; a bare request takes {base * 1000:.0f}", times)
+    show("Extra requests when healthy", {name: str(extra) for name, (_, _, extra) in steady.items()})
+    cpu = {name: seconds for name, (_, seconds, _) in steady.items()}
+    row(f"Client CPU per call, ms; a bare request takes {base_cpu * 1000:.2f}", cpu, digits=2)
+
+
+def under_load(standin):
+    loaded = {name: fmean(Trial(standin, name).at_once([fresh(200) for _ in range(8)])[2:]) for name in EVERYONE}
+    row("200 calls at once, warm, mean ms", loaded)
+    row("50 identical calls at once, requests", {name: identical(standin, name) for name in EVERYONE}, unit=1)
+
+
+def under_faults(standin):
+    with ThreadPoolExecutor() as aside:
+        hub_on_silence = aside.submit(faulty, standin, "toolregistry-hub", "silent")  # it only waits, for minutes
+        row("One call in ten stalls 5 s, mean ms", {name: faulty(standin, name, "stalls") for name in EVERYONE})
+        row("First engine gives 503, mean ms", {name: faulty(standin, name, "503") for name in WITH_FALLBACK})
+        silent = {name: faulty(standin, name, "silent") for name in WITH_FALLBACK[1:]}
+        row("First engine silent, mean ms", {**silent, "toolregistry-hub": hub_on_silence.result()})
+
+
+def when_times_vary(standin):
+    figures = {name: varied(standin, name) for name in ("web-search-plus-mcp", "LangChain sync")}
+    row("Service times vary, mean ms", {name: seconds for name, (seconds, _) in figures.items()})
+    show("Extra requests when they vary", {name: f"{extra:.1%}" for name, (_, extra) in figures.items()})
 
 
 def main():
-    everyone, with_fallback = [*PEERS, *OURS], ["toolregistry-hub", *OURS]
-    print(f"| Case | {' | '.join(everyone)} | Target |\n{'| --- ' * (len(everyone) + 2)}|")
-    with StandIn() as standin, ThreadPoolExecutor() as aside:
-        steady = {name: healthy(standin, name) for name in ["bare", *everyone]}
-        base = steady["bare"][0]
-        cells = [f"{steady[name][0] * 1000:.0f} ({steady[name][0] / base - 1:+.1%})" for name in everyone]
-        print(f"| Healthy, median ms; a bare request takes {base * 1000:.0f} | {' | '.join(cells)} | +3% |")
-        print(f"| Extra requests when healthy | {' | '.join(str(steady[name][2]) for name in everyone)} | 0 |")
-        cpu = {name: steady[name][1] for name in everyone}
-        row(f"Client CPU per call, ms; a bare request takes {steady['bare'][1] * 1000:.2f}", cpu, "8x", digits=2)
-        blocking = min(cpu[name] for name in PEERS if not name.endswith(" async"))
-        ratios = " | ".join(f"{blocking / cpu[name]:.1f}x" for name in OURS)
-        print(f"| The same, beside the best sync peer | | | | {ratios} | 8x |")
-        loaded = {name: fmean(Trial(standin, name).at_once([fresh(200) for _ in range(8)])[2:]) for name in everyone}
-        row("200 calls at once, warm, mean ms", loaded, "2x")
-        row("50 identical calls at once, requests", {name: identical(standin, name) for name in everyone}, "1", unit=1)
-        hub_on_silence = aside.submit(faulty, standin, "toolregistry-hub", "silent")  # it only waits, for minutes
-        row("One call in ten stalls 5 s, mean ms", {name: faulty(standin, name, "stalls") for name in everyone}, "2x")
-        row("First engine gives 503, mean ms", {name: faulty(standin, name, "503") for name in with_fallback}, "2x")
-        silent = {name: faulty(standin, name, "silent") for name in OURS}
-        row("First engine silent, mean ms", {**silent, "toolregistry-hub": hub_on_silence.result()}, "15x")
+    parts = {"healthy": when_healthy, "load": under_load, "faults": under_faults, "varied": when_times_vary}
+    print(f"| Case | {' | '.join(EVERYONE)} |\n{'| --- ' * (len(EVERYONE) + 1)}|")
+    with StandIn() as standin:
+        for name in sys.argv[1:] or parts:
+            parts[name](standin)
 
 
 if __name__ == "__main__":

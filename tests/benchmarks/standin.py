@@ -6,22 +6,26 @@ Every port serves both Tavily's and Brave's wire format. The first part of the p
 import asyncio
 import contextlib
 import json
+import math
 import os
 import random
 import re
+import socket
 import ssl
 import subprocess
 import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
+from unittest import mock
 
 import certifi
 import httpx
 import trustme
 
 ROUND_TRIP, SERVICE, STALL = 0.06, 0.2, 5.0
-PORTS = 100
+MEDIAN, P95 = 1.0, 2.5  # of the service times that vary
+PORTS = 200
 PARAGRAPH = "<p>Green tea is steamed or pan-fired soon after picking, and <a href='/more'>so stays green</a>. </p>"
 
 
@@ -63,7 +67,15 @@ class Engine(asyncio.Protocol):
         if mode == "reset":
             return self.transport.abort()
         if mode != "silent":
-            seconds = 0 if mode == "now" else STALL if mode == "stalls" and b"stall" in body else SERVICE
+            seconds = (
+                0
+                if mode == "now"
+                else STALL
+                if mode == "stalls" and b"stall" in path.partition("?")[2].encode() + body
+                else SERVICE
+            )
+            if mode == "varied":
+                seconds = self.chance.lognormvariate(math.log(MEDIAN), math.log(P95 / MEDIAN) / 1.645)
             if host not in self.bodies:
                 self.bodies[host] = {name: json.dumps({name: rows}).encode() for name, rows in results(host).items()}
             self.later(seconds, 200, self.bodies[host]["web" if "/res/v1/" in path else "results"])
@@ -128,6 +140,16 @@ async def serve(context):
     await asyncio.to_thread(sys.stdin.read)
 
 
+def loopback_only(getaddrinfo):
+    """So that no peer can reach a real service by an address that was overlooked."""
+
+    def look_up(host, *args, **kwargs):
+        assert host in ("127.0.0.1", b"127.0.0.1"), f"a client tried to reach {host}"
+        return getaddrinfo(host, *args, **kwargs)
+
+    return look_up
+
+
 class StandIn(contextlib.ExitStack):
     """Trusts the usual public authorities and its own, so that clients load as many certificates as in real use."""
 
@@ -141,10 +163,11 @@ class StandIn(contextlib.ExitStack):
         for name in [
             name
             for name in os.environ
-            if re.match(r"(?i)WEBSEARCH_(?!CORPUS)|\w+_proxy$|SSL_CERT_DIR|LANGSMITH|KIMI_", name)
+            if re.match(r"(?i)WEBSEARCH_(?!CORPUS)|\w+_proxy$|SSL_CERT_DIR|LANGSMITH|KIMI_|SEARX|\w+_API_KEY$", name)
         ]:
             del os.environ[name]
         os.environ["SSL_CERT_FILE"] = os.environ["REQUESTS_CA_BUNDLE"] = f"{folder}/bundle.pem"
+        self.enter_context(mock.patch("socket.getaddrinfo", loopback_only(socket.getaddrinfo)))
 
     def new_origin(self):
         """An address behind the relay that no client has a connection to yet."""

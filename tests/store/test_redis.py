@@ -136,6 +136,41 @@ def test_a_silent_redis_leaves_a_short_search_its_time(store):
     assert WebSearch([fake("a", delay=0.01)], store=store.url).search("tea", timeout=0.5)
 
 
+def test_tenants_stay_apart_across_workers(store, serve):
+    server = serve(lambda request: status(401) if "bad" in request.headers["authorization"] else answer("a"))
+
+    def worker(key):
+        return WebSearch([Tavily(lambda: key, base_url=server.url), fake("b")], store=store.url)
+
+    assert worker("good").search("tea").provider == "tavily"
+    assert outcomes(worker("bad").search("tea")) == [("tavily", "auth"), ("b", "ok")]
+    assert outcomes(worker("bad").search("coffee")) == [("tavily", "skipped"), ("b", "ok")]
+    assert outcomes(worker("good").search("coffee")) == [("tavily", "ok")]
+    assert worker("good").search("tea").cached
+
+
+def test_the_daily_limit_holds_for_the_fleet_and_when_redis_goes_down(store, serve):
+    server = serve(answer("a"))
+    engines = [Tavily(KEY, base_url=server.url, daily_limit=5), fake("b")]
+    workers = [WebSearch(engines, store=store.url, cache=False) for _ in range(3)]
+    assert [web.search("tea").provider for web in workers * 3] == ["tavily"] * 5 + ["b"] * 4
+    store.close()
+    assert [web.search("tea").provider for web in workers] == ["b"] * 3
+
+
+def test_a_redis_that_refuses_writes_counts_as_down(store, serve):
+    with redis.Redis(port=store.port, host="127.0.0.1") as client:
+        client.config_set("min-replicas-to-write", 1)
+    spent = serve(status(432))
+    web, end = WebSearch([Tavily(KEY, base_url=spent.url), fake("b")], store=store.url), time.monotonic() + 2.5
+    web.search("tea")
+    while time.monotonic() < end:  # past two checks of Redis
+        assert web.search("tea").cached
+        web.search(f"at {time.time()}")
+        time.sleep(0.05)
+    assert len(spent.requests) == 1
+
+
 @pytest.mark.parametrize(
     "url", ["rediz://:hunter2@localhost", "redis://:hunter2/x@localhost", "redis://:hunter2@localhost?tea=1"]
 )

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from ..net.secrets import redact
 from ..text.typed import variable
 from ..version import __version__
 
@@ -54,7 +55,7 @@ def _outcome(error: BaseException) -> str:
 
 def _describe(own: Any, attributes: dict[str, Any], private: Mapping[str, str]) -> None:
     opted_in = variable("WEBSEARCH_TRACE_CONTENT").lower() in ("1", "true", "yes", "on")
-    own.set_attributes(_named({**attributes, **private} if opted_in else attributes))
+    own.set_attributes(_named(attributes | {name: redact(text) for name, text in private.items() if opted_in}))
     if attributes["outcome"] not in _NOT_ERRORS:
         own.set_attribute("error.type", attributes["outcome"])
         own.set_status(sys.modules["opentelemetry.trace"].StatusCode.ERROR)

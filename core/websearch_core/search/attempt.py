@@ -97,7 +97,9 @@ class _Attempt:
         if failure:
             notes += (f"A later page of results failed ({failure.outcome}), so there are fewer than asked for.",)
         elif self._found.seen and not results:
-            notes += (f"{self._engine.label} found pages, but none that the domain filters allow.",)
+            request = self._prepared.request
+            filters = "filters on domains and dates" if request.since or request.until else "domain filters"
+            notes += (f"{self._engine.label} found pages, but none that the {filters} allow.",)
         result = ended(self._prepared, self._context, self._meter, "ok" if results else "empty")
         return replace(result, results=results, notes=notes, complete=not failure)
 
@@ -152,7 +154,8 @@ class _Attempt:
         sent, before = context.clock.now(), meter.requests
         meter.resume()
         try:
-            reply = await engine.exchange(query, wire)
+            with self._state.hedger.request():
+                reply = await engine.exchange(query, wire)
         finally:
             meter.pause()
             if not wire.used:  # an engine with a client of its own still sends a request

@@ -71,10 +71,13 @@ def _results_in(reply: Reply, engine: Provider, request: SearchRequest) -> Itera
         raise Failure("bad_reply", "none of its results has a usable link; try again later")
 
 
-def _allowed(url: str, request: SearchRequest) -> bool:
+def _allowed(result: Result, request: SearchRequest) -> bool:
+    """Domains and dates are enforced here too, so that they mean the same on every engine. An undated page stays."""
+    if result.date and not str(request.since or "") <= result.date <= str(request.until or "9"):
+        return False
     if not (request.sites or request.barred):
         return True
-    place = host_of(url) + urlsplit(url).path
+    place = host_of(result.url) + urlsplit(result.url).path
     return (not request.sites or within(place, request.sites)) and not within(place, request.barred)
 
 
@@ -83,7 +86,7 @@ class Found:
     """What an engine's pages of results have given so far, by canonical address."""
 
     results: Mapping[str, Result] = field(default_factory=dict)
-    #: Also those that the domain filters left out.
+    #: Also those that the filters left out.
     seen: frozenset[str] = frozenset()
     #: For the next page, if one is needed and may exist.
     cursor: Any = None
@@ -93,7 +96,7 @@ def read_page(reply: Reply, engine: Provider, request: SearchRequest, before: Fo
     results, seen = dict(before.results), set(before.seen)
     for result in _results_in(reply, engine, request):
         seen.add(address := canonical(result.url))
-        if address not in results and _allowed(result.url, request):
+        if address not in results and _allowed(result, request):
             results[address] = result
             if len(results) >= request.max_results:
                 return Found(results, frozenset(seen))

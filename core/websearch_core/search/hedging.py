@@ -1,10 +1,13 @@
 """When an engine counts as slow, and whether asking another as well can be afforded."""
 
+import contextlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..providers import Provider
 
-FLOOR_SECONDS = 0.75
+_FLOOR_SECONDS = 0.4
+_CROWD_SECONDS = 0.003  # for each request under way, since they all wait for one event loop
 _SHARE = 0.1  # of searches
 _START, _MOST_SAVED = 3.0, 20.0
 
@@ -16,13 +19,14 @@ class _Timing:
     mean: float
     deviation: float
     samples: int = 0
+    #: How often in a row the engine was too slow to be waited for.
+    losses: int = 0
 
     def add(self, seconds: float) -> None:
-        self.samples += 1
-        weight = max(1 / self.samples, 1 / 8)
-        self.deviation += (
-            (abs(seconds - self.mean) - self.deviation) * weight if self.samples > 1 else seconds / 4 - self.deviation
-        )
+        self.samples, self.losses = self.samples + 1, 0
+        weight = max(1 / self.samples, 1 / 20)
+        gap = abs(seconds - self.mean) if self.samples > 1 else min(seconds / 2, self.deviation)
+        self.deviation += (gap - self.deviation) * weight
         self.mean += (seconds - self.mean) * weight
 
 
@@ -32,6 +36,7 @@ class Hedger:
     def __init__(self) -> None:
         self._timings: dict[str, _Timing] = {}
         self._saved = _START
+        self._under_way = 0
 
     def _timing(self, engine: Provider) -> _Timing:
         if engine.name not in self._timings:
@@ -41,13 +46,27 @@ class Hedger:
     def learn(self, engine: Provider, seconds: float) -> None:
         self._timing(engine).add(seconds)
 
+    def lost(self, engine: Provider) -> None:
+        self._timing(engine).losses += 1
+
+    @contextlib.contextmanager
+    def request(self) -> Iterator[None]:
+        self._under_way += 1
+        try:
+            yield
+        finally:
+            self._under_way -= 1
+
     def knows(self, engine: Provider) -> bool:
         return self._timing(engine).samples > 0
 
     def delay(self, engine: Provider) -> float:
         """How long one request may take before it is well past the engine's usual time."""
         timing = self._timing(engine)
-        return max(FLOOR_SECONDS, 2 * timing.mean, timing.mean + 4 * timing.deviation)
+        usual = max(1.5 * timing.mean, timing.mean + 4 * timing.deviation)
+        if not timing.samples:  # the figure is only a guess, so each loss halves the patience
+            usual /= 1 << min(timing.losses, 2)
+        return max(usual, _FLOOR_SECONDS) + _CROWD_SECONDS * max(self._under_way - 1, 0)
 
     def earn(self) -> None:
         self._saved = min(self._saved + _SHARE, _MOST_SAVED)

@@ -53,7 +53,10 @@ def prepare(engine: Provider, request: SearchRequest, call_id: str | None) -> tu
         if (value := getattr(query, name)) and not engine.honours(name, query):
             cleared: dict[str, Any] = {name: None}
             query = replace(query, **cleared)
-            if value != "off":
+            if name in DATES:
+                query = replace(query, count=max(query.count, _SPARE_COUNT))
+                notes.append(f"{engine.label} cannot apply {name}={value}, so only dated results were held to it.")
+            elif value != "off":
                 notes.append(f"{engine.label} cannot apply {name}={value}, so that filter is not in force.")
 
     # Domains are enforced on the results in any case, so an exclude list can be held back without loss.

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from ..services.countries import COUNTRIES
+from ..services.query import DAYS
 from ..text.clean import one_line
 from ..text.links import parse_site, within
 from ..text.typed import Flag, Seconds, Whole, days, is_unset, items, word
@@ -58,6 +59,8 @@ class Options(BaseModel):
     def _check_dates(self) -> Self:
         if self.since and self.until and self.since > self.until:
             raise ValueError(f"since ({self.since}) is after until ({self.until})")
+        if self.time_range and self.until and (date.today() - self.until).days > DAYS[self.time_range]:
+            raise ValueError(f"until ({self.until}) is before the past {self.time_range}; leave out time_range")
         return self
 
     @field_validator("max_results")

@@ -63,4 +63,5 @@ class State:
             if waited < _TOO_BRIEF or self.hedger.knows(engine):
                 return
             weight = SLOW
+        self.hedger.lost(engine)
         await self.health.failed(engine, None, Failure("timeout", engine.explain("timeout")), waited, weight)
