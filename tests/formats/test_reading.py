@@ -17,9 +17,9 @@ PROSE = "<p>The sea rises twice a day, and falls twice, because the moon pulls o
 SOURCE = "def f(x):\r\n\treturn x < 1 and '<b>é</b>'  \n\n"
 
 
-def failure(body: bytes, content_type: str = "text/html", deadline: float | None = None) -> FetchError:
+def failure(body: bytes, content_type: str = "text/html") -> FetchError:
     with pytest.raises(FetchError) as caught:
-        read(body, content_type, URL, deadline)
+        read(body, content_type, URL)
     return caught.value
 
 

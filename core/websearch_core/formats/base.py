@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
+from ..errors import FetchError
 from .document import Document, Download
 
 #: The most that a document may hold, as downloaded or unpacked, unless the user sets another limit.
@@ -37,3 +38,7 @@ class Format(ABC):
     def is_bounded(self, download: Download) -> bool:
         """Whether `convert` is sure to be quick and small, so that it needs a thread and no worker process."""
         return False
+
+
+def unpacks_past(max_bytes: int) -> FetchError:
+    return FetchError(f"The file unpacks to more than {max_bytes:,} bytes, the limit that max_bytes sets.", "too_large")

@@ -5,11 +5,14 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from .base import MAX_BYTES, Options
+from .base import MAX_BYTES, Format, Options
 from .document import Document, Download
 from .html import html_to_markdown
 from .registry import format_of
 from .webpage import WebPage
+
+#: A smaller body is looked over sooner than a thread would start.
+_QUICK_LOOK = 100_000
 
 
 async def convert(
@@ -35,20 +38,26 @@ async def convert(
     from ..runtime.telemetry import span
     from ..runtime.workers import off_loop
 
-    reader, options = format_of(download), Options(whole_page, max_bytes)
+    reader, bounded = _choose(download) if len(download.body) < _QUICK_LOOK else await off_loop(_choose, download)
+    options = Options(whole_page, max_bytes)
 
     def prepare() -> tuple[Callable[[Download, Options], Document], tuple[Download, Options]]:
         on_start()
         return reader.convert, (download, replace(options, deadline=time.monotonic() + time_left()))
 
-    bounded = reader.is_bounded(download)
     with span("convert", format=reader.name, bytes=len(download.body), worker=not bounded):
         if bounded:
             return await off_loop(reader.convert, download, options, on_start=on_start)
         return await in_process(prepare, len(download.body))
 
 
-def read(body: bytes, content_type: str, url: str, deadline: float | None = None) -> Document:
+def _choose(download: Download) -> tuple[Format, bool]:
+    reader = format_of(download)
+    return reader, reader.is_bounded(download)
+
+
+def read(body: bytes, content_type: str, url: str) -> Document:
+    """Like `convert`, but here and now, with nothing to stop it. It is for trusted files, as in a benchmark."""
     download = Download(url, content_type, body)
     return format_of(download).convert(download, Options())
 

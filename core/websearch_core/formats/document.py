@@ -1,15 +1,12 @@
-"""What reading gives back, and the time limit on it."""
+"""What a format is given, and what it gives back."""
 
 import re
-import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Literal, NamedTuple, Self
 
 from w3lib.encoding import html_to_unicode
-
-from ..errors import FetchError
 
 _MEDIA_TYPE = re.compile(
     r"\s*((?:application|audio|binary|font|image|message|model|multipart|text|video)/[a-z0-9][\w.+-]{0,79})\s*(?:[;,]|$)",
@@ -85,7 +82,8 @@ class Document:
         )
 
 
-def check_deadline(deadline: float | None) -> None:
-    """Raise once `time.monotonic()` has passed the deadline."""
-    if deadline is not None and time.monotonic() > deadline:
-        raise FetchError("The page was downloaded, but reading it took too long.", "timeout")
+def joined(parts: Mapping[str, str], notes: tuple[str, ...] = ()) -> Document:
+    """One document of pages, slides or chapters. The key of each is the anchor that leads to it."""
+    starts = accumulate((len(part) + 2 for part in parts.values()), initial=0)
+    anchors = dict(zip(parts, starts, strict=False))
+    return Document("", "extracted", "\n\n".join(parts.values()), anchors=anchors, notes=notes)

@@ -2,17 +2,14 @@
 
 from ..errors import FetchError
 from .base import Format
+from .compressed import Gzip
 from .document import Download
+from .feeds import Feed
+from .notebooks import Notebook
+from .office import Office
 from .pdf import Pdf
 from .text import Text
 from .webpage import WebPage
-
-#: The first that accepts a download reads it.
-FORMATS: list[Format] = [
-    Pdf(),
-    WebPage(),
-    Text(),
-]
 
 
 def format_of(download: Download) -> Format:
@@ -25,3 +22,15 @@ def format_of(download: Download) -> Format:
         "Only HTML, PDF, office files and text can be read.",
         "unreadable",
     )
+
+
+#: The first that accepts a download reads it.
+FORMATS: list[Format] = [
+    Pdf(),
+    Office(),
+    Gzip(format_of),
+    Feed(),
+    Notebook(),
+    WebPage(),
+    Text(),
+]

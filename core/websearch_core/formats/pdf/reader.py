@@ -4,7 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from dataclasses import replace
 from itertools import groupby
+from typing import Any
 
 import pypdfium2
 from pypdfium2 import raw
@@ -12,7 +14,7 @@ from pypdfium2 import raw
 from ...errors import FetchError
 from ...text.clean import one_line
 from ..base import Options
-from ..document import Document
+from ..document import Document, joined
 from .blocks import find_blocks
 from .glyphs import UNKNOWN, repair_glyphs
 from .headings import mark_headings
@@ -43,22 +45,13 @@ def read_pdf(body: bytes, options: Options) -> Document:
         page.blocks = find_blocks(page)
     mark_headings(pages, bookmarks, body_size)
 
-    parts, anchors, offset = [], {}, 0
-    for page in pages:
-        anchors[f"page={page.number}"] = offset
-        parts.append(f"<!-- page {page.number} -->\n\n{write_page(page.blocks, joiner)}".rstrip())
-        offset += len(parts[-1]) + 2
-    return Document(
-        about["title"],
-        "extracted",
-        "\n\n".join(parts),
-        anchors=anchors,
-        links=tuple(dict.fromkeys(link for page in pages for link in page.links)),
-        date=about["date"],
-        author=about["author"],
-        notes=tuple(_notes(pages, page_count, complete, dropped)),
-        complete=complete,
-    )
+    parts = {
+        f"page={page.number}": f"<!-- page {page.number} -->\n\n{write_page(page.blocks, joiner)}".rstrip()
+        for page in pages
+    }
+    document = joined(parts, notes=tuple(_notes(pages, page_count, complete, dropped)))
+    links = tuple(dict.fromkeys(link for page in pages for link in page.links))
+    return replace(document, links=links, complete=complete, **about)
 
 
 def _open(body: bytes) -> pypdfium2.PdfDocument:
@@ -70,7 +63,7 @@ def _open(body: bytes) -> pypdfium2.PdfDocument:
         raise FetchError(f"The PDF {problem}, so it cannot be read.", "unreadable") from None
 
 
-def _metadata(pdf: pypdfium2.PdfDocument) -> dict[str, str]:
+def _metadata(pdf: pypdfium2.PdfDocument) -> dict[str, Any]:
     about = dict.fromkeys(("title", "author", "date"), "")
     for name, key in ("title", "Title"), ("author", "Author"), ("date", "CreationDate"):
         with suppress(UnicodeError):
