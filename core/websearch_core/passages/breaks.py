@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 
 from .links import link_around
 from .structure import Structure
@@ -23,17 +24,17 @@ _LIST_OR_BLOCK = re.compile(r"[ \t]*+(?:[-*+>] |\d+[.)] |[|!]|```|~~~)")
 _INTRODUCTION_CHARS = 300
 
 
-def block_ends(structure: Structure, low: int, high: int) -> list[int]:
+def block_ends(structure: Structure, low: int, high: int) -> Iterator[int]:
     """The offsets in a range at which one block has ended and the next starts.
 
     None is inside code, or after a line that introduces what follows, such as a heading, a term or a caption.
     """
     text = structure.text
-    return [
+    return (
         blank.end()
         for blank in _BLANK_LINES.finditer(text, max(low - 2, 0), min(high + 1, len(text)))
         if blank.end() <= high and not structure.block_at(blank.end()) and not _introduces(text, blank.start())
-    ]
+    )
 
 
 def _introduces(text: str, line_end: int) -> bool:

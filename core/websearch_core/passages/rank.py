@@ -1,11 +1,11 @@
 """Estimates how likely each passage is to hold the answer, from its words and its place.
 
-The weights were fitted on the tuning half of the questions in tests/benchmarks/passages.py.
+The weights were tuned on the tuning half of the questions in tests/benchmarks/passages.py.
 """
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -16,16 +16,17 @@ from .words import Term, Texts, count_terms, fold
 WEIGHTS = {
     "words": 1.0,  # its BM25 score
     "nearby": 0.7,  # the BM25 score of the passages around it, in standard deviations
-    "any": 0.7,  # that it holds a word of the query at all
+    "any": 0.4,  # that it holds a word of the query at all
     "identifier": 4.0,  # that it holds the query's identifier exactly; a third of this in a longer query
-    "phrase": 1.0,  # that it holds the whole query exactly
+    "phrase": 0.5,  # that it holds the whole query exactly
     "number": 1.0,  # that it holds a number, where the query asks for one
+    "opens": 0.4,  # that it opens its section
     "depth": -0.35,  # how far down its page it is
     "section": -0.45,  # how long its section is
-    "order": -0.3,  # how far down the results its page is
+    "order": -0.6,  # how far down the results its page is
 }
 _K1, _B = 1.2, 0.6
-_NEIGHBOURS = {-2: 0.35, -1: 0.6, 0: 1, 1: 0.6, 2: 0.35}
+_NEIGHBOURS = ((-2, 0.35), (-1, 0.6), (0, 1), (1, 0.6), (2, 0.35))  # how far off, and what a word there counts for
 _TITLE_SHARE = 0.5
 _LONGEST_QUERY = 1000
 _IDENTIFIER = re.compile(r"(?a)--\w[\w-]*|\w+(?:(?:[._/]|::)\w+)+|\b(?:[a-z]+[A-Z]|[A-Z][a-z]+[A-Z]|[A-Za-z]+\d)\w*")
@@ -74,6 +75,7 @@ def read_signs(passages: Sequence[Passage], query: str, language: str) -> tuple[
         "identifier": identifiers if lone else [share / 3 for share in identifiers],
         "phrase": phrase,
         "number": [float(bool(wants_number and _NUMBER.search(text))) for text in texts.each[: len(passages)]],
+        "opens": [float(passage.start == passage.section) for passage in passages],
         "depth": [math.log1p(max(passage.start - top, 0) / 1000) for passage in passages],
         "section": [math.log(min(max(sections[p.source, p.section], 300), 10_000)) for p in passages],
         "order": [math.log1p(passage.source) for passage in passages],
@@ -92,7 +94,7 @@ def _share_held(texts: Texts, under: dict[int, list[int]], size: int, literals: 
     """The share of the literals that each passage, or a title over it, holds exactly."""
     shares = [0.0] * size
     for literal in filter(str.strip, map(fold, literals)):
-        for at in _with_titles(dict(texts.count_exactly(literal.strip())), under):
+        for at in _with_titles(texts.count_exactly(literal.strip()), under):
             shares[at] += 1 / len(literals)
     return shares
 
@@ -116,19 +118,20 @@ def _with_titles(counts: dict[int, float], under: dict[int, list[int]]) -> dict[
 def _bm25(passages: Sequence[Passage], terms: list[Term]) -> tuple[list[float], list[float]]:
     """Score each passage alone, and together with its neighbours on the same page."""
     size = len(passages)
-    lengths, sources = [len(passage.words) for passage in passages], [passage.source for passage in passages]
+    lengths = [len(passage.words) for passage in passages]
+    sources = [*(passage.source for passage in passages), None, None]  # the steps past either end land on None
     average = sum(lengths) / max(size, 1) or 1
     damping = [_K1 * (1 - _B + _B * length / average) for length in lengths]
     own, nearby = [0.0] * size, [0.0] * size
     for counts, weight, _ in terms:
         holders = sum(min(count, 1) for count in counts.values())
         rarity = weight * math.log(1 + (size - holders + 0.5) / (holders + 0.5))
-        around: dict[int, float] = {}
+        around: dict[int, float] = defaultdict(float)
         for at, count in counts.items():
             own[at] += rarity * count / (count + damping[at])
-            for step, share in _NEIGHBOURS.items():
-                if 0 <= at + step < size and sources[at + step] == sources[at]:
-                    around[at + step] = around.get(at + step, 0) + share * count
+            for step, share in _NEIGHBOURS:
+                if sources[at + step] == sources[at]:
+                    around[at + step] += share * count
         for at, count in around.items():
             nearby[at] += rarity * count / (count + 2.2 * damping[at])
     return own, nearby

@@ -1,7 +1,8 @@
 """Asking the user's own scorer about passages."""
 
 import math
-from collections.abc import Awaitable, Callable, Iterable
+import operator
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import SupportsFloat
 
 from ..errors import is_fatal
@@ -33,4 +34,18 @@ async def ask(reranker: Reranker, query: str, passages: list[str], context: Call
         raise RerankerFailed(f"{len(scores)} scores for {len(passages)} passages")
     if not all(map(math.isfinite, scores)):
         raise RerankerFailed("a score is not a finite number")
+    return scores
+
+
+def by_similarity(query: Sequence[float], passages: Iterable[Sequence[float]]) -> list[float]:
+    """Scores from embeddings: the cosine of each passage's with the query's."""
+    length = math.hypot(*query)
+    return [sum(map(operator.mul, query, each)) / (length * math.hypot(*each) or 1) for each in passages]
+
+
+def by_order(best_first: Iterable[int], count: int) -> list[float]:
+    """Scores from a reranker that returns the indexes of some passages in order. Those it drops come last."""
+    scores = [0.0] * count
+    for place, index in enumerate(dict.fromkeys(best_first), 1):
+        scores[index] = math.log((count + 1) / place)
     return scores

@@ -12,7 +12,7 @@ from .rank import rank
 from .split import LONGEST, Passage, split
 
 #: A passage is worth showing if each of its characters adds this much to the chance of holding the answer.
-WORTH = 1.5e-5
+WORTH = 1.55e-5
 #: Up to this many characters, less likely passages are added too, until the answer is this sure to be there.
 _MODEST_CHARS, _SURE = 4000, 0.9
 _LABEL_CHARS = 40
@@ -113,7 +113,7 @@ class _Choice:
 
     def add(self, passage: Passage) -> bool:
         """False if it does not fit. One that only repeats other sources is passed over."""
-        sentences = [" ".join(each.casefold().split()) for each in _SENTENCE_END.split(passage.words) if each.strip()]
+        sentences = _sentences(passage) if len(self._sources) > 1 else []
         if sentences and all(self._said.get(each, passage.source) != passage.source for each in sentences):
             return True
         source, chosen = self._sources[passage.source], self._chosen[passage.source]
@@ -131,6 +131,10 @@ class _Choice:
 
     def lay_out(self) -> list[str]:
         return [lay_out(source, chosen) for source, chosen in zip(self._sources, self._chosen, strict=True)]
+
+
+def _sentences(passage: Passage) -> list[str]:
+    return [" ".join(each.casefold().split()) for each in _SENTENCE_END.split(passage.words) if each.strip()]
 
 
 def _joint(source: Source, before: Passage | None, after: Passage | None) -> int:

@@ -9,7 +9,7 @@ from .labels import plain_words
 from .links import link_around, without_targets
 from .structure import Heading, Line, Structure
 
-SHORTEST, LONGEST = 100, 300
+SHORTEST, LONGEST = 100, 350
 _TERM_CHARS = 200
 _TERM_REACH = 2000  # how far a definition is taken to run after its term
 
@@ -42,7 +42,9 @@ def split(structure: Structure, start: int = 0, longest: int = LONGEST, source: 
     passages = []
     for low, high, headings in _sections(structure):
         term: Line | None = None
-        for at, end in _pieces(structure, max(low, start), high, longest):
+        end = max(low, start)
+        while end < high:
+            at, end = end, _passage_end(structure, end, high, longest)
             text, block = structure.text[at:end], structure.block_at(at)
             if structure.syntax == "markdown" and not (block and block.closing):
                 term = _term(at, text) or term
@@ -71,22 +73,21 @@ def _sections(structure: Structure) -> Iterator[tuple[int, int, tuple[Line, ...]
             start = high
 
 
-def _pieces(structure: Structure, start: int, stop: int, longest: int) -> Iterator[tuple[int, int]]:
-    while start < stop:
-        high = min(start + longest, stop)
-        block = structure.block_at(start)
-        if block and block.end < high:  # the rest of a long block stands alone
-            end = _past_blank_lines(structure.text, block.end, stop)
-        elif ends := [end for end in block_ends(structure, start + 1, high) if end < stop]:
-            end = next((end for end in ends if end - start >= SHORTEST), stop if high == stop else ends[-1])
-        elif not block and (ahead := structure.block_at(high)) and ahead.end <= min(start + 3 * longest, stop):
-            end = _past_blank_lines(structure.text, ahead.end, stop)  # a short block stays whole
-        else:
-            end = stop if high == stop else last_break(structure, start, high)
-            if link := link_around(structure.text, end):
-                end = min(link[1], stop)
-        yield start, end
-        start = end
+def _passage_end(structure: Structure, start: int, stop: int, longest: int) -> int:
+    text, high = structure.text, min(start + longest, stop)
+    block = structure.block_at(start)
+    if block and block.end < high:  # the rest of a long block stands alone
+        return _past_blank_lines(text, block.end, stop)
+    end = start
+    for end in block_ends(structure, start + 1, high):
+        if end - start >= SHORTEST:
+            return end
+    if high == stop or end > start:
+        return stop if high == stop else end
+    if not block and (ahead := structure.block_at(high)) and ahead.end <= min(start + 3 * longest, stop):
+        return _past_blank_lines(text, ahead.end, stop)  # a short block stays whole
+    end = last_break(structure, start, high)
+    return min(link[1], stop) if (link := link_around(text, end)) else end
 
 
 def _past_blank_lines(text: str, offset: int, stop: int) -> int:

@@ -62,6 +62,8 @@ class Structure:
 
     def block_at(self, offset: int) -> Block | None:
         """The block that a cut at this offset would divide."""
+        if not self.blocks:
+            return None
         index = bisect_right(self.blocks, offset - 1, key=lambda block: block.start)
         return self.blocks[index - 1] if index and offset < self.blocks[index - 1].end else None
 

@@ -61,16 +61,24 @@ class Texts:
         self._joined = "\0".join(self.each)
         self._ends = list(accumulate(len(text) + 1 for text in self.each))
 
-    def count(self, pattern: str) -> Counter[int]:
-        return Counter(bisect_right(self._ends, found.start()) for found in re.finditer(pattern, self._joined))
+    def count(self, piece: str) -> dict[int, float]:
+        """How often each text that has the piece has it."""
+        counts: dict[int, float] = {}
+        found = self._joined.find(piece)
+        while found >= 0:
+            at = bisect_right(self._ends, found)
+            counts[at] = self.each[at].count(piece)
+            found = self._joined.find(piece, self._ends[at])
+        return counts
 
-    def count_exactly(self, words: str) -> Counter[int]:
+    def count_exactly(self, words: str) -> dict[int, float]:
         """Count folded words as they are written, but not inside a longer word."""
-        first, *rest = map(re.escape, words.split())
-        # The literal comes first, so that the regex engine can skip ahead to it.
-        before = f"(?<![a-z0-9_]{first})" if re.match("[a-z0-9_]", words) else ""
-        after = "(?![a-z0-9_])" if re.match("[a-z0-9_]", words[-1]) else ""
-        return self.count(r"\s+".join([first + before, *rest]) + after)
+        if not (holders := self.count(max(words.split(), key=len))):
+            return {}
+        before, after = (bool(re.match("[a-z0-9_]", edge)) for edge in (words[0], words[-1]))
+        pattern = "(?<![a-z0-9_])" * before + r"\s+".join(map(re.escape, words.split())) + "(?![a-z0-9_])" * after
+        find = re.compile(pattern).findall
+        return {at: count for at in holders if (count := len(find(self.each[at])))}
 
 
 def count_terms(texts: Texts, query: str, language: str) -> list[Term]:
@@ -124,7 +132,7 @@ def _unspaced_terms(texts: Texts, query: str) -> list[Term]:
     telling = [piece for piece in pieces if piece not in COMMON_CHARACTERS]
     terms = []
     for piece in (telling or pieces)[: 2 * _MOST_TERMS]:
-        counts: dict[int, float] = dict(texts.count(piece))
+        counts = texts.count(piece)
         whole = len(piece) == 2 or piece in runs or len(telling) == 1
         terms.append(Term(counts, 1 if whole else _CHARACTER, whole and bool(counts)))
         for other in _synonyms("zh").get(piece, ()):
