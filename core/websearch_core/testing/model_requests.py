@@ -5,6 +5,7 @@ our schemas and wording, and holds no second copy of a page.
 """
 
 import functools
+import itertools
 import json
 import re
 from collections.abc import Iterator
@@ -46,6 +47,8 @@ def without_our_tools(request: Any, known_names: set[str]) -> Any:
     known_names.update(name for name, is_ours in defined.items() if is_ours)
     names = {name for name in known_names.copy() if defined.get(name, True)}
     _omit_results(nodes, names)
+    if names:
+        _order_results(nodes)
     _omit_react_results(dig(body, "messages", "contents", "input"), names)
     if (after := json.dumps(body)) != before:
         request.body = after.encode()
@@ -89,10 +92,28 @@ def _omit_results(nodes: list[Node], names: set[str]) -> None:
     for node in nodes:
         if isinstance(result := dig(node, *_GEMINI_RESULT), dict) and str(result.get("name")) in names:
             result["response"] = OMITTED
-        elif node.keys() & {"content", "output"} and str(dig(node, *_ANSWERED_ID)) in ids:
+        elif _is_result(node) and str(dig(node, *_ANSWERED_ID)) in ids:
             kept = {key: node[key] for key in _KEPT_IN_A_RESULT if key in node}
             node.clear()
             node.update(kept, content=OMITTED)
+
+
+def _is_result(item: Any) -> bool:
+    """Whether it is any tool's result, or a message that holds only such."""
+    if isinstance(parts := dig(item, "parts", "content"), list) and parts and all(map(_is_result, parts)):
+        return True
+    return bool(dig(item, *_GEMINI_RESULT) or (dig(item, *_ANSWERED_ID) and item.keys() & {"content", "output"}))
+
+
+def _order_results(nodes: list[Node]) -> None:
+    """LlamaIndex sends the results of parallel calls in the order in which they ended, which a replay changes."""
+    for items in (value for node in reversed(nodes) for value in node.values() if isinstance(value, list)):
+        runs = itertools.groupby(items.copy(), _is_result)
+        items[:] = (
+            item
+            for are_results, run in runs
+            for item in (sorted(run, key=functools.partial(json.dumps, sort_keys=True)) if are_results else run)
+        )
 
 
 def _texts(nodes: list[Node]) -> Iterator[tuple[Node, str]]:
