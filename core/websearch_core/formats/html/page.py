@@ -2,7 +2,7 @@
 
 from turbohtml import Document as Page
 
-from ...errors import FetchError
+from ...errors import FetchError, NeedsJavaScript
 from ..document import Document
 from .content import main_content
 from .markdown import render
@@ -20,7 +20,7 @@ def read_html(html: str, url: str, deadline: float | None) -> Document:
     title, scripted = _title(page), is_scripted(page)
     text = to_markdown(page, url)
     if scripted and is_placeholder(text):
-        raise FetchError("The page needs JavaScript to show its content, and this reader runs none.", "unreadable")
+        raise NeedsJavaScript("The page needs JavaScript to show its content, and this reader runs none.")
     return Document(title, "extracted", text)
 
 
