@@ -9,7 +9,7 @@ from ..formats.document import Link
 from ..passages.outline import main_headings, write_outline
 from ..passages.structure import Heading
 from ..text.clean import shorten
-from ..text.links import MAX_URL_CHARS, source_id
+from ..text.links import MAX_URL_CHARS, clean_link, source_id
 from ..version import ARTIFACT_VERSION
 from .view_links import shorten_links
 
@@ -48,7 +48,7 @@ class Page:
     @property
     def id(self) -> str:
         """A short name to cite the page by, the same as that of a search result with its address."""
-        return source_id(self.url)
+        return source_id(clean_link(self.url) or self.url)
 
     @property
     def notice(self) -> str:

@@ -12,7 +12,7 @@ from ..passages.links import rewrite_targets, targets
 CODE = re.compile(r"(?i)to=[a-z2-7]{5}")
 _CODE_CHARS = len("#to=abcde")
 # Targets get codes until they take this much of the share of the text that they had, or at most `_SMALL_SHARE` of it.
-_KEPT, _SMALL_SHARE = 0.45, 0.1
+_KEPT, _SMALL_SHARE = 0.45, 0.08
 _ORIGIN_AND_FOLDER = re.compile(r"(https?://[^/?#]+)(/(?:[^?#]*/)?)?")
 
 

@@ -50,6 +50,13 @@ def is_label(line: str) -> bool:
     return not _LIST_OR_BLOCK.match(line) and not _SENTENCE_END.search(line[-30:])
 
 
+def ends_sentence(text: str, offset: int) -> bool:
+    """Or a line."""
+    return text[offset - 1] == "\n" or text[max(offset - 4, 0) : offset].rstrip(' "”’)」』').endswith(
+        tuple(".!?。！？।؟")
+    )
+
+
 def last_break(structure: Structure, start: int, high: int) -> int:
     """The best place up to `high` to end a piece that begins at `start`, where no block ends late enough."""
     text, low = structure.text, start + (high - start) // 3

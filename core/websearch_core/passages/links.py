@@ -26,7 +26,7 @@ def without_targets(text: str) -> str:
 
 def targets(text: str) -> list[str]:
     """The address of each link and image, in order."""
-    return [url for link in _LINK_END.finditer(text) if (url := _url(link))]
+    return [url for link in _LINK_END.finditer(text) if (url := _url(link))] if "](" in text else []
 
 
 def rewrite_targets(text: str, change: Callable[[str], str]) -> str:

@@ -15,6 +15,8 @@ from .split import LONGEST, Passage, split
 WORTH = 1.55e-5
 #: Up to this many characters, less likely passages are added too, until the answer is this sure to be there.
 _MODEST_CHARS, _SURE = 4000, 0.9
+#: Past this many, a passage has to be worth ever more.
+_AMPLE_CHARS = 11_000
 _LABEL_CHARS = 40
 _ROOM_FOR_A_SOURCE = 750
 _MOST_MISFITS = 50
@@ -74,7 +76,8 @@ def _select_best(candidates: Candidates, budget: Budget) -> list[str]:
     passages, top = candidates.passages, max(candidates.scores, default=0)
     odds = [math.exp(score - top) * len(p.words) for score, p in zip(candidates.scores, passages, strict=True)]
     total = sum(odds) or 1
-    worth = [each / total / (len(p.words) + _LABEL_CHARS) for each, p in zip(odds, passages, strict=True)]
+    costs = [len(candidates.sources[passage.source].text_of(passage)) + _LABEL_CHARS for passage in passages]
+    worth = [each / total / cost for each, cost in zip(odds, costs, strict=True)]
     order = sorted(range(len(passages)), key=lambda at: -worth[at])
     # Where there is room, each source shows at least its best passage.
     roomy = budget.most >= _ROOM_FOR_A_SOURCE * len(candidates.sources)
@@ -84,7 +87,8 @@ def _select_best(candidates: Candidates, budget: Budget) -> list[str]:
     covered, misfits = 0.0, 0
     for at in order:
         modest = choice.used < _MODEST_CHARS and covered < _SURE
-        if misfits > _MOST_MISFITS or not (worth[at] >= budget.worth or modest or at in firsts):
+        bar = budget.worth * max(choice.used / _AMPLE_CHARS, 1) ** 2
+        if misfits > _MOST_MISFITS or not (worth[at] >= bar or modest or at in firsts):
             break
         if choice.add(passages[at]):
             covered += odds[at] / total

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from .breaks import block_ends, is_label, last_break
+from .breaks import block_ends, ends_sentence, is_label, last_break
 from .labels import plain_words
-from .links import link_around, without_targets
+from .links import link_around, targets, without_targets
 from .structure import Heading, Line, Structure
 
 SHORTEST, LONGEST = 100, 350
@@ -74,19 +74,27 @@ def _sections(structure: Structure) -> Iterator[tuple[int, int, tuple[Line, ...]
 
 
 def _passage_end(structure: Structure, start: int, stop: int, longest: int) -> int:
-    text, high = structure.text, min(start + longest, stop)
-    block = structure.block_at(start)
+    text, block = structure.text, structure.block_at(start)
+    high = min(start + longest, stop)
+    # Link targets do not count toward the length, though they may at most double it.
+    if structure.syntax == "markdown":
+        high = min(high + min(sum(map(len, targets(text[start:high]))) * 2, longest), stop)
     if block and block.end < high:  # the rest of a long block stands alone
         return _past_blank_lines(text, block.end, stop)
     end = start
     for end in block_ends(structure, start + 1, high):
-        if end - start >= SHORTEST:
+        if end - start >= SHORTEST or _term(end, text[end : end + 2 * _TERM_CHARS]):
             return end
     if high == stop or end > start:
         return stop if high == stop else end
     if not block and (ahead := structure.block_at(high)) and ahead.end <= min(start + 3 * longest, stop):
         return _past_blank_lines(text, ahead.end, stop)  # a short block stays whole
     end = last_break(structure, start, high)
+    if not block and not ends_sentence(text, end):  # a long sentence may run on
+        further = min(high + longest, stop)
+        end = next(
+            block_ends(structure, high, further), stop if further == stop else last_break(structure, start, further)
+        )
     return min(link[1], stop) if (link := link_around(text, end)) else end
 
 
