@@ -16,13 +16,14 @@ from ..text import globs
 from ..text.typed import given, lifetime, validate
 from .headers import HostHeaders, SiteHeaders
 from .hosted import KimiCodeReader
-from .options import ClientOptions, FetchOptions, fetchers_of
+from .options import BatchOptions, ClientOptions, CrawlOptions, FetchOptions, fetchers_of
 from .page import Page
 from .pipeline import Pipeline
 from .policy import Policy
 from .readers import UrlFetcher
 from .sender import Sender
 from .single import fetch_one
+from .stream import Crawl, PageStream
 from .url_globs import UrlGlobs
 from .urls import split_url
 
@@ -136,6 +137,71 @@ class WebFetch:
         """Like `fetch`. `on_event` may be async."""
         values = {"start": start, "find": find, "max_chars": max_chars, "timeout": timeout, "whole_page": whole_page}
         return await loop.arun(self._job(url, values, tool_call_id), both(self._on_event, on_event))
+
+    def fetch_many(
+        self,
+        urls: str | Iterable[str],
+        *,
+        concurrency: int | None = None,
+        whole_page: bool = False,
+        timeout: float | None = None,
+        on_event: loop.Listener | None = None,
+    ) -> PageStream:
+        """Whole pages in the order of `urls`, for `for` or `async for`. Any that fail are in the result's `failures`.
+
+        Args:
+            urls: The addresses.
+            concurrency: The most requests under way for one host; 4 by default.
+            whole_page: Keep all of each HTML page, and not only its main content.
+            timeout: Seconds for each page, apart from its waits in our own queues.
+            on_event: Called on this thread with a dict for each page.
+        """
+        from .batch import Loader
+
+        values = given({"concurrency": concurrency, "whole_page": whole_page, "timeout": timeout})
+        options = validate(BatchOptions, {"timeout": self.defaults.timeout, **values})
+        loader = Loader(self._pipeline, [urls] if isinstance(urls, str) else urls, options)
+        return PageStream(loader, both(self._on_event, on_event))
+
+    def crawl(
+        self,
+        url: str,
+        *,
+        max_pages: int | None = None,
+        max_depth: int | None = None,
+        include: globs.Patterns = None,
+        exclude: globs.Patterns = None,
+        sitemaps: bool | None = None,
+        concurrency: int | None = None,
+        whole_page: bool = False,
+        timeout: float | None = None,
+        on_event: loop.Listener | None = None,
+    ) -> Crawl:
+        """The pages of a site as they come, for `for` or `async for`. The other arguments are those of `fetch_many`.
+
+        Args:
+            url: The page or sitemap to start from. The crawl stays under its folder.
+            max_pages: The most pages to give; 5,000 by default.
+            max_depth: The most links between the start and a page.
+            include: Globs; if there are any, a link must match one. One that starts with a path or a host may lead
+                out of the folder.
+            exclude: Globs that no link may match.
+            sitemaps: Whether to read the site's sitemaps. By default they are read unless `max_depth` is given.
+        """
+        from .crawl.crawler import Crawler
+
+        values: dict[str, object] = {
+            "max_pages": max_pages,
+            "max_depth": max_depth,
+            "include": include,
+            "exclude": exclude,
+        }
+        values |= {"sitemaps": sitemaps, "concurrency": concurrency, "whole_page": whole_page, "timeout": timeout}
+        options = validate(CrawlOptions, {"timeout": self.defaults.timeout, **given(values)})
+        crawler = Crawler(self._pipeline, self._pipeline.address(*split_url(url)), options)
+        return Crawl(crawler, both(self._on_event, on_event))
+
+    acrawl = crawl
 
     def _job(self, url: str, values: dict[str, Any], call_id: str | None) -> loop.Job[Page]:
         """Check the arguments now, and return the work for the loop."""

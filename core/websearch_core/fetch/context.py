@@ -1,7 +1,7 @@
 """What a reader is told about the page that it reads."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -40,11 +40,17 @@ class PageContext(CallContext):
     final_deadline: float
     #: Whether to keep all of an HTML page, and not only its main content.
     whole_page: bool = False
+    #: A crawl wants today's page, past the cache, and as HTML, since a site's own Markdown has no menus.
+    crawling: bool = False
+    #: Stands for the cache that will keep the page, if one will.
+    cache: Hashable | None = None
     gate: Gate = NO_GATE
     #: What each key function of a hosted reader gave for this call.
     keys: Mapping[Key, str | Failure] = field(default_factory=dict, repr=False)
     #: What the local reader downloaded, if the page turned out to need JavaScript.
     shell: Download | None = None
+    #: The `Set-Cookie` values that the shell's origin sent.
+    shell_cookies: Sequence[bytes] = field(default=(), repr=False)
 
     @classmethod
     def of(cls, context: CallContext, **details: Any) -> Self:

@@ -20,6 +20,7 @@ from .urls import redirect_target, shown
 
 MAX_REDIRECTS = 10
 ACCEPT = "text/markdown, text/html;q=0.9, text/plain;q=0.8, */*;q=0.5"
+_ACCEPT_HTML = "text/html, */*;q=0.5"
 # PDF; zip, as office files and EPUB are; and the container of older office files.
 _DOCUMENT = re.compile(rb"(?:\xef\xbb\xbf)?\s*%PDF-|PK\x03\x04|\xd0\xcf\x11\xe0")
 _SNIFFED_BYTES = 16
@@ -38,6 +39,11 @@ class Visit:
     @property
     def used_credentials(self) -> bool:
         return any(map(self._sender.headers.has_credentials, self.hops))
+
+    @property
+    def cookies(self) -> list[bytes]:
+        """The `Set-Cookie` values that the last hop's origin has sent."""
+        return list(self._cookies[origin(self.hops[-1])].values())
 
     async def get(self, url: httpx.URL, reservation: Reservation | None = None, optional: bool = False) -> Download:
         """Follow the URL's redirects. With `optional`, the caller has an answer if the transport declines."""
@@ -85,11 +91,13 @@ class Visit:
     async def _request(self, url: httpx.URL, reservation: Reservation | None, optional: bool) -> Download | httpx.URL:
         """The page, or where the response redirects to."""
         home, jar = self.hops[0], self._cookies[origin(url)]
-        headers = httpx.Headers({"Accept": ACCEPT, **(secrets.basic_auth(home) if origin(url) == origin(home) else {})})
+        headers = httpx.Headers(secrets.basic_auth(home) if origin(url) == origin(home) else {})
+        headers["Accept"] = _ACCEPT_HTML if self._context.crawling else ACCEPT
         if jar:  # as bytes, since a cookie need not be ASCII
-            headers.update([(b"Cookie", b"; ".join(jar.values()))])
+            headers.update([(b"Cookie", b"; ".join(cookie.partition(b";")[0].strip() for cookie in jar.values()))])
         with self._context.queued() as on_start:
-            extensions = {"on_start": on_start, "optional": optional}
+            extensions: dict[str, object] = {"on_start": on_start, "optional": optional}
+            extensions |= {"cache": self._context.cache} if self._context.cache else {}
             async with self._sender.open("GET", url, self._context, headers, None, self.hops, extensions) as response:
                 on_start()
                 jar.update(_cookies(response))
@@ -128,5 +136,6 @@ def _may_be_document(head: bytes) -> bool:
 
 
 def _cookies(response: httpx.Response) -> dict[bytes, bytes]:
-    pairs = (value.partition(b";")[0].strip() for name, value in response.headers.raw if name.lower() == b"set-cookie")
-    return {pair.partition(b"=")[0]: pair for pair in pairs if pair}
+    """Each `Set-Cookie` value, by the cookie's name."""
+    values = (value for name, value in response.headers.raw if name.lower() == b"set-cookie")
+    return {name: value for value in values if (name := re.split(b"[=;]", value)[0].strip())}

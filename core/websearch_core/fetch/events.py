@@ -6,7 +6,7 @@ from ..errors import FetchError
 from ..runtime.loop import Event
 
 
-def _event(kind: str, url: httpx.URL, message: str, **details: object) -> Event:
+def _event(kind: str, url: httpx.URL, message: str, /, **details: object) -> Event:
     return {"type": kind, "host": url.host, **details, "message": message}
 
 
@@ -25,6 +25,11 @@ def fallback(url: httpx.URL, reader: str, after: str, reason: str) -> Event:
 def fetched(url: httpx.URL, reader: str, chars: int, cached: bool) -> Event:
     message = f"Read {chars:,} characters from {url.host}"
     return _event("fetched", url, message, reader=reader, total_chars=chars, cached=cached)
+
+
+def crawled(link: str, pages: int, queued: int, failed: int) -> Event:
+    message = f"{pages} read, {queued} queued, {failed} failed"
+    return _event("crawled", httpx.URL(link), message, url=link, pages=pages, queued=queued, failed=failed)
 
 
 def failed(url: httpx.URL, error: FetchError) -> Event:

@@ -4,13 +4,13 @@ import re
 from abc import ABC, abstractmethod
 
 from ..errors import FetchError
-from ..providers.kimi import KimiPlatform, KimiSubscription
 from ..providers.tavily import Tavily
 from ..runtime import loop
 from ..runtime.context import CallContext
 from ..services.failure import Failure
 from ..services.keys import KEY_FAILURES, resolve
 from ..services.messages import Call, Reply
+from ..services.moonshot import KimiPlatform, KimiSubscription
 from ..services.service import Service
 from ..services.wire import Wire
 from ..text.data import dig

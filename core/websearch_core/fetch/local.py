@@ -50,7 +50,7 @@ class LocalReader:
             try:
                 document = await to_document(download, context, self.max_bytes)
             except NeedsJavaScript as error:
-                raise Shell(error, download) from None
+                raise Shell(error, download, visit.cookies) from None
         return Loaded(download.url, LOCAL, document, visit.used_credentials)
 
 

@@ -11,6 +11,7 @@ from ..text.clean import one_line
 from ..text.typed import Flag, Seconds, Whole, items, word
 from .hosted import READERS
 from .readers import UrlFetcher
+from .url_globs import split_globs
 
 
 class ClientOptions(BaseModel):
@@ -53,3 +54,28 @@ class FetchOptions(BaseModel):
     max_chars: Annotated[Whole, Field(gt=0)] = 20_000
     timeout: Seconds = 20.0
     whole_page: Flag = False
+
+
+class BatchOptions(BaseModel):
+    """The arguments of `fetch_many`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    concurrency: Annotated[Whole, Field(gt=0, le=64)] = 4
+    whole_page: Flag = False
+    timeout: Seconds
+
+
+class CrawlOptions(BatchOptions):
+    """The arguments of `crawl`."""
+
+    max_pages: Annotated[Whole, Field(gt=0)] = 5000
+    max_depth: Annotated[Whole, Field(ge=0)] | None = None
+    include: Annotated[tuple[str, ...], BeforeValidator(split_globs)] = ()
+    exclude: Annotated[tuple[str, ...], BeforeValidator(split_globs)] = ()
+    sitemaps: Flag | None = None
+
+    @property
+    def reads_sitemaps(self) -> bool:
+        """A sitemap puts every page one step from the start, which would undo a depth limit."""
+        return self.max_depth is None if self.sitemaps is None else self.sitemaps

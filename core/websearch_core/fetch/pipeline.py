@@ -29,6 +29,7 @@ from .fetchers import FetcherReader
 from .local import LocalReader, RawFileReader
 from .readers import LOCAL, Loaded, Reader, UrlFetcher, as_fetch_error, read_in_turn
 from .sender import Sender
+from .urls import with_route
 
 
 class Pipeline:
@@ -56,9 +57,14 @@ class Pipeline:
         self.identity: list[object] = [repr(self.policy), self.headers.identity, self.renders, max_bytes]
         self.identity += [[reader.identity for reader in group] for group in (first, last)]
         self._key_functions = [key for r in (*first, *last) if r.hosted for key in r.hosted.keys if callable(key)]
+        self._keeps_pages = cache_seconds > 0
         self._namespace = digest(__version__, self.identity, cache_seconds)
         self._cache = loop.LoopLocal(functools.partial(PageCache, cache_seconds, store))
         self._flights = loop.LoopLocal(SingleFlight[Loaded])
+
+    def address(self, url: httpx.URL, fragment: str) -> httpx.URL:
+        """What to load for a URL and its fragment. Only to the browser can a fragment name another page."""
+        return with_route(url, fragment) if self.renders else url
 
     async def load(self, url: httpx.URL, context: CallContext, whole_page: bool = False) -> Loaded:
         """Like `get`, for another kind of call, whose listener does not expect a fetch's events."""
@@ -67,10 +73,13 @@ class Pipeline:
     async def get(self, url: httpx.URL, context: PageContext) -> Loaded:
         """The whole page, by the context's deadline. Raises `FetchError`."""
         with span("fetch", {"path": url.path}, host=url.host) as attributes:
+            if self._keeps_pages and not context.crawling:
+                context = replace(context, cache=self._cache)
+            shares = context.settings.memory and not context.crawling
             try:
                 self.policy.check(url)
                 async with context.clock.timeout_at(context.deadline):
-                    page = await (self._recall_or_read if context.settings.memory else self._read)(url, context)
+                    page = await (self._recall_or_read if shares else self._read)(url, context)
             except (NetError, TimeoutError) as error:
                 raise as_fetch_error(error, url) from None
             attributes.update(reader=page.reader, cached=page.cached)

@@ -70,9 +70,9 @@ class Skipped(Exception):
 class Shell(NeedsJavaScript):
     """A page that needs JavaScript, with its download, from which the browser can start."""
 
-    def __init__(self, error: NeedsJavaScript, download: Download) -> None:
+    def __init__(self, error: NeedsJavaScript, download: Download, cookies: list[bytes]) -> None:
         super().__init__(str(error))
-        self.download = download
+        self.download, self.cookies = download, cookies
 
 
 def timed_out() -> FetchError:
@@ -110,9 +110,8 @@ async def read_in_turn(readers: Sequence[Reader], url: httpx.URL, context: PageC
             context.emit(events.fallback(url, reader.name, failures[-1][0], failures[-1][1].reason))
         others_wait = any(later.accepts(url, local_failure or timed_out()) for later in readers[place + 1 :])
         deadline = context.deadline - context.time_left / 2 if others_wait else context.deadline
-        shell = local_failure.download if isinstance(local_failure, Shell) else None
         try:
-            page = await _read(reader, url, replace(context, deadline=deadline, shell=shell))
+            page = await _read(reader, url, replace(context, deadline=deadline))
         except Declined:
             continue
         except (FetchError, NetError, TimeoutError) as error:
@@ -125,6 +124,8 @@ async def read_in_turn(readers: Sequence[Reader], url: httpx.URL, context: PageC
         failures.append((reader.name, failure))
         if reader.name == LOCAL:
             local_failure = failure
+            if isinstance(failure, Shell):
+                context = replace(context, shell=failure.download, shell_cookies=failure.cookies)
         else:
             log.info("%s", _note(reader.name, failure))
     raise _with_notes(local_failure or failures[-1][1], failures)

@@ -12,7 +12,7 @@ from .options import FetchOptions
 from .page import Page
 from .pipeline import Pipeline
 from .readers import Loaded
-from .urls import split_url, with_route
+from .urls import split_url
 from .view import linked_url, view
 
 
@@ -38,6 +38,7 @@ async def fetch_one(
             start=options.start,
             find=options.find,
             max_chars=options.max_chars,
+            whole_page=options.whole_page,
             reranker=pipeline.reranker,
             context=context,
         )
@@ -50,6 +51,6 @@ async def fetch_one(
 
 async def _load(pipeline: Pipeline, url: httpx.URL, fragment: str, context: PageContext) -> tuple[Loaded, str]:
     """The page, and the fragment that is still to be found in it. The browser takes a route as part of the address."""
-    routed = with_route(url, fragment) if pipeline.renders else url
+    routed = pipeline.address(url, fragment)
     loaded = await pipeline.get(routed, context)
     return loaded, "" if routed.fragment and loaded.reader == "browser" else fragment

@@ -17,7 +17,11 @@ _WANTS_A_CONTACT = re.compile(rb"(?i)robots?.policy|user.agent.policy|(?:set|dec
 _LARGEST_ERROR_PAGE = 1_000_000
 
 
-class Busy(FetchError):
+class BadStatus(FetchError):
+    """The site answered with an error."""
+
+
+class Busy(BadStatus):
     """The site answered 429 or 503."""
 
     status = 429
@@ -46,7 +50,7 @@ async def check_status(response: httpx.Response, contact: str) -> None:
         )
     if status in (429, 503):
         raise _busy(response, message)
-    raise FetchError(message, "blocked" if under_policy else "status", retryable=status == 408 or status >= 500)
+    raise BadStatus(message, "blocked" if under_policy else "status", retryable=status == 408 or status >= 500)
 
 
 def _busy(response: httpx.Response, message: str) -> Busy:

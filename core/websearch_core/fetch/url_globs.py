@@ -34,7 +34,10 @@ class UrlGlobs:
     @classmethod
     def of(cls, allow: globs.Patterns, deny: globs.Patterns) -> Self:
         # A comma may also be part of a path, so a deny glob counts both whole and in pieces.
-        return cls(split_globs(allow), tuple(dict.fromkeys((*globs.patterns(deny), *split_globs(deny)))))
+        return cls(
+            split_globs(allow) or globs.patterns(allow),
+            tuple(dict.fromkeys((*globs.patterns(deny), *split_globs(deny)))),
+        )
 
     def check(self, url: httpx.URL) -> None:
         denied = any(_matches(url, glob, widely=True) for glob in self.deny)
@@ -48,7 +51,7 @@ def split_globs(given: globs.Patterns) -> tuple[str, ...]:
     return tuple(filter(None, (unquote(glob).strip(",;") for pieces in lists for glob in pieces)))
 
 
-def _paths(url: httpx.URL) -> list[str]:
+def path_readings(url: httpx.URL) -> list[str]:
     """Each way that a server might read the path: as written, and with its dots, slashes and parameters resolved."""
     written = percent_decode(url.raw_path.partition(b"?")[0].decode())
     slashed = written.replace("\\", "/")
@@ -70,7 +73,7 @@ def _readable(host: str) -> str:
 
 def _matches(url: httpx.URL, glob: str, widely: bool) -> bool:
     """A deny glob matches `widely`: any reading of the path, any scheme and port of its host, or the whole URL."""
-    glob, paths = percent_decode(glob), _paths(url)
+    glob, paths = percent_decode(glob), path_readings(url)
     ends = ("", f"?{percent_decode(url.query.decode())}") if url.query else ("",)
     host = literal_address(host_name(url)) or host_name(url)
     start = f"{url.scheme}://{host}{f':{url.port}' if url.port else ''}"

@@ -34,6 +34,7 @@ class Transport(Protocol):
     - `volatile`: the fields that hold an id or a clock, each with a steady text that can stand for it.
     - `optional`: the caller has an answer without this request, so it may be declined with `NetError("declined")`.
     - `on_start`: a function to call when the request has left our own queues.
+    - `cache`: stands for the cache in which the caller would keep this page, if it has one.
     """
 
     def stream(self, request: httpx.Request, guard: Guard | None = None) -> AbstractAsyncContextManager[httpx.Response]:

@@ -1,0 +1,1 @@
+"""Reading a whole site from one address. It is imported at first use."""
