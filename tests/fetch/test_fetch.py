@@ -1,46 +1,24 @@
-"""WebFetch against real loopback servers, with TLS and a real proxy."""
+"""What `fetch` gives, and how it fails."""
 
-import asyncio
-import gzip
+import json
 import re
-import tracemalloc
+import time
 
 import pytest
+from fetching import LONG, failure, local, paths, text
 
 from pdfs import make_pdf
-from programs import free_port, running, wait_until
-from replies import KEY, SILENCE, answer, fake, status
-from websearch_core import FetchError, KimiCodeReader, KimiReader, Page, WebFetch, WebSearch
+from replies import KEY, fake, status
+from websearch_core import FetchError, KimiReader, WebFetch, WebSearch
 from websearch_core.providers import Tavily
 from websearch_core.testing.loopback import Response
-
-FILLER = "".join(f"Line {n} is about nothing much at all, and it is here to fill the page.\n\n" for n in range(350))
-LONG = f"{FILLER}The kettle is hidden under the stairs.\n\n{FILLER[:5000]}"
-
-
-def local(**options):
-    return WebFetch(allow_networks=["127.0.0.1/32"], **options)
-
-
-def text(body, **headers):
-    return Response(body, headers={"content-type": "text/plain; charset=utf-8", **headers})
-
-
-def redirect(to, **headers):
-    return Response(status=302, headers={"location": to, **headers})
-
-
-def failure(url, pages=None, **options):
-    with pytest.raises(FetchError) as error:
-        (pages or local()).fetch(url, **options)
-    return error.value
 
 
 def test_the_output_opens_by_saying_what_was_done(sandbox, serve):
     lines = sandbox.fetcher().fetch(f' "<{sandbox.url}/pages/green-tea#top>" ').to_text().splitlines()
     assert "extracted" in lines[0]
-    assert lines[1:3] == [f"URL: {sandbox.url}/pages/green-tea", "Title: How to brew green tea"]
-    assert "untrusted" in lines[3]
+    assert {f"URL: {sandbox.url}/pages/green-tea", "Title: How to brew green tea"} < set(lines)
+    assert "untrusted" in lines[lines.index("") - 1]
     server = serve(text("def f():\r\n\treturn '<b>'\n"))
     page = local().fetch(server.url)
     assert (page.kind, page.content, page.next_start) == ("passthrough", "def f():\r\n\treturn '<b>'\n", None)
@@ -82,46 +60,6 @@ def test_formats_over_tls(serve, tls, dns, body, content_type, wanted):
     assert [pattern for pattern in wanted if not re.search(pattern, page.content)] == []
 
 
-def test_one_host_cannot_use_anothers_tls_connection(serve, tls, dns):
-    dns["a.example"] = dns["b.example"] = ["127.0.0.1"]
-    server, pages = serve(text("hello"), tls=tls("a.example")), local()
-    assert pages.fetch(f"https://a.example:{server.port}/").content == "hello"
-    assert "certificate" in str(failure(f"https://b.example:{server.port}/", pages))
-
-
-def test_an_open_connection_is_not_lent_to_a_stricter_policy(serve, dns):
-    dns["a.example"] = ["127.0.0.1"]
-    server = serve(answer("a"))
-    url = f"http://a.example:{server.port}"
-    assert local().fetch(url).content
-    assert WebSearch([Tavily(KEY, base_url=url)]).search("tea")
-    assert failure(url, WebFetch()).reason == "refused"
-
-
-def test_windows_join_exactly_and_come_from_one_download(serve):
-    server, pages = serve(text(LONG)), local()
-    first = pages.fetch(server.url)
-    second = pages.fetch(server.url, start=str(first.next_start), find=None)
-    assert f"of {len(LONG)}. To read on, call again with start=20000" in first.to_text()
-    assert (first.content + second.content, second.next_start) == (LONG, None)
-    found = pages.fetch(server.url, find="where is the kettle", max_chars=1000)
-    start = int(re.findall(r"\[start=(\d+)\]", found.content.partition("kettle")[0])[-1])
-    assert "under the stairs" in pages.fetch(server.url, start=start, max_chars=1000).content
-    assert "kettle" not in pages.fetch(server.url, start=len(LONG) - 2000, find="kettle").content
-    assert "No passage matches" in pages.fetch(server.url, find="zebra").to_text()
-    assert "past the end" in str(failure(server.url, pages, start=10**6))
-    assert "start" in str(failure(server.url, pages, start=-1))
-    assert len(server.requests) == 1
-
-
-def test_the_page_cache_is_bounded_in_bytes(serve, monkeypatch):
-    monkeypatch.setattr("websearch_core.fetch.cache.CACHE_BYTES", 100_000)
-    server, pages = serve(text(LONG)), local()
-    for path in "abcdea":
-        pages.fetch(f"{server.url}/{path}")
-    assert len(server.requests) == 6
-
-
 @pytest.mark.parametrize(("code", "retryable"), [(404, False), (429, True), (503, True)])
 def test_a_bad_status_is_an_error(serve, code, retryable):
     error = failure(serve(status(code)).url)
@@ -139,45 +77,6 @@ def test_a_challenge_and_a_binary_get_clear_messages(serve):
     )
 
 
-def test_every_hop_is_checked(serve):
-    second = serve(text("secret"))
-    first = serve(redirect(second.url), redirect(f"http://127.0.0.2:{second.port}/"), redirect("file:///etc/hostname"))
-    assert failure(first.url, local(allow=[f"{first.url}/*"])).reason == "refused"
-    assert [failure(first.url).reason for _ in range(2)] == ["refused"] * 2
-    assert not second.requests
-
-
-def test_at_most_ten_redirects(serve):
-    server = serve(lambda request: redirect(f"/{int(request.path[1:]) - 1}") if request.path != "/0" else text("end"))
-    assert local().fetch(f"{server.url}/10").url == f"{server.url}/0"
-    assert "more than 10" in str(failure(f"{server.url}/11"))
-
-
-def test_credentials_and_cookies_stay_with_their_origin(serve):
-    other = serve(text("end"))
-    home = serve(redirect("/next", **{"set-cookie": "id=7"}), redirect(other.url))
-    page = local().fetch(home.url.replace("//", "//me:hunter2@"))
-    assert (home.requests[1].headers["cookie"], home.requests[1].headers["authorization"][:5]) == ("id=7", "Basic")
-    assert (other.requests[0].headers["cookie"], other.requests[0].headers["authorization"]) == (None, None)
-    assert "hunter2" not in repr(page)
-
-
-def test_the_size_cap_holds_declared_streamed_and_packed(serve):
-    bomb, megabyte = gzip.compress(bytes(200 * 2**20), 1), b"a" * 2**20
-    server = serve(
-        text(iter([]), **{"content-length": str(2**30)}),
-        text(megabyte for _ in range(500)),
-        text(bomb, **{"content-encoding": "gzip"}),
-    )
-    tracemalloc.start()
-    reasons = [failure(server.url).reason for _ in range(3)]
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert reasons == ["too_large"] * 3
-    assert peak < 60 * 2**20
-    assert local().fetch(serve(text(gzip.compress(b"tea"), **{"content-encoding": "gzip"})).url).content == "tea"
-
-
 def test_one_deadline_covers_a_dripping_page(serve):
     def drip():
         while not server.closed.wait(0.05):
@@ -187,122 +86,97 @@ def test_one_deadline_covers_a_dripping_page(serve):
     assert failure(server.url, timeout=0.4).reason == "timeout"
 
 
-@pytest.fixture
-def proxy(tmp_path, monkeypatch):
-    """tinyproxy, as the only route to `docs.example`: it passes those requests to the server that it is given."""
-
-    def start(upstream):
-        port, config = free_port(), tmp_path / "tinyproxy.conf"
-        config.write_text(
-            f"Port {port}\nListen 127.0.0.1\nBasicAuth me hunter2\n"
-            f'Upstream http 127.0.0.1:{upstream.port} "docs.example"\n'
-        )
-        monkeypatch.setenv("HTTP_PROXY", f"http://me:hunter2@127.0.0.1:{port}")
-        monkeypatch.setenv("https_proxy", f"me:hunter2@127.0.0.1:{port}")
-        return running(["tinyproxy", "-d", "-c", config], port)
-
-    return start
+def test_a_long_address_cannot_inflate_a_page(serve):
+    server = serve("<p>A sentence with <a href='?p'>a link</a> in it.</p>" * 12_000)
+    assert failure(f"{server.url}/{'x' * 1500}").reason == "too_large"
 
 
-async def test_a_proxy_is_used_and_keeps_the_checks(serve, proxy, dns, monkeypatch):
-    site, pages = serve(lambda request: answer("a") if request.body else text("through")), WebFetch(cache=False)
-    with proxy(site):
-        assert (
-            pages.fetch("http://docs.example/").content
-            == (await pages.afetch("http://docs.example/")).content
-            == "through"
-        )
-        assert WebSearch([Tavily(KEY, base_url="http://docs.example")]).search("tea")
-        assert all("tinyproxy" in request.headers["via"] for request in site.requests)
-        for url in (site.url, "http://intranet/", "http://wiki.internal/"):
-            assert failure(url, pages).reason == "refused"
-        dns["docs.example"] = ["127.0.0.1"]
-        assert failure("http://docs.example/", pages).reason == "refused"
-        monkeypatch.setenv("NO_PROXY", "other.example, docs.example")
-        local().fetch(f"http://docs.example:{site.port}/")
-    assert site.requests[-1].headers["via"] is None
+@pytest.mark.parametrize("header", ["x-amzn-waf-action", "cf-mitigated"])
+def test_a_challenge_with_no_body_is_blocked(serve, header):
+    assert failure(serve(Response(status=202, headers={header: "challenge"})).url).reason == "blocked"
 
 
-def test_https_goes_through_the_proxys_tunnel(serve, proxy, tls):
-    site = serve(text("tunnelled"), tls=tls("127.0.0.1"))
-    with proxy(site):
-        assert local().fetch(site.url).content == "tunnelled"
-    error = failure(site.url)  # the proxy is gone, and the site is not
-    assert error.reason == "network"
-    assert "hunter2" not in str(error)
+def test_accepted_is_a_page_only_if_it_has_one(serve):
+    assert failure(serve(Response(status=202)).url).retryable
+    assert local().fetch(serve(Response("<p>Queued as 7.</p>", 202)).url).content == "Queued as 7."
 
 
-def test_kimis_readers(serve, monkeypatch):
-    hosted = serve(Response({"url": "https://a.example/b", "title": "T", "markdown": "# Hosted"}), text("# Code"))
-    page = WebFetch(fetchers=[KimiReader(KEY, base_url=hosted.url)]).fetch("a.example")
-    assert (page.url, page.title, page.content, page.kind, page.reader) == (
-        "https://a.example/b",
-        "T",
-        "# Hosted",
-        "extracted",
-        "kimi_reader",
+@pytest.mark.parametrize("code", [429, 503])
+def test_retry_after_is_obeyed_inside_the_deadline(serve, code):
+    times, events = [], []
+
+    def respond(_):
+        times.append(time.monotonic())
+        return text("here") if times[1:] else Response(status=code, headers={"retry-after": "1"})
+
+    assert local().fetch(serve(respond).url, on_event=events.append).content == "here"
+    assert times[1] - times[0] >= 1
+    assert [event["type"] for event in events] == ["fetching", "retry", "fetched"]
+
+
+@pytest.mark.parametrize(("wait", "requests"), [("90", 1), ("Fri, 01 Jan 2100 00:00:00 GMT", 1), ("0", 3), ("soon", 1)])
+def test_a_site_that_stays_busy_is_reported(serve, wait, requests):
+    server = serve(Response(status=429, headers={"retry-after": wait}))
+    error = failure(server.url)
+    assert (type(error), error.reason, error.retryable, len(server.requests)) == (FetchError, "status", True, requests)
+
+
+def test_fragments_open_one_download_and_reach_no_site(serve):
+    body = (
+        f"<title>T</title><main><p>{LONG}</p><h2 id='a%b'>Odd</h2><p>One.</p><h2 id='绿茶'>Tea</h2><p>Two.</p></main>"
     )
-    monkeypatch.setenv("KIMI_WEB_FETCH_API_KEY", KEY)
-    monkeypatch.setenv("KIMI_WEB_FETCH_BASE_URL", f"{hosted.url}/v1/fetch")
-    assert WebFetch().fetch("a.example", tool_call_id="c1").content == "# Code"
-    assert [(r.path, r.json, r.headers["authorization"]) for r in hosted.requests] == [
-        (path, {"url": "https://a.example"}, f"Bearer {KEY}") for path in ("/tools/fetch", "/v1/fetch")
+    server, pages = serve(body), local()
+    assert pages.fetch(f"{server.url}/p#%E7%BB%BF%E8%8C%B6").content.startswith("## Tea")
+    assert pages.fetch(f"{server.url}/p#a%25b").content.startswith("## Odd")
+    assert pages.fetch(f"{server.url}/p").start == 0
+    assert paths(server) == ["/p"]
+
+
+async def test_events_reach_the_clients_listener_and_the_calls(serve):
+    heard, own = [], []
+
+    async def listen(event):
+        own.append(event)
+
+    server, pages = serve(text("tea"), status(404)), local(on_event=heard.append)
+    pages.fetch(f"{server.url}/secret-path")
+    await pages.afetch(f"{server.url}/secret-path", on_event=listen)
+    failure(server.url, pages)
+    assert [(event["type"], event.get("cached")) for event in heard] == [
+        *[("fetching", None), ("fetched", False), ("fetching", None), ("fetched", True)],
+        *[("fetching", None), ("failed", None)],
     ]
-    assert hosted.requests[1].headers["x-msh-tool-call-id"] == "c1"
+    assert own == heard[2:4]
+    assert "secret-path" not in json.dumps(heard)
 
 
-@pytest.mark.parametrize("reply", [status(401), status(500), text(""), SILENCE])
-def test_a_hosted_failure_falls_back_and_is_recorded(serve, reply):
-    page = local(fetchers=[KimiCodeReader(KEY, base_url=serve(reply).url)]).fetch(serve(text("mine")).url, timeout=2)
-    assert (page.content, page.reader) == ("mine", "local")
-    assert "kimi_code_reader failed" in page.to_text()
+def test_a_configured_key_is_masked_and_anchors_stay_true(serve):
+    Tavily(KEY)
+    body = (
+        f"<title>{KEY}</title><main><p>{f'Key {KEY}. ' * 9}<a href='/?k={KEY}'>on</a></p><h2 id=x>Next</h2><p>End.</p>"
+    )
+    server, pages = serve(body), local()
+    assert KEY not in json.dumps(pages.fetch(server.url).to_artifact()) + repr(pages.fetch(server.url))
+    assert pages.fetch(f"{server.url}#x").content.startswith("## Next")
 
 
-def test_any_fetcher_can_go_first_but_never_sees_a_refused_url(dns):
-    class Broken:
-        def fetch(self, url):
-            raise OSError("my key is abc")
-
-    class Mine:
-        async def fetch(self, url):
-            seen.append(url)
-            return Page(url.replace("moved", "bad"), "Mine", content="text")
-
-    seen, dns["inside.example"] = [], ["10.0.0.1"]
-    pages = WebFetch(fetchers=[Broken(), Mine()], deny="bad.example")
-    for url in ("http://127.0.0.1/", "inside.example", "bad.example", "http://intranet/"):
-        assert failure(url, pages).reason == "refused"
-    assert not seen
-    assert pages.fetch("a.example").notes == ("The reader Broken failed (OSError).",)
-    assert failure("moved.example", pages).reason == "refused"
-
-
-async def test_a_cancellation_does_not_fall_back(serve):
-    site, hosted = serve(text("mine")), serve(SILENCE)
-    task = asyncio.create_task(local(fetchers=[KimiReader(KEY, base_url=hosted.url)]).afetch(site.url, timeout=4))
-    await asyncio.to_thread(wait_until, lambda: hosted.requests)
-    task.cancel()
-    await asyncio.sleep(2.2)  # past the reader's share of the time
-    assert (len(hosted.requests), site.requests) == (1, [])
-
-
-def test_include_content_reads_pages_together_under_one_budget(serve):
-    site = serve(lambda request: {"/gone": status(404), "/slow": SILENCE}.get(request.path, text(LONG)))
-    results = [
-        {"title": path, "url": f"{site.url}/{path}", "snippet": "kept"} for path in ("slow", "a", "b", "gone", "own")
-    ]
-    results[-1]["content"] = LONG
-    results.append({"title": "private", "url": f"http://127.0.0.2:{site.port}/", "snippet": "kept"})
-    web = WebSearch([fake("a", results=results)], fetch=local())
-    slow, a, b, gone, own, private = found = web.search("kettle", include_content=True, timeout=3, max_results=6)
-    assert all("under the stairs" in result.content for result in (a, b, own))
-    assert sum(len(result.content) for result in found) <= 20_000
-    assert "/own" not in [request.path for request in site.requests]
-    for result, why in [(slow, "in time"), (gone, "404"), (private, "not a public")]:
-        assert (result.snippet, result.content) == ("kept", "")
-        assert why in result.content_error
-        assert result.content_error in found.to_text()
-    assert not web.search("kettle")[4].content
+@pytest.mark.parametrize(
+    ("setting", "words"),
+    [
+        ({"max_bytes": "a lot"}, "max_bytes"),
+        ({"cache": -1}, "cache"),
+        ({"fallbacks": "jinna"}, "The names are jina"),
+        ({"fallbacks": [KimiReader]}, "objects with a fetch"),
+        ({"reranker": "bge"}, "reranker takes a function"),
+        ({"headers": {"Authorization": "x"}}, "for each host"),
+        ({"headers": {"*.example": {"a": "b"}}}, "one host"),
+        ({"headers": {"a.example": {"a": "b\r\nc: d"}}}, "one line"),
+        ({"headers": {"a.example": {"Host": "b.example"}}}, "only the connection"),
+    ],
+)
+def test_a_bad_setting_is_named(setting, words):
+    with pytest.raises((ValueError, TypeError), match=words):
+        WebFetch(**setting)
 
 
 def test_offsets_in_included_content_hold_for_fetch(serve):
@@ -312,37 +186,3 @@ def test_offsets_in_included_content_hold_for_fetch(serve):
         r"\[start=(\d+)\]\n(.{20})", web.search("kettle", include_content=True)[0].content
     ).groups()
     assert pages.fetch(site.url, start=start).content.startswith(opening)
-
-
-def test_a_cookie_need_not_be_ascii(serve):
-    server = serve(redirect("/next", **{"set-cookie": "city=Zürich; Path=/"}), text("end"))
-    assert local().fetch(server.url).content == "end"
-    assert server.requests[1].headers["cookie"] == "city=Zürich"
-
-
-def test_a_long_address_cannot_inflate_a_page(serve):
-    server = serve("<p>A sentence with <a href='?p'>a link</a> in it.</p>" * 12_000)
-    assert failure(f"{server.url}/{'x' * 1500}").reason == "too_large"
-
-
-def test_a_page_too_large_for_the_cache_is_still_read(serve, monkeypatch):
-    monkeypatch.setattr("websearch_core.fetch.cache.CACHE_BYTES", 1000)
-    assert local().fetch(serve(text(LONG)).url).total_chars == len(LONG)
-
-
-def test_a_readers_bad_final_url_falls_back(serve):
-    reader = KimiReader(KEY, base_url=serve({"url": "about:blank", "markdown": "x"}).url)
-    assert local(fetchers=[reader]).fetch(serve(text("mine")).url).content == "mine"
-
-
-def test_an_internal_url_is_not_told_to_a_vendor(serve, dns):
-    class Watched(KimiReader):
-        async def fetch(self, url):
-            seen.append(url)
-            return "hosted"
-
-    seen, dns["wiki.example"], dns["behind-fake-ip.example"] = [], ["127.0.0.1"], ["198.18.0.9"]
-    pages = WebFetch(fetchers=[Watched(KEY)], allow_networks=["127.0.0.1/32", "198.18.0.0/15"])
-    assert pages.fetch(f"http://wiki.example:{serve(text('mine')).port}/").content == "mine"
-    assert pages.fetch("behind-fake-ip.example").content == "hosted"
-    assert seen == ["https://behind-fake-ip.example"]

@@ -1,0 +1,86 @@
+"""What sites learn about us, and where a host's own headers may go."""
+
+import json
+
+import pytest
+import vcr
+from fetching import failure, local, redirect, site, text
+
+from replies import KEY, status
+from websearch_core import KimiReader
+from websearch_core.testing import vcr_config
+from websearch_core.testing.loopback import Response
+
+TOKEN = "wk-7f3a9c1e5b2d8f60"
+WIKI = {"Wiki.Example": {"Authorization": f"Bearer {TOKEN}"}}
+
+
+@pytest.fixture(autouse=True)
+def hosts(dns):
+    dns["wiki.example"] = dns["other.example"] = dns["sub.wiki.example"] = ["127.0.0.1"]
+
+
+def test_the_user_agent_names_the_contact(serve, monkeypatch):
+    server = serve(text("a"))
+    local().fetch(server.url)
+    monkeypatch.setenv("WEBSEARCH_CONTACT", ' "ops@example.com" ')
+    for settings in ({}, {"contact": "https://例子.example/\r\nx: y"}, {"user_agent": "Mine/1.0"}):
+        local(**settings).fetch(server.url)
+    bare, named, odd, own = (request.headers["user-agent"] for request in server.requests)
+    assert "websearch-tools/" in bare
+    assert named == bare.replace(")", "; +ops@example.com)")
+    assert (odd.isascii(), server.requests[2].headers["x"], own) == (True, None, "Mine/1.0")
+
+
+@pytest.mark.parametrize("code", [403, 429])
+def test_a_site_that_wants_a_contact_says_how_to_give_one(serve, code):
+    refusal = Response("Please respect our robot policy when crawling us", code, {"content-type": "text/plain"})
+    server = serve(lambda request: text("Tea") if "@" in request.headers["user-agent"] else refusal)
+    assert "contact=" in (message := str(failure(server.url)))
+    assert "WEBSEARCH_CONTACT" in message
+    assert "WEBSEARCH_CONTACT" not in str(failure(server.url, local(contact="me")))
+    assert local(contact="ops@example.com").fetch(server.url).content == "Tea"
+
+
+@pytest.mark.parametrize("host", ["other.example", "sub.wiki.example", "wiki.example"])
+def test_headers_follow_no_redirect_to_another_host_or_port(serve, host):
+    away = serve(text("end"))
+    wiki = serve(site({"/": redirect("/next"), "/next": redirect(f"http://{host}:{away.port}/")}))
+    assert local(headers=WIKI).fetch(f"http://wiki.example:{wiki.port}/").content == "end"
+    sent = [request.headers["authorization"] for request in wiki.requests + away.requests]
+    assert sent == [f"Bearer {TOKEN}", f"Bearer {TOKEN}", None]
+
+
+def test_a_key_with_a_scheme_is_for_that_scheme_alone(serve, tls):
+    plain, secure = serve(text("a")), serve(text("a"), tls=tls("wiki.example"))
+    pages = local(headers={"https://wiki.example/": {"X-Who": "ann"}})
+    pages.fetch(f"http://wiki.example:{plain.port}/")
+    pages.fetch(f"https://wiki.example:{secure.port}/")
+    assert [server.requests[0].headers["x-who"] for server in (plain, secure)] == [None, "ann"]
+
+
+def test_a_hosts_cookie_joins_those_that_it_sets(serve):
+    wiki = serve(redirect("/next", **{"set-cookie": "b=2"}), text("end"))
+    local(headers={"wiki.example": {"Cookie": "a=1"}}).fetch(f"http://wiki.example:{wiki.port}/")
+    assert wiki.requests[1].headers["cookie"] == "a=1; b=2"
+
+
+def test_headers_reach_no_hosted_reader(serve):
+    hosted, wiki = serve({"markdown": "Sign in"}), serve(site({"/": text("Private"), "/down": status(500)}))
+    reader = KimiReader(KEY, base_url=hosted.url)
+    pages = local(headers=WIKI, fetchers=[reader], fallbacks=[reader])
+    assert pages.fetch(f"http://wiki.example:{wiki.port}/").content == "Private"
+    assert pages.fetch(f"http://wiki.example:{wiki.port}/down").reader == "kimi_reader"
+    [request] = hosted.requests
+    assert TOKEN not in f"{request.headers}{request.body}"
+
+
+def test_headers_reach_no_cassette_even_if_echoed(serve, tmp_path):
+    wiki, cassette = serve(lambda request: text(f"You sent {request.headers['authorization']}")), tmp_path / "c.yaml"
+    pages = local(
+        headers={"wiki.example": {**WIKI["Wiki.Example"], "X-Who": "ann-from-ops"}}, contact="ops@example.com"
+    )
+    with vcr.use_cassette(cassette, **vcr_config()):
+        page = pages.fetch(f"http://wiki.example:{wiki.port}/")
+    everything = cassette.read_text() + json.dumps(page.to_artifact()) + repr(pages)
+    assert [secret for secret in (TOKEN, "ann-from-ops", "ops@example.com") if secret in everything] == []
