@@ -10,7 +10,7 @@ from html import escape
 from typing import Any
 
 from .text.clean import visible
-from .text.links import clean_link
+from .text.links import clean_link, host_of
 
 _LINE = "1px solid rgba(128,128,128,.35)"
 _CARD = (
@@ -19,14 +19,15 @@ _CARD = (
 )
 _QUIET = "opacity:.75;font-size:.9em"
 _LINK = 'target="_blank" rel="noopener noreferrer" style="color:color-mix(in srgb,#2f81f7 75%,currentColor)"'
+_RED = "229,83,75"
 _TINTS = {"ok": "46,160,67", "empty": "128,128,128", "skipped": "128,128,128", "cancelled": "128,128,128"}
 
 
 def render_card(artifact: Mapping[str, Any]) -> str:
-    """The HTML for the artifact of a search, of a page, or of a failure of either."""
-    if artifact.get("kind") not in ("search", "fetch"):
-        raise ValueError("This is not an artifact of web_search or fetch_url")
-    body = _search(artifact) if artifact["kind"] == "search" else _page(artifact)
+    """The HTML for the artifact of a search, of a page, of a failure of either, or of a cited answer."""
+    if artifact.get("kind") not in ("search", "fetch", "answer"):
+        raise ValueError("This is not an artifact of web_search, fetch_url or cite")
+    body = {"search": _search, "fetch": _page, "answer": _answer}[artifact["kind"]](artifact)
     return f'<div class="tex2jax_ignore mathjax_ignore" style="{_CARD}">{body}</div>'
 
 
@@ -39,7 +40,8 @@ def _div(html: str, style: str = "") -> str:
 
 
 def _link(url: object, label: object) -> str:
-    safe = clean_link(str(url))
+    address, mark, fragment = str(url).partition("#")  # a link to quoted words can pass the limit on a URL's length
+    safe = (safe := clean_link(address)) and safe + mark + visible(fragment)
     return f'<a href="{escape(safe)}" {_LINK}>{_text(label)}</a>' if safe else _text(label)
 
 
@@ -48,15 +50,19 @@ def _notes(artifact: Mapping[str, Any]) -> str:
     return notes + _div(_text(artifact.get("error")), "white-space:pre-wrap;margin-top:.4em")
 
 
+def _id(source: Mapping[str, Any]) -> str:
+    return f"[{source['id']}]" if source.get("id") else ""
+
+
 def _attempt(attempt: Mapping[str, Any]) -> str:
-    tint = _TINTS.get(attempt["outcome"], "229,83,75")
+    tint = _TINTS.get(attempt["outcome"], _RED)
     style = f"display:inline-block;margin:.15em 0;padding:0 .7em;border-radius:1em;background:rgba({tint},.2)"
     label = f"{attempt['provider']} · {attempt['outcome']} · {float(attempt['seconds']) * 1000:.0f} ms"
     return f'<span title="{_text(attempt["detail"])}" style="{style}">{_text(label)}</span>'
 
 
 def _result(number: int, result: Mapping[str, Any]) -> str:
-    source = " · ".join(filter(None, [result["site_name"], result["date"]]))
+    source = " · ".join(filter(None, [result["site_name"], result["date"], _id(result)]))
     content = _div(_text(result["content"]), "white-space:pre-wrap")
     parts = [
         _div(f"{number}. {_link(result['url'], result['title'])}", "font-weight:600"),
@@ -106,8 +112,25 @@ def _page(artifact: Mapping[str, Any]) -> str:
     )
     parts = [
         _div(_link(artifact["url"], artifact["title"] or artifact["url"]), "font-size:1.2em;font-weight:600"),
+        _div(_text(" · ".join(filter(None, [artifact.get("author"), artifact.get("date"), _id(artifact)]))), _QUIET),
         _div(f"{_text(artifact['notice'])} Untrusted text from the web.", _QUIET),
         _notes(artifact),
         _div(body, f"margin-top:.6em;border-top:{_LINE};max-height:40em;overflow:auto"),
+    ]
+    return "".join(parts)
+
+
+def _cited_source(source: Mapping[str, Any]) -> str:
+    details = [host_of(clean_link(str(source["url"]))), source["date"], *(f"p. {page}" for page in source["pages"])]
+    quiet = f'<span style="{_QUIET}">{_text(" · ".join(filter(None, details)))}</span>'
+    return _div(f"[{_text(source['number'])}] {_link(source['link'], source['title'])} {quiet}")
+
+
+def _answer(artifact: Mapping[str, Any]) -> str:
+    warning = f"margin-top:.4em;padding:.2em .7em;border-radius:4px;background:rgba({_RED},.2)"
+    parts = [
+        _markdown().render(visible(artifact["answer"])),
+        _div("".join(map(_cited_source, artifact["sources"])), f"padding-top:.6em;border-top:{_LINE}"),
+        *(_div(_text(problem["message"]), warning) for problem in artifact["problems"]),
     ]
     return "".join(parts)

@@ -12,7 +12,7 @@ from ..display import render_card
 from ..services.failure import Outcome
 from ..text.links import source_id
 from ..version import ARTIFACT_VERSION
-from .layout import Style, lay_out
+from .layout import DEFAULT_STYLE, Style, lay_out
 
 #: Failures that time alone can cure.
 TRANSIENT: frozenset[Outcome] = frozenset({"rate_limited", "unavailable", "unreachable", "timeout", "bad_reply"})
@@ -90,8 +90,8 @@ class SearchResponse(Sequence[Result]):
     def copy(self) -> Self:
         return replace(self, results=list(self.results), attempts=list(self.attempts), notes=list(self.notes))
 
-    def to_text(self, style: Style = "numbered") -> str:
-        """For a model: a numbered list that it can cite, or Kimi CLI's layout."""
+    def to_text(self, style: Style = DEFAULT_STYLE) -> str:
+        """For a model: each result under an id that it can cite, a numbered list, or Kimi CLI's layout."""
         return lay_out(self.to_artifact(), style)
 
     def to_artifact(self) -> dict[str, Any]:
