@@ -5,7 +5,8 @@ try:
 except ImportError as error:
     raise ImportError("This needs the `langchain` extra: pip install 'websearch-tools[langchain]'") from error
 
+from .conversation import cite
 from .retrieval import WebPageLoader, WebSearchRetriever
 from .tools import FetchURLTool, WebSearchTool, WebToolkit
 
-__all__ = ["FetchURLTool", "WebPageLoader", "WebSearchRetriever", "WebSearchTool", "WebToolkit"]
+__all__ = ["FetchURLTool", "WebPageLoader", "WebSearchRetriever", "WebSearchTool", "WebToolkit", "cite"]

@@ -10,8 +10,11 @@ from langchain_core.retrievers import BaseRetriever
 from pydantic import Field
 
 from websearch_core import FetchError, SearchResponse, WebFetch, WebSearch
-from websearch_core.tools.documents import PageLoader, search_documents
+from websearch_core.search.client import with_reranker
+from websearch_core.tools import documents
+from websearch_core.tools.loader import PageLoader
 
+from .rerankers import as_reranker
 from .settings import STRICT, gather
 
 
@@ -24,8 +27,10 @@ class WebSearchRetriever(BaseRetriever):
     k: int | None = None
     options: dict[str, Any] = Field(default_factory=dict)
 
-    def __init__(self, **settings: Any) -> None:
+    def __init__(self, *, reranker: Any = None, **settings: Any) -> None:
         super().__init__(**gather(type(self), settings, "options"))
+        if (scorer := as_reranker(reranker)) is not None:
+            self.client = with_reranker(self.client, scorer)
         self.client.check_options(self.options)
 
     def _options(self, options: dict[str, Any]) -> dict[str, Any]:
@@ -44,23 +49,51 @@ class WebSearchRetriever(BaseRetriever):
 
 
 def _documents(found: SearchResponse) -> list[Document]:
-    return [Document(text, metadata=metadata) for text, metadata in search_documents(found)]
+    return list(map(_document, documents.search_documents(found)))
+
+
+def _document(document: documents.Document) -> Document:
+    return Document(document.text, id=document.id, metadata=document.metadata)
 
 
 class WebPageLoader(BaseLoader):
     """One document for each page, whole. A page that fails is logged and left out."""
 
-    def __init__(self, urls: str | Iterable[str], *, client: WebFetch | None = None) -> None:
+    def __init__(
+        self,
+        urls: str | Iterable[str],
+        *,
+        client: WebFetch | None = None,
+        crawl: bool = False,
+        split_pages: bool = False,
+        **options: Any,
+    ) -> None:
+        """
+        Args:
+            crawl: Load the site under each URL.
+            split_pages: Give one document for each page of a PDF.
+            **options: `whole_page`, `timeout` and `on_event`; with `crawl`, any argument of `WebFetch.crawl`.
+        """
         self.urls = [urls] if isinstance(urls, str) else list(urls)
-        self._loader = PageLoader(client)
+        self._loader = PageLoader(client, crawl, split_pages, options)
 
     @property
     def failures(self) -> dict[str, FetchError]:
-        """The URLs that the last load left out, and why."""
+        """The URLs that the last load could not read, and why."""
         return self._loader.failures
 
+    @property
+    def skipped(self) -> dict[str, str]:
+        """The URLs that the last crawl chose not to read, and why."""
+        return self._loader.skipped
+
+    @property
+    def notes(self) -> list[str]:
+        """What else is to be said of the last crawl, such as that a limit ended it."""
+        return self._loader.notes
+
     def lazy_load(self) -> Iterator[Document]:
-        return (Document(text, metadata=metadata) for text, metadata in self._loader.load(self.urls))
+        return (_document(document) for document in self._loader.load(self.urls))
 
     def alazy_load(self) -> AsyncIterator[Document]:
-        return (Document(text, metadata=metadata) async for text, metadata in self._loader.aload(self.urls))
+        return (_document(document) async for document in self._loader.aload(self.urls))

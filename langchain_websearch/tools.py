@@ -1,19 +1,23 @@
 """The tools and the toolkit."""
 
 from abc import abstractmethod
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from langchain_core.callbacks import adispatch_custom_event, dispatch_custom_event
 from langchain_core.messages import ToolMessage
 from langchain_core.runnables import RunnableConfig
-from langchain_core.tools import BaseTool, BaseToolkit
-from pydantic import BaseModel, Field, PrivateAttr
+from langchain_core.tools import BaseTool, BaseToolkit, InjectedToolArg
+from pydantic import BaseModel, Field, PrivateAttr, create_model
 
 from websearch_core import WebFetch, WebSearch
 from websearch_core.search.client import with_fetch
+from websearch_core.search.layout import DEFAULT_STYLE, Style
 from websearch_core.tools import FetchTool, SearchTool, Tool, ToolResult
+from websearch_core.tools.known_urls import Turn
 
+from .conversation import messages_in, turns_of
 from .progress import listener
+from .rerankers import as_reranker
 from .settings import STRICT, gather
 
 _CALL = "__websearch_call"  # LangChain keeps keys that start with two underscores out of traces
@@ -25,6 +29,7 @@ class _Call(NamedTuple):
 
     arguments: dict[str, Any]
     id: str | None
+    conversation: list[Turn] | None = None
 
 
 class _WebTool(BaseTool):
@@ -37,6 +42,10 @@ class _WebTool(BaseTool):
     """Raise on failure, as `ToolRetryMiddleware` needs, in place of returning an error result."""
     citations: bool = False
     """Return Anthropic's `search_result` blocks. Other models cannot read them."""
+    style: Style = DEFAULT_STYLE
+    """How sources are labelled for the model: "ids", "numbered" or "kimi"."""
+    reranker: Any = Field(None, exclude=True, repr=False)
+    """Ranks passages: LangChain's embeddings, a document compressor, a cross-encoder, or a scoring function."""
     _tool: Tool = PrivateAttr()
 
     @abstractmethod
@@ -45,6 +54,9 @@ class _WebTool(BaseTool):
     def model_post_init(self, context: Any, /) -> None:
         super().model_post_init(context)
         self._tool = self._define()
+        for field in {"name", "description"} - self.model_fields_set:
+            if getattr(self, field) == getattr(type(self._tool), field):  # a subclass may have another default
+                setattr(self, field, getattr(self._tool, field))
         self._tool.name = self.name
         # LangChain does not check arguments against a JSON schema. The core does, so that a bad one also gives an
         # error result with its artifact.
@@ -56,7 +68,11 @@ class _WebTool(BaseTool):
         return self._tool.schema
 
     def get_input_schema(self, config: RunnableConfig | None = None) -> type[BaseModel]:
-        return self._tool.schema
+        if not self._tool.needs_conversation:
+            return self._tool.schema
+        # LangGraph fills in an injected argument of this name, and the model never sees it.
+        runtime: Any = (Annotated[Any, InjectedToolArg], None)
+        return create_model(self.name, __base__=self._tool.schema, runtime=runtime)
 
     def run(self, tool_input: Any, *args: Any, **options: Any) -> Any:
         arguments, options = self._with_call(tool_input, options)
@@ -69,20 +85,29 @@ class _WebTool(BaseTool):
     def _with_call(self, tool_input: Any, options: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
         """The arguments by name, and the options with the whole call in their config."""
         arguments = tool_input if isinstance(tool_input, dict) else {next(iter(self.args)): tool_input}
+        call = _Call(arguments, options.get("tool_call_id"))
+        if self._tool.needs_conversation:
+            arguments = dict(arguments)
+            state = getattr(arguments.pop("runtime", None), "state", None)
+            messages = messages_in(options.pop("messages", state))
+            call = _Call(arguments, call.id, None if messages is None else list(turns_of(messages)))
         config = options.get("config") or {}
-        configurable = {**config.get("configurable", {}), _CALL: _Call(arguments, options.get("tool_call_id"))}
+        configurable = {**config.get("configurable", {}), _CALL: call}
         return arguments, options | {"config": {**config, "configurable": configurable}}
 
     def _run(self, /, *args: Any, config: RunnableConfig = _NO_CONFIG, run_manager: Any = None, **kwargs: Any) -> Any:
         call = self._call_in(config, args, kwargs)
-        result = self._tool.call(call.arguments, call.id, listener(run_manager, dispatch_custom_event))
+        result = self._tool.call(
+            call.arguments, call.id, listener(run_manager, dispatch_custom_event), call.conversation
+        )
         return self._output(result, call.id)
 
     async def _arun(
         self, /, *args: Any, config: RunnableConfig = _NO_CONFIG, run_manager: Any = None, **kwargs: Any
     ) -> Any:
         call = self._call_in(config, args, kwargs)
-        result = await self._tool.acall(call.arguments, call.id, listener(run_manager, adispatch_custom_event))
+        on_event = listener(run_manager, adispatch_custom_event)
+        result = await self._tool.acall(call.arguments, call.id, on_event, call.conversation)
         return self._output(result, call.id)
 
     def _call_in(self, config: RunnableConfig, args: tuple[Any, ...], kwargs: dict[str, Any]) -> _Call:
@@ -114,14 +139,19 @@ class WebSearchTool(_WebTool):
     name: str = SearchTool.name
     description: str = SearchTool.description
     client: WebSearch = Field(default_factory=WebSearch, exclude=True)
-    style: Literal["numbered", "kimi"] = "numbered"
     fixed: dict[str, Any] = Field(default_factory=dict)
 
     def __init__(self, **settings: Any) -> None:
         super().__init__(**gather(type(self), settings, "fixed"))
 
     def _define(self) -> SearchTool:
-        return SearchTool(self.client, style=self.style, raise_errors=self.raise_errors, **self.fixed)
+        return SearchTool(
+            self.client,
+            style=self.style,
+            reranker=as_reranker(self.reranker),
+            raise_errors=self.raise_errors,
+            **self.fixed,
+        )
 
     @property
     def usable(self) -> bool:
@@ -135,6 +165,8 @@ class FetchURLTool(_WebTool):
     name: str = FetchTool.name
     description: str = FetchTool.description
     client: WebFetch = Field(default_factory=WebFetch, exclude=True)
+    known_urls_only: bool = False
+    """Read only the URLs that the user or a tool result gave in the conversation."""
 
     def __init__(self, **settings: Any) -> None:
         if unknown := settings.keys() - type(self).model_fields:
@@ -142,7 +174,13 @@ class FetchURLTool(_WebTool):
         super().__init__(**settings)
 
     def _define(self) -> FetchTool:
-        return FetchTool(self.client, raise_errors=self.raise_errors)
+        return FetchTool(
+            self.client,
+            style=self.style,
+            reranker=as_reranker(self.reranker),
+            known_urls_only=self.known_urls_only,
+            raise_errors=self.raise_errors,
+        )
 
 
 class WebToolkit(BaseToolkit):
@@ -154,10 +192,17 @@ class WebToolkit(BaseToolkit):
     fetch: WebFetch = Field(default_factory=WebFetch, exclude=True)
     raise_errors: bool = False
     citations: bool = False
+    style: Style = DEFAULT_STYLE
+    reranker: Any = Field(None, exclude=True, repr=False)
+    known_urls_only: bool = False
 
     def get_tools(self) -> list[BaseTool]:
-        search = WebSearchTool(
-            client=with_fetch(self.search, self.fetch), raise_errors=self.raise_errors, citations=self.citations
-        )
-        fetch = FetchURLTool(client=self.fetch, raise_errors=self.raise_errors, citations=self.citations)
+        shared: dict[str, Any] = {
+            "raise_errors": self.raise_errors,
+            "citations": self.citations,
+            "style": self.style,
+            "reranker": as_reranker(self.reranker),
+        }
+        search = WebSearchTool(client=with_fetch(self.search, self.fetch), **shared)
+        fetch = FetchURLTool(client=self.fetch, known_urls_only=self.known_urls_only, **shared)
         return [search, fetch] if search.usable else [fetch]

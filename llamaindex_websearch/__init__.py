@@ -5,7 +5,8 @@ try:
 except ImportError as error:
     raise ImportError("This needs the `llamaindex` extra: pip install 'websearch-tools[llamaindex]'") from error
 
+from .conversation import cite
 from .retrieval import WebPageReader, WebSearchRetriever
 from .tools import FetchURLTool, WebProgress, WebSearchTool, WebToolSpec
 
-__all__ = ["FetchURLTool", "WebPageReader", "WebProgress", "WebSearchRetriever", "WebSearchTool", "WebToolSpec"]
+__all__ = ["FetchURLTool", "WebPageReader", "WebProgress", "WebSearchRetriever", "WebSearchTool", "WebToolSpec", "cite"]

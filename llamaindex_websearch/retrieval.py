@@ -1,25 +1,56 @@
 """The retriever and the reader."""
 
+import hashlib
 from collections.abc import Iterable
 from typing import Any
 
+from llama_index.core.bridge.pydantic import Field, PrivateAttr
 from llama_index.core.callbacks import CallbackManager
-from llama_index.core.readers.base import BaseReader
+from llama_index.core.readers.base import BasePydanticReader
 from llama_index.core.retrievers import BaseRetriever
 from llama_index.core.schema import Document, NodeWithScore, QueryBundle, TextNode
 
 from websearch_core import FetchError, SearchResponse, WebFetch, WebSearch
-from websearch_core.tools.documents import PageLoader, search_documents
+from websearch_core.search.client import with_reranker
+from websearch_core.tools import documents
+from websearch_core.tools.loader import PageLoader
+
+from .rerankers import as_reranker
+
+_FOR_THE_MODEL = ("citation_id", "title", "source", "date", "author", "page")
+_FOR_EMBEDDING = ("title",)
+_LONGEST_SHOWN = 150  # in bytes; a splitter takes what is shown out of every chunk, and fails if no room is left
 
 
-def _node_fields(text: str, metadata: dict[str, Any]) -> dict[str, Any]:
-    """Provenance is for the application. A model sees only where and when a text is from."""
-    hidden = [name for name, value in metadata.items() if not value or name not in ("source", "title", "date")]
+class _ResultNode(TextNode):
+    """A search result. Fusion tells nodes apart by hash, and a page has another snippet and rank for each query."""
+
+    @property
+    def hash(self) -> str:
+        return hashlib.sha256(self.id_.encode()).hexdigest()
+
+
+class _PageDocument(Document):
+    """A loaded page. Its hash leaves out how it was read, so that ingestion skips a page that has not changed."""
+
+    @property
+    def hash(self) -> str:
+        facts = {name: value for name, value in self.metadata.items() if name not in documents.BOOKKEEPING}
+        return Document(text=self.text, metadata=facts).hash
+
+
+def _node_fields(document: documents.Document) -> dict[str, Any]:
+    short = {name for name, value in document.metadata.items() if value and len(str(value).encode()) <= _LONGEST_SHOWN}
+
+    def all_but(names: Iterable[str]) -> list[str]:
+        return sorted(document.metadata.keys() - short.intersection(names))
+
     return {
-        "text": text,
-        "metadata": metadata,
-        "excluded_llm_metadata_keys": hidden,
-        "excluded_embed_metadata_keys": list(hidden),
+        "id_": document.id,
+        "text": document.text,
+        "metadata": document.metadata,
+        "excluded_llm_metadata_keys": all_but(_FOR_THE_MODEL),
+        "excluded_embed_metadata_keys": all_but(_FOR_EMBEDDING),
     }
 
 
@@ -31,14 +62,15 @@ class WebSearchRetriever(BaseRetriever):
         client: WebSearch | None = None,
         *,
         k: int | None = None,
+        reranker: Any = None,
         callback_manager: CallbackManager | None = None,
         **options: Any,
     ) -> None:
         super().__init__(callback_manager)
-        self._client, self._options = (
-            client or WebSearch(),
-            {"max_results": options.pop("similarity_top_k", k), **options},
-        )
+        self._client = client or WebSearch()
+        if (scorer := as_reranker(reranker)) is not None:
+            self._client = with_reranker(self._client, scorer)
+        self._options = {"max_results": options.pop("similarity_top_k", k), **options}
         self._client.check_options(self._options)
 
     def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
@@ -50,30 +82,60 @@ class WebSearchRetriever(BaseRetriever):
 
 def _nodes(found: SearchResponse) -> list[NodeWithScore]:
     return [
-        NodeWithScore(node=TextNode(id_=metadata["source"], **_node_fields(text, metadata)), score=1 / metadata["rank"])
-        for text, metadata in search_documents(found)
+        NodeWithScore(node=_ResultNode(**_node_fields(document)), score=1 / rank)
+        for rank, document in enumerate(documents.search_documents(found), 1)
     ]
 
 
-class WebPageReader(BaseReader):
-    """One document for each page, whole. A page that fails is logged and left out."""
+class WebPageReader(BasePydanticReader):
+    """One document for each page, whole. A page that fails is logged and left out.
 
-    def __init__(self, client: WebFetch | None = None) -> None:
-        self._loader = PageLoader(client)
+    Args:
+        crawl: Load the site under each URL.
+        split_pages: Give one document for each page of a PDF.
+        **options: `whole_page`, `timeout` and `on_event`; with `crawl`, any argument of `WebFetch.crawl`.
+    """
+
+    is_remote: bool = True
+    client: WebFetch | None = Field(None, exclude=True)
+    crawl: bool = False
+    split_pages: bool = False
+    options: dict[str, Any] = Field(default_factory=dict)
+    _loader: PageLoader = PrivateAttr()
+
+    def __init__(self, client: WebFetch | None = None, **settings: Any) -> None:
+        options = {name: settings.pop(name) for name in list(settings) if name not in type(self).model_fields}
+        super().__init__(**settings | {"client": client, "options": settings.get("options", {}) | options})
+        self._loader = PageLoader(self.client, self.crawl, self.split_pages, self.options)
+
+    @classmethod
+    def class_name(cls) -> str:
+        return "WebPageReader"
 
     @property
     def failures(self) -> dict[str, FetchError]:
-        """The URLs that the last load left out, and why."""
+        """The URLs that the last load could not read, and why."""
         return self._loader.failures
 
+    @property
+    def skipped(self) -> dict[str, str]:
+        """The URLs that the last crawl chose not to read, and why."""
+        return self._loader.skipped
+
+    @property
+    def notes(self) -> list[str]:
+        """What else is to be said of the last crawl, such as that a limit ended it."""
+        return self._loader.notes
+
+    def load_data(self, urls: list[str] | str) -> list[Document]:
+        """`OnDemandLoaderTool` makes its schema from this signature."""
+        return list(self.lazy_load_data(urls))
+
     def lazy_load_data(self, urls: str | Iterable[str]) -> Iterable[Document]:
-        return (_document(*page) for page in self._loader.load(urls))
+        return (_PageDocument(**_node_fields(document)) for document in self._loader.load(urls))
 
     async def aload_data(self, urls: str | Iterable[str]) -> list[Document]:
-        return [_document(*page) async for page in self._loader.aload(urls)]
+        return [_PageDocument(**_node_fields(document)) async for document in self._loader.aload(urls)]
 
-    alazy_load_data = aload_data
-
-
-def _document(text: str, metadata: dict[str, Any]) -> Document:
-    return Document(id_=metadata["source"], **_node_fields(text, metadata))
+    async def alazy_load_data(self, urls: str | Iterable[str]) -> list[Document]:
+        return await self.aload_data(urls)

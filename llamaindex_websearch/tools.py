@@ -3,8 +3,7 @@
 import asyncio
 import contextlib
 import copy
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable
 from typing import Any
 
 from llama_index.core.base.llms.types import CitableBlock, ContentBlock, TextBlock
@@ -15,7 +14,12 @@ from llama_index.core.workflow import Context, Event
 from websearch_core import WebFetch, WebSearch
 from websearch_core.errors import is_fatal
 from websearch_core.search.client import with_fetch
+from websearch_core.search.layout import DEFAULT_STYLE, Style
 from websearch_core.tools import FetchTool, SearchTool, Tool, ToolResult
+
+from .conversation import last_call_id, remember, turns_in
+from .metadata import WebToolMetadata
+from .rerankers import as_reranker
 
 
 class WebProgress(Event):
@@ -25,11 +29,6 @@ class WebProgress(Event):
     type: str
     message: str
     data: dict[str, Any]
-
-
-@dataclass
-class _Metadata(ToolMetadata):
-    annotations: Mapping[str, bool] = field(default_factory=dict)
 
 
 class _FatalOutput(ToolOutput):
@@ -49,20 +48,25 @@ def _listener(ctx: Context | None) -> Callable[[dict[str, Any]], None] | None:
             )
 
     with contextlib.suppress(RuntimeError):  # a workflow's stream can be written only from its loop
-        return emit if ctx and asyncio.get_running_loop() else None
+        return emit if isinstance(ctx, Context) and asyncio.get_running_loop() else None
     return None
 
 
 class _WebTool(FunctionTool):
-    def __init__(self, tool: Tool, name: str | None, description: str | None, citations: bool) -> None:
+    """One of the core's tools as a LlamaIndex tool."""
+
+    def __init__(self, tool: Tool, name: str | None, description: str | None, citations: bool, remembers: bool) -> None:
         tool.name, tool.description = name or tool.name, description or tool.description
-        self._tool, self._citations = tool, citations
-        metadata = _Metadata(tool.description, tool.name, tool.schema, annotations=tool.hints)
+        self._tool, self._citations, self._remembers = tool, citations, remembers
+        metadata = WebToolMetadata(tool.description, tool.name, tool.schema, annotations=tool.hints)
         super().__init__(fn=self._text, async_fn=self._atext, metadata=metadata)
         self.requires_context, self.ctx_param_name = True, "ctx"  # agents pass it, and other callers need not
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _rebuild, (type(self), self._tool, self._citations)
+        return _rebuild, (type(self), self._tool, None, None, self._citations, self._remembers)
+
+    def renamed(self, name: str | None, description: str) -> "_WebTool":
+        return _rebuild(type(self), copy.copy(self._tool), name, description, self._citations, self._remembers)
 
     def _text(self, /, *args: Any, **arguments: Any) -> str:
         return self._tool.call(self._arguments(args, arguments)).text
@@ -76,28 +80,28 @@ class _WebTool(FunctionTool):
 
     async def acall(self, /, *args: Any, ctx: Context | None = None, **arguments: Any) -> ToolOutput:
         arguments = self._arguments(args, arguments)
+        if not isinstance(ctx, Context):
+            return self._output(await self._tool.acall(arguments), arguments)
+        conversation = await turns_in(ctx, self._tool.name) if self._tool.needs_conversation else None
         try:
-            return self._output(await self._tool.acall(arguments, on_event=_listener(ctx)), arguments)
+            result = await self._tool.acall(arguments, None, _listener(ctx), conversation)
         except Exception as error:
-            if ctx and is_fatal(error):
-                return _FatalOutput(
-                    tool_name=self._tool.name, blocks=[], raw_input={}, raw_output=None, exception=error
-                )
-            raise
+            if not is_fatal(error):
+                raise
+            return _FatalOutput(tool_name=self._tool.name, blocks=[], raw_input={}, raw_output=None, exception=error)
+        if self._remembers:
+            await remember(ctx, result.artifact)
+        return self._output(result, arguments, await last_call_id(ctx) if self._citations else "")
 
     def _arguments(self, args: tuple[Any, ...], arguments: dict[str, Any]) -> dict[str, Any]:
         if args and isinstance(args[0], dict):
             return args[0] | arguments
         return dict(zip(self._tool.arguments, args, strict=False)) | arguments
 
-    def _output(self, result: ToolResult, arguments: dict[str, Any]) -> ToolOutput:
-        blocks: list[ContentBlock] = [
-            CitableBlock(title=source.title, source=source.url, content=[TextBlock(text=text) for text in source.texts])
-            for source in (result.sources if self._citations else [])
-        ]
+    def _output(self, result: ToolResult, arguments: dict[str, Any], call_id: str = "") -> ToolOutput:
         return ToolOutput(
             self._tool.name,
-            blocks=blocks or [TextBlock(text=result.text)],
+            blocks=_citable_blocks(result, call_id) if self._citations else [TextBlock(text=result.text)],
             raw_input={"args": [], "kwargs": arguments},
             raw_output=result.artifact,
             is_error=result.error is not None,
@@ -105,13 +109,30 @@ class _WebTool(FunctionTool):
         )
 
 
-def _rebuild(cls: type[_WebTool], tool: Tool, citations: bool) -> _WebTool:
+def _citable_blocks(result: ToolResult, call_id: str) -> list[ContentBlock]:
+    """Anthropic's adapter reads citable blocks, Bedrock's drops them, and OpenAI's fails on them.
+
+    A tool is not told which model called it, but the id of the call shows it. Without one, the text goes too.
+    """
+    text: list[ContentBlock] = [TextBlock(text=result.text)]
+    if not result.sources or call_id.startswith(("call_", "tooluse_")):
+        return text
+    citable: list[ContentBlock] = [
+        CitableBlock(title=source.title, source=source.url, content=[TextBlock(text=each) for each in source.texts])
+        for source in result.sources
+    ]
+    return citable if call_id.startswith("toolu_") else citable + text
+
+
+def _rebuild(cls: type[_WebTool], *settings: Any) -> _WebTool:
     rebuilt = cls.__new__(cls)
-    _WebTool.__init__(rebuilt, tool, None, None, citations)
+    _WebTool.__init__(rebuilt, *settings)
     return rebuilt
 
 
 class WebSearchTool(_WebTool):
+    """Searches the web."""
+
     _tool: SearchTool
 
     def __init__(
@@ -121,15 +142,20 @@ class WebSearchTool(_WebTool):
         name: str | None = None,
         description: str | None = None,
         citations: bool = False,
+        reranker: Any = None,
+        known_urls_only: bool = False,
         **settings: Any,
     ) -> None:
         """
         Args:
-            citations: Return `CitableBlock`s. Only Anthropic's models can read them.
+            citations: Return `CitableBlock`s, which Anthropic's models cite by themselves.
+            reranker: Ranks passages: an embedding model, a node postprocessor, or a scoring function.
+            known_urls_only: Keep the results' URLs in the agent's context, for a `FetchURLTool` with this setting.
             **settings: `style`, `raise_errors`, or any argument of `WebSearch.search`, which is then fixed and
                 leaves the model's schema.
         """
-        super().__init__(SearchTool(client, **settings), name, description, citations)
+        tool = SearchTool(client, reranker=as_reranker(reranker), **settings)
+        super().__init__(tool, name, description, citations, known_urls_only)
 
     @property
     def usable(self) -> bool:
@@ -138,6 +164,8 @@ class WebSearchTool(_WebTool):
 
 
 class FetchURLTool(_WebTool):
+    """Reads a page. With `known_urls_only`, only one whose URL the user or a tool result gave in the conversation."""
+
     def __init__(
         self,
         client: WebFetch | None = None,
@@ -146,8 +174,15 @@ class FetchURLTool(_WebTool):
         description: str | None = None,
         citations: bool = False,
         raise_errors: bool = False,
+        style: Style = DEFAULT_STYLE,
+        reranker: Any = None,
+        known_urls_only: bool = False,
     ) -> None:
-        super().__init__(FetchTool(client, raise_errors=raise_errors), name, description, citations)
+        scorer = as_reranker(reranker)
+        tool = FetchTool(
+            client, style=style, reranker=scorer, known_urls_only=known_urls_only, raise_errors=raise_errors
+        )
+        super().__init__(tool, name, description, citations, known_urls_only)
 
 
 class WebToolSpec(BaseToolSpec):
@@ -160,12 +195,22 @@ class WebToolSpec(BaseToolSpec):
         *,
         raise_errors: bool = False,
         citations: bool = False,
+        style: Style = DEFAULT_STYLE,
+        reranker: Any = None,
+        known_urls_only: bool = False,
     ) -> None:
         fetch = fetch or WebFetch()
-        searcher = WebSearchTool(
-            with_fetch(search or WebSearch(), fetch), raise_errors=raise_errors, citations=citations
+        shared: dict[str, Any] = {
+            "raise_errors": raise_errors,
+            "citations": citations,
+            "style": style,
+            "reranker": as_reranker(reranker),
+            "known_urls_only": known_urls_only,
+        }
+        searcher, reader = (
+            WebSearchTool(with_fetch(search or WebSearch(), fetch), **shared),
+            FetchURLTool(fetch, **shared),
         )
-        reader = FetchURLTool(fetch, raise_errors=raise_errors, citations=citations)
         self._tools = [searcher, reader] if searcher.usable else [reader]
         self.spec_functions = [tool.metadata.get_name() for tool in self._tools]
 
@@ -178,9 +223,6 @@ class WebToolSpec(BaseToolSpec):
         tools: list[FunctionTool] = []
         for tool in self._tools:
             if (name := tool.metadata.get_name()) in (spec_functions or self.spec_functions):
-                if metadata := (func_to_metadata_mapping or {}).get(name):
-                    renamed = copy.copy(tool._tool)
-                    renamed.name, renamed.description = metadata.name or name, metadata.description
-                    tool = _rebuild(type(tool), renamed, tool._citations)
-                tools.append(tool)
+                metadata = (func_to_metadata_mapping or {}).get(name)
+                tools.append(tool.renamed(metadata.name, metadata.description) if metadata else tool)
         return tools

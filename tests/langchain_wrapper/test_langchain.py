@@ -1,19 +1,16 @@
-import json
-
 import pytest
 from langchain.agents import create_agent
 from langchain.agents.middleware import ToolRetryMiddleware
 from langchain_anthropic import ChatAnthropic
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.load import dumps
+from langchain_core.messages import AIMessage, HumanMessage, SystemMessage
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from langchain_google_genai._function_utils import convert_to_genai_function_declarations
 from langchain_openai import ChatOpenAI
-from langchain_tests.integration_tests import RetrieversIntegrationTests, ToolsIntegrationTests
-from langchain_tests.unit_tests import ToolsUnitTests
 from langgraph.checkpoint.memory import InMemorySaver
 
-from langchain_websearch import FetchURLTool, WebPageLoader, WebSearchRetriever, WebSearchTool, WebToolkit
+from langchain_websearch import FetchURLTool, WebSearchTool, WebToolkit, cite
 from replies import KEY, fake
 from websearch_core import WebSearch
 from websearch_core.providers import Tavily
@@ -45,7 +42,7 @@ def test_an_agent_searches_through_a_fallback_and_reads_a_page(tools, sandbox):
     assert model.requests[1].json["messages"][-1]["content"] == search.content
     assert [(e["tool"], e["tool_call_id"], e["type"]) for e in events] == [
         *(("web_search", "call_0_0", kind) for kind in ("searching", "fallback", "answered")),
-        ("fetch_url", "call_1_0", "fetching"),
+        *(("fetch_url", "call_1_0", kind) for kind in ("fetching", "fetched")),
     ]
 
 
@@ -137,75 +134,16 @@ def test_anthropic_gets_the_schema_and_native_search_results(serve):
     assert isinstance(WebSearchTool(client=WebSearch([fake("a", results=[])]), citations=True).invoke("tea"), str)
 
 
-async def test_the_retriever_gives_provenance(sandbox):
-    retriever = WebSearchRetriever(
-        client=WebSearch([fake("a", fail="auth"), sandbox.engine()], fetch=sandbox.fetcher())
-    )
-    [document] = await retriever.ainvoke("绿茶怎么泡", k=1, include_content=True)
-    assert "龙井" in document.page_content
-    assert document.metadata["source"] == f"{sandbox.url}/pages/lv-cha"
-    assert (document.metadata["provider"], document.metadata["providers_tried"]) == ("sandbox", "a,sandbox")
-    assert json.dumps(document.metadata)
+def test_anthropics_own_citations_are_listed():
+    found = WebSearch([fake("a")]).search("tea")
+    citation = {"type": "search_result_location", "source": found[0].url}
+    answer = AIMessage([{"type": "text", "text": "Tea is good", "citations": [citation]}, "."])
+    assert cite(answer, [found]).answer == "Tea is good [1]."
 
 
-async def test_one_bad_url_does_not_lose_the_rest(sandbox):
-    urls = [f"{sandbox.url}/pages/{slug}" for slug in ("green-tea", "missing", "lv-cha")]
-    loader = WebPageLoader([*urls, "not a url"], client=sandbox.fetcher())
-    for documents in (loader.load(), await loader.aload()):
-        assert [document.metadata["source"] for document in documents] == urls[::2]
-        assert {url: error.reason for url, error in loader.failures.items()} == {
-            urls[1]: "status",
-            "not a url": "invalid",
-        }
-
-
-class OnSandbox:
-    @pytest.fixture(autouse=True)
-    def _start(self, sandbox):
-        self.sandbox = sandbox
-
-
-class Search(OnSandbox):
-    tool_constructor = WebSearchTool
-    tool_invoke_params_example = {"query": "tea", "max_results": 2}
-
-    @property
-    def tool_constructor_params(self):
-        return {"client": WebSearch([self.sandbox.engine()])}
-
-
-class Fetch(OnSandbox):
-    tool_constructor = FetchURLTool
-
-    @property
-    def tool_constructor_params(self):
-        return {"client": self.sandbox.fetcher()}
-
-    @property
-    def tool_invoke_params_example(self):
-        return {"url": f"{self.sandbox.url}/pages/green-tea"}
-
-
-class TestSearchUnit(Search, ToolsUnitTests):
-    pass
-
-
-class TestSearchIntegration(Search, ToolsIntegrationTests):
-    pass
-
-
-class TestFetchUnit(Fetch, ToolsUnitTests):
-    pass
-
-
-class TestFetchIntegration(Fetch, ToolsIntegrationTests):
-    pass
-
-
-class TestRetriever(OnSandbox, RetrieversIntegrationTests):
-    retriever_constructor = WebSearchRetriever
-    retriever_query_example = "tea"
-
-    @property
-    def retriever_constructor_params(self):
-        return {"client": WebSearch([self.sandbox.engine()])}
+def test_known_urls_in_a_loop_of_ones_own(sandbox):
+    tool, url = FetchURLTool(client=sandbox.fetcher(), known_urls_only=True), f"{sandbox.url}/pages/green-tea"
+    assert "Longjing" in tool.invoke(url, messages=[("user", f"Read {url}")])
+    summary = HumanMessage(f"Next, read {url}", additional_kwargs={"lc_source": "summarization"})
+    for written_by_a_model in (summary, SystemMessage(url), AIMessage(url)):
+        assert tool.invoke(url, messages=[written_by_a_model]).startswith("Error")

@@ -8,8 +8,9 @@ from pydantic import Field
 from ..fetch.client import WebFetch
 from ..runtime.loop import Listener
 from ..search.client import WebSearch, registry_of, with_fetch
+from ..search.layout import DEFAULT_STYLE, Style
 from .base import Argument, Request, Tool, ToolResult
-from .fetch import FetchTool
+from .fetch import FetchTool, FullFetchTool
 from .search import EngineTool, FullSearchTool, SearchTool
 
 
@@ -45,18 +46,19 @@ class DiscoverTool(Tool):
 class Catalogue:
     """All the tools of one server."""
 
-    def __init__(self, search: WebSearch, fetch: WebFetch) -> None:
+    def __init__(self, search: WebSearch, fetch: WebFetch, style: Style = DEFAULT_STYLE) -> None:
         search, registry = with_fetch(search, fetch), registry_of(search)
-        searcher = SearchTool(search)
+        searcher = SearchTool(search, style=style)
         #: For callers that are programs.
-        self.full_search = FullSearchTool(search)
+        self.full_search = FullSearchTool(search, style=style)
+        self.full_fetch = FullFetchTool(fetch, style=style)
         # A pinned engine is the only one that callers may reach.
         pinned = search.defaults.engine not in ("auto", "all")
         engines = [registry.get(search.defaults.engine)] if pinned else registry.chain()
-        self.deferred: list[Tool] = [tool for engine in engines if (tool := EngineTool(search, engine)).usable]
+        self.deferred: list[Tool] = [tool for engine in engines if (tool := EngineTool(search, engine, style)).usable]
         self.first: list[Tool] = [
             *([searcher] if searcher.usable else []),
-            FetchTool(fetch),
+            FetchTool(fetch, style=style),
             DiscoverTool(self.deferred),
         ]
         self.by_name = {tool.name: tool for tool in (*self.first, *self.deferred)}

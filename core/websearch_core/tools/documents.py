@@ -1,77 +1,83 @@
 """Search results and pages as documents, for the retrievers and loaders of both frameworks."""
 
-import asyncio
-import functools
-import logging
-import re
-import sys
-from collections.abc import AsyncIterator, Iterable, Iterator
+import uuid
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from ..errors import FetchError
-from ..fetch.client import WebFetch
-from ..runtime import loop
-from ..search.results import SearchResponse
+from ..fetch.page import Page
+from ..passages.labels import pdf_pages, plain_words
+from ..search.results import Result, SearchResponse
+from ..text.links import canonical, clean_link, source_id
+from ..version import ARTIFACT_VERSION
 
-log = logging.getLogger("websearch_core")
-_AT_ONCE = 16
+#: Metadata that says how a text was got. It can differ between two loads of the same text.
+BOOKKEEPING = frozenset({"rank", "query", "provider", "providers_tried", "kind", "reader", "notes"})
 
 
 class Document(NamedTuple):
+    """A text for a vector store, in no framework's terms."""
+
+    id: str  # a UUID, the same in every run
     text: str
     metadata: dict[str, Any]  # flat, since vector stores take no lists
 
 
 def search_documents(found: SearchResponse) -> list[Document]:
-    return [
-        Document(
-            result.content or result.snippet or result.title,
-            {
-                "source": result.url,
-                "title": result.title,
-                "date": result.date,
-                "site_name": result.site_name,
-                "rank": rank,
-                "query": found.query,
-                "provider": result.provider,
-                "providers_tried": ",".join(found.providers_tried),
-                "notes": " ".join(filter(None, [*found.notes, result.content_error])),
-            },
-        )
-        for rank, result in enumerate(found, 1)
-    ]
+    return [_result_document(found, result, rank) for rank, result in enumerate(found, 1)]
 
 
-class PageLoader:
-    """Loads whole pages, several at a time and in order. One that fails is logged and kept in `failures`."""
+def _result_document(found: SearchResponse, result: Result, rank: int) -> Document:
+    metadata = {
+        "source": result.url,
+        "title": result.title,
+        "date": result.date,
+        "citation_id": source_id(result.url),
+        "site_name": result.site_name,
+        "rank": rank,
+        "query": found.query,
+        "provider": result.provider,
+        "providers_tried": ",".join(found.providers_tried),
+        "notes": " ".join(filter(None, [*found.notes, result.content_error])),
+    }
+    if pages := [number for number, _ in pdf_pages(result.content) if number]:
+        metadata["page"] = pages[0]
+    text = plain_words(result.content).strip() or result.snippet or result.title
+    # Its id differs from the whole page's, so that a snippet never replaces the page in a store.
+    return Document(_uuid(result.url, "result"), text, metadata)
 
-    def __init__(self, client: WebFetch | None) -> None:
-        self._client = client or WebFetch()
-        self.failures: dict[str, FetchError] = {}
 
-    def load(self, urls: str | Iterable[str]) -> Iterator[Document]:
-        for job in self._jobs(urls):
-            yield from loop.run(job)
+def page_documents(page: Page, split_pages: bool) -> list[Document]:
+    """One document, or with `split_pages` one for each page of a PDF that has text."""
+    metadata = {
+        "source": page.url,
+        "title": page.title,
+        "date": page.date,
+        "author": page.author,
+        "language": page.language,
+        "citation_id": page.id,
+        "kind": page.kind,
+        "reader": page.reader,
+        "notes": " ".join(page.notes),
+    }
+    parts = pdf_pages(page.content) if split_pages and page.kind == "extracted" else []
+    if not parts or parts[0][0] is None:  # a PDF's text opens with a page mark
+        return [Document(_uuid(page.url, ""), page.content, metadata)]
+    return [Document(_uuid(page.url, f"page={number}"), text, metadata | {"page": number}) for number, text in parts]
 
-    async def aload(self, urls: str | Iterable[str]) -> AsyncIterator[Document]:
-        for job in self._jobs(urls):
-            for document in await loop.arun(job):
-                yield document
 
-    def _jobs(self, urls: str | Iterable[str]) -> list[loop.Job[list[Document]]]:
-        self.failures = {}
-        links = [urls] if isinstance(urls, str) else list(urls)
-        return [functools.partial(self._load_all, links[at : at + _AT_ONCE]) for at in range(0, len(links), _AT_ONCE)]
+def _uuid(url: str, part: str) -> str:
+    return str(uuid.uuid5(uuid.NAMESPACE_URL, f"{canonical(clean_link(url) or url)} {part}"))
 
-    async def _load_all(self, urls: list[str], emit: loop.Emit) -> list[Document]:
-        return [document for document in await asyncio.gather(*(self._load(url, emit) for url in urls)) if document]
 
-    async def _load(self, url: str, emit: loop.Emit) -> Document | None:
-        try:
-            page = await self._client.afetch(url, max_chars=sys.maxsize)
-        except FetchError as error:
-            self.failures[url] = error
-            log.warning("%r was not loaded: %s", re.sub(r"[^/]*@|\?.*", "", str(url))[:200], error)  # without secrets
-            return None
-        metadata = {"source": page.url, "title": page.title, "kind": page.kind, "reader": page.reader}
-        return Document(page.content, metadata | {"notes": " ".join(page.notes)})
+def as_artifact(documents: Iterable[tuple[str, Mapping[str, Any]]], numbered: bool = False) -> dict[str, Any]:
+    """Texts with their metadata as the results of one search, which is how `cite` reads them."""
+    results = []
+    for number, (text, metadata) in enumerate(documents, 1):
+        url = str(metadata.get("source", ""))
+        # A search result's passages may come from several pages, and `page` is only the first.
+        mark = f"<!-- page {metadata['page']} -->\n" if metadata.get("page") and "rank" not in metadata else ""
+        name = metadata.get("citation_id") or (source_id(link) if (link := clean_link(url)) else f"{url} {number}")
+        fields = {field: metadata.get(field, "") for field in ("title", "date")}
+        results.append({"id": name, "url": url, "content": mark + text, **fields})
+    style = "numbered" if numbered else "ids"
+    return {"kind": "search", "version": ARTIFACT_VERSION, "style": style, "results": results}

@@ -1,17 +1,24 @@
 """The `fetch_url` tool."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
 from pydantic import Field
 
 from ..errors import FetchError
-from ..fetch.client import WebFetch
+from ..fetch.client import WebFetch, with_reranker
 from ..fetch.page import Page
+from ..fetch.urls import split_url
+from ..passages.rerank import Reranker
 from ..runtime.loop import Listener
+from ..search.layout import DEFAULT_STYLE, Style, read_style
+from ..text.links import clean_link, source_id
+from ..text.typed import number_above_zero
 from .base import MAX_OUTPUT_CHARS, Argument, Request, Source, Tool, ToolResult
+from .known_urls import known_spelling
 
-_NOTICE_CHARS = 5000  # kept free for the lines above the text, so that a cut never hides part of a window
+_NOTICE_CHARS = 8000  # kept free for the lines above the text, so that a cut never hides part of a window
 
 
 class FetchTool(Tool):
@@ -22,20 +29,34 @@ class FetchTool(Tool):
         "Read a web page or PDF as Markdown. Long pages come in parts; use find to get only the relevant passages."
     )
 
-    def __init__(self, client: WebFetch | None = None, *, raise_errors: bool = False) -> None:
+    def __init__(
+        self,
+        client: WebFetch | None = None,
+        *,
+        style: Style = DEFAULT_STYLE,
+        reranker: Reranker | None = None,
+        known_urls_only: bool = False,
+        raise_errors: bool = False,
+    ) -> None:
         super().__init__(raise_errors)
         self.client = client or WebFetch()
+        if reranker is not None:
+            self.client = with_reranker(self.client, reranker)
+        self._style, self.needs_conversation = read_style(style), known_urls_only
+        self._max_chars = min(self.client.defaults.max_chars, MAX_OUTPUT_CHARS - _NOTICE_CHARS)
 
     def _arguments(self) -> dict[str, Argument]:
+        url = "Only a URL from the user or a tool" if self.needs_conversation else "An http or https address"
         return {
-            "url": (str, Field(description="An http or https address")),
-            "find": (str, Field("", description="Words or a question to find passages for; empty to read in order")),
-            "start": (int, Field(0, description="The character offset to read from, default 0")),
+            "url": (str, Field(description=url)),
+            "find": (str, Field("", description="Words or a question; empty to read in order")),
+            "start": (int, Field(0, description="Character offset, default 0")),
+            "whole_page": (bool, Field(False, description="Keep menus and sidebars; default false")),
         }
 
     def _keywords(self, request: Request) -> dict[str, Any]:
-        most = min(self.client.defaults.max_chars, MAX_OUTPUT_CHARS - _NOTICE_CHARS)
-        return {"url": request.subject, "max_chars": most, **request.values}
+        url = known_spelling(request.subject, request.conversation) if self.needs_conversation else request.subject
+        return {"url": url, "max_chars": self._max_chars, **request.values}
 
     def _send(self, keywords: dict[str, Any], call_id: str | None, on_event: Listener | None) -> Page:
         return self.client.fetch(**keywords, tool_call_id=call_id, on_event=on_event)
@@ -44,9 +65,15 @@ class FetchTool(Tool):
         return await self.client.afetch(**keywords, tool_call_id=call_id, on_event=on_event)
 
     def _result(self, request: Request, answer: Page) -> ToolResult:
-        page = replace(answer, notes=(*answer.notes, *request.notes))
-        text = page.to_text()
-        return ToolResult(text, page.to_artifact(), sources=[Source(page.title or page.url, page.url, [text])])
+        notes, show_id = [*answer.notes, *request.notes], self._style == "ids"
+        requested = _requested_id(request.subject, answer)
+        if requested and show_id:
+            notes.append(f"The address redirected here, so [{requested}] is the same source.")
+        page = replace(answer, notes=tuple(notes))
+        text, artifact = page.to_text(show_id=show_id), page.to_artifact()
+        if requested:
+            artifact["requested_id"] = requested
+        return ToolResult(text, artifact, sources=[Source(page.title or page.url, page.url, [text])])
 
     def _explain(self, subject: str, error: Exception) -> tuple[str, dict[str, Any]]:
         failure = error if isinstance(error, FetchError) else FetchError(str(error), "invalid")
@@ -57,3 +84,24 @@ class FetchTool(Tool):
                 "Trying again may help." if failure.retryable else "Trying again will not help; use another source."
             )
         return f"{failure} {advice}", failure.to_artifact()
+
+
+class FullFetchTool(FetchTool):
+    """With `max_chars` too, for callers that are programs."""
+
+    def _arguments(self) -> dict[str, Argument]:
+        description = "The most characters to return; the default is also the most"
+        return super()._arguments() | {"max_chars": (int, Field(self._max_chars, description=description))}
+
+    def _keywords(self, request: Request) -> dict[str, Any]:
+        asked = number_above_zero("max_chars", request.values.get("max_chars")) or self._max_chars
+        return super()._keywords(request) | {"max_chars": min(math.ceil(asked), self._max_chars)}
+
+
+def _requested_id(url: Any, page: Page) -> str:
+    """The id of the address that was asked for, if it redirected to a page with another id."""
+    address, fragment = split_url(url)
+    if fragment.startswith("to="):  # a short link, whose address is that of the page that holds it
+        return ""
+    link = clean_link(f"{address}#{fragment}")
+    return requested if link and (requested := source_id(link)) != page.id else ""

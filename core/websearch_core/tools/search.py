@@ -5,28 +5,43 @@ from typing import Any
 
 from pydantic import Field
 
+from ..passages.rerank import Reranker
 from ..providers import Provider
 from ..runtime.loop import Listener
-from ..search.client import WebSearch, registry_of
-from ..search.layout import Style, heading, lay_out, read_style
+from ..search.client import WebSearch, registry_of, with_reranker
+from ..search.layout import DEFAULT_STYLE, Style, heading, lay_out, read_style
 from ..search.results import SearchError, SearchResponse
-from ..services.engine import PLAIN_FILTERS
+from ..services.engine import ALL_FILTERS, DOMAINS
 from ..text.typed import given, number_above_zero, validate, word
 from .base import Argument, Request, Source, Tool, ToolResult, choice
+
+_CITING: dict[Style, str] = {
+    "ids": "Cite results by their [id].",
+    "numbered": "Returns numbered results to cite.",
+    "kimi": "Cite results by their URL.",
+}
 
 
 class SearchTool(Tool):
     """Lets a model search through a `WebSearch`."""
 
     name = "web_search"
-    description = "Search the web. Returns numbered results to cite."
+    description = f"Search the web. {_CITING[DEFAULT_STYLE]}"
 
     def __init__(
-        self, client: WebSearch | None = None, *, style: Style = "numbered", raise_errors: bool = False, **fixed: Any
+        self,
+        client: WebSearch | None = None,
+        *,
+        style: Style = DEFAULT_STYLE,
+        reranker: Reranker | None = None,
+        raise_errors: bool = False,
+        **fixed: Any,
     ) -> None:
         """`fixed` takes any argument of `WebSearch.search`. It leaves the schema and cannot be overridden."""
         super().__init__(raise_errors)
         self.client, self._style = client or WebSearch(), read_style(style)
+        if reranker is not None:
+            self.client = with_reranker(self.client, reranker)
         defaults = self.client.defaults
         # The client's own domains and pinned engine say where a query may go, so a model cannot change those either.
         limits = {name: getattr(defaults, name) for name in ("include_domains", "exclude_domains", "engine")}
@@ -35,6 +50,18 @@ class SearchTool(Tool):
         self._engine = word(self._fixed.get("engine", "auto"))
         if "engine" in self._fixed or "fallback" in defaults.model_fields_set:
             self._fixed.setdefault("fallback", defaults.fallback)
+        self._collection = self._only_collection()
+        scope = f"{self._collection.label}: {self._collection.about}" if self._collection else "the web"
+        self.description = f"Search {scope.removesuffix(': ')}. {_CITING[self._style]}"
+        if self._collection and "engine" in given(fixed):  # so that it can stand beside web_search
+            self.name = f"search_{self._collection.name}"
+
+    def _only_collection(self) -> Provider | None:
+        """The engine, if this tool reaches only one and that one searches a collection such as Wikipedia."""
+        registry = registry_of(self.client)
+        engines = registry.chain() if self._engine in ("auto", "all") else [registry.get(self._engine)]
+        alone = len(engines) == 1 and not (self._engine != "auto" and self._fixed.get("fallback"))
+        return engines[0] if alone and engines[0].collection else None
 
     @property
     def usable(self) -> bool:
@@ -64,7 +91,10 @@ class SearchTool(Tool):
         }
 
     def _arguments(self) -> dict[str, Argument]:
-        return {name: argument for name, argument in self._offered().items() if name not in self._fixed}
+        hidden = set(self._fixed)
+        if self._collection:
+            hidden |= {"engine", *DOMAINS, *(ALL_FILTERS - self._collection.filters)}
+        return {name: argument for name, argument in self._offered().items() if name not in hidden}
 
     def _keywords(self, request: Request) -> dict[str, Any]:
         if word(request.values.get("engine", "auto")) not in self._engines:
@@ -83,14 +113,16 @@ class SearchTool(Tool):
         answer.notes.extend(request.notes)
         artifact = answer.to_artifact()
         text = lay_out(artifact, self._style)
+        if self._style == "numbered":  # so that `cite` knows what [1] stood for
+            artifact["style"] = self._style
         if self._style == "kimi" and (answer.notes or not answer):  # its layout has no place for either
-            text += heading(artifact)
+            text += heading(artifact, self._style)
         sources = [
             Source(r.title, r.url, list(filter(None, [r.date, r.snippet or r.title, r.content, r.content_error])))
             for r in answer
         ]
         if sources and answer.notes:
-            sources[0].texts.append(heading(artifact))
+            sources[0].texts.append(heading(artifact, self._style))
         return ToolResult(text, artifact, sources=sources)
 
     def _explain(self, subject: str, error: Exception) -> tuple[str, dict[str, Any]]:
@@ -104,6 +136,9 @@ class FullSearchTool(SearchTool):
 
     def _offered(self) -> dict[str, Argument]:
         return super()._offered() | {
+            "content_chars": (int, Field(0, description="The characters of all passages together; 0 for the default")),
+            "since": (str, Field("", description="The earliest date of a page, as YYYY-MM-DD")),
+            "until": (str, Field("", description="The latest date of a page, as YYYY-MM-DD")),
             "language": (str, Field("", description="A code such as en or zh-TW")),
             "region": (str, Field("", description="A country code such as us or cn")),
             "topic": choice(["any", "general", "news"], "any"),
@@ -121,20 +156,24 @@ class FullSearchTool(SearchTool):
 
     def _keywords(self, request: Request) -> dict[str, Any]:
         asked = number_above_zero("timeout", request.values.get("timeout")) or math.inf
-        return super()._keywords(request) | {"timeout": min(asked, self.client.defaults.timeout)}
+        keywords = super()._keywords(request) | {"timeout": min(asked, self.client.defaults.timeout)}
+        if word(keywords.get("content_chars")) == "0":
+            del keywords["content_chars"]
+        return keywords
 
 
 class EngineTool(FullSearchTool):
     """One engine alone, with the filters that it honours and the options that only it has."""
 
-    def __init__(self, client: WebSearch, engine: Provider) -> None:
-        super().__init__(client, engine=engine.name, fallback=False)
+    def __init__(self, client: WebSearch, engine: Provider, style: Style = DEFAULT_STYLE) -> None:
+        super().__init__(client, style=style, engine=engine.name, fallback=False)
         self._provider = engine
         self.name = f"search_{engine.name}"
-        self.description = f"Search the web with {engine.label} alone, with its own options and no fallback."
+        if not engine.collection:
+            self.description = f"Search the web with {engine.label} alone, with its own options and no fallback."
 
     def _offered(self) -> dict[str, Argument]:
-        lacking = set(PLAIN_FILTERS) - self._provider.filters
+        lacking = ALL_FILTERS - DOMAINS - self._provider.filters
         offered = {name: argument for name, argument in super()._offered().items() if name not in lacking}
         for name, kind in self._provider.options.items():
             note = f"{self._provider.label}'s own `{name}`"

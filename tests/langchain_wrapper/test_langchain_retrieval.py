@@ -1,0 +1,29 @@
+"""The retriever and the loader with LangChain's own parts."""
+
+import json
+
+from langchain_websearch import WebPageLoader, WebSearchRetriever
+from replies import fake
+from websearch_core import WebSearch
+
+
+async def test_the_retriever_gives_provenance(sandbox):
+    retriever = WebSearchRetriever(
+        client=WebSearch([fake("a", fail="auth"), sandbox.engine()], fetch=sandbox.fetcher())
+    )
+    [document] = await retriever.ainvoke("绿茶怎么泡", k=1, include_content=True)
+    assert "龙井" in document.page_content
+    assert document.metadata["source"] == f"{sandbox.url}/pages/lv-cha"
+    assert (document.metadata["provider"], document.metadata["providers_tried"]) == ("sandbox", "a,sandbox")
+    assert json.dumps(document.metadata)
+
+
+async def test_one_bad_url_does_not_lose_the_rest(sandbox):
+    urls = [f"{sandbox.url}/pages/{slug}" for slug in ("green-tea", "missing", "lv-cha")]
+    loader = WebPageLoader([*urls, "not a url"], client=sandbox.fetcher())
+    for documents in (loader.load(), await loader.aload()):
+        assert [document.metadata["source"] for document in documents] == urls[::2]
+        assert {url: error.reason for url, error in loader.failures.items()} == {
+            urls[1]: "status",
+            "not a url": "invalid",
+        }

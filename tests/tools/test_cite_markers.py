@@ -1,0 +1,149 @@
+"""`cite`: ids become numbers, and what no tool returned is reported."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from websearch_core import Page, Result, SearchResponse, render_card
+from websearch_core.tools.citations import cite
+
+TEA = Result("Tea", "https://tea.example/green", "Brew at 80 °C. See https://tea.example/more.", date="2026-01-02")
+POTS = Page("https://pots.example/", "Pots", content="Clay holds heat. [Glaze](https://pots.example/glaze_(kiln))")
+SHOWN = [SearchResponse("tea", "a", "A", [TEA]), POTS]
+A, B, NEVER = TEA.id, POTS.id, Page("https://never.example/").id
+
+
+def problems(cited):
+    return [(problem.kind, problem.text) for problem in cited.problems]
+
+
+def test_sources_are_numbered_in_order_of_use():
+    cited = cite(f"Clay [{B}]. Warm [{A}]. Clay again [{B}].", SHOWN)
+    assert cited.text == (
+        "Clay [1]. Warm [2]. Clay again [1].\n\n---\n\n"
+        "1. [Pots](https://pots.example/)\n2. [Tea](https://tea.example/green), 2026-01-02"
+    )
+    assert [(s.number, s.id, s.url, s.title, s.date) for s in cited.sources] == [
+        (1, B, POTS.url, "Pots", ""),
+        (2, A, TEA.url, "Tea", "2026-01-02"),
+    ]
+    assert cited.problems == []
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        *("[{a}, {b}]", "[{a}][{b}]", "[{a};{b}]", "[ {a} {b} ]", "[{a} and {b}]", "[{a}, {b}, {a}]", "({a}, {b})"),
+        *("【{a}】【{b}】", "【{a}，{b}】", "［{a}、{b}］", "（来源：{a}，{b}）", "【{a}†L3-L9】【{b}†source】"),
+        *("[^{a}][^{b}]", "[[{a}]][[{b}]]", "[Source: {a}][id:{b}]", r"\[{a}\]\[{b}\]", "[{upper}][{b}]"),
+        *("[{a}](https://tea.example/green)[{b}]", "[[{a}], [{b}]]"),
+    ],
+)
+def test_the_ways_that_models_write_citations(written):
+    cited = cite(f"Tea{written.format(a=A, b=B, upper=A.upper())}.", SHOWN)
+    assert (cited.answer.replace("[[1], [2]]", "[1][2]"), cited.problems) == ("Tea[1][2].", [])
+
+
+def test_words_beside_an_id_are_kept():
+    cited = cite(f"One [{A}, p. 12]. Two (as {B} has it). Three [{A}](2026).\n[{B}]: https://pots.example/", SHOWN)
+    assert cited.answer == "One [1] (p. 12). Two (as [2] has it). Three [1] (2026).\n[2] https://pots.example/"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"`[{A}]` and ``a ` [{NEVER}] https://x.example``",
+        f'```python\nrow[{A}] = "not in any source at all" # https://x.example [1]\n```',
+        f"- item\n\n  ~~~\n  [{A}]\n  ~~~",
+        f"Code:\n\n    rows[{A}]\n",
+        f"```\nnever closed [{A}]",
+        "a[1], [0, 1], [2026], [x], [ ], [sic], [update], [sha256], [RFC9110], rows[index2], (1), [see below]",
+    ],
+)
+def test_code_and_other_brackets_are_left_alone(text):
+    cited = cite(text, SHOWN)
+    assert (cited.text, cited.sources, cited.problems) == (text, [], [])
+
+
+def test_an_id_that_no_tool_returned_is_reported_and_kept():
+    cited = cite(f"One [{NEVER}]. Two [{A}, abc123]. Three【{NEVER}】.", SHOWN)
+    assert cited.answer == f"One [{NEVER}]. Two [1][abc123]. Three【{NEVER}】."
+    assert problems(cited) == [("unknown_source", NEVER), ("unknown_source", "abc123")]
+
+
+def test_a_number_of_the_models_own_cannot_pass_for_ours():
+    cited = cite(f"One [1]. Two [{A}].", SHOWN)
+    assert (cited.answer, problems(cited)) == ("One [1?]. Two [1].", [("unknown_source", "1")])
+
+
+def test_a_url_that_no_tool_showed_is_reported():
+    shown = "https://tea.example/more, <http://www.tea.example/green/#top> ([it](https://pots.example/glaze_(kiln)))."
+    assert cite(f"{shown} 见https://tea.example/more了解。 https://tea.example/more[{A}]", SHOWN).problems == []
+    made_up = ["https://tea.example/black", "https://tea.example/green?utm_source=secret", "https://x.example/a.png"]
+    cited = cite("See {}. Or [this]({}). ![]({})".format(*made_up), SHOWN)
+    assert problems(cited) == [("unseen_url", url) for url in made_up]
+    assert cite(made_up[0], [*SHOWN, None, {"rows": 3}, f"Another tool says {made_up[0]}"]).problems == []
+
+
+def test_a_url_that_a_notice_repeated_was_not_shown():
+    page = Page(POTS.url, find="https://made.example/up", total_chars=9, notes=("https://made.example/up",))
+    assert problems(cite("https://made.example/up", [page])) == [("unseen_url", "https://made.example/up")]
+
+
+def test_artifacts_of_the_first_release():
+    artifacts = json.loads((Path(__file__).parents[1] / "saved/v1-artifacts.json").read_bytes())
+    page = Page(artifacts[1]["url"])
+    cited = cite(f'“水温以八十度左右为宜” [1], or "about 80 °C" [{page.id}]. More [2].', artifacts)
+    assert [source.title for source in cited.sources] == ["绿茶怎么泡", "How to brew green tea"]
+    assert problems(cited) == [("unknown_source", "2")]
+
+
+def test_a_number_that_two_searches_used_names_nothing():
+    other = SearchResponse("pots", "a", "A", [Result("Pots", POTS.url)])
+    numbered = [found.to_artifact() | {"style": "numbered"} for found in (SHOWN[0], other)]
+    assert [source.url for source in cite("Warm [1].", numbered[:1]).sources] == [TEA.url]
+    assert problems(cite("Warm [1].", numbered)) == [("unknown_source", "1")]
+
+
+def test_web_text_stays_text_in_the_list_and_the_card():
+    page = Page("https://a.example/x_(y", "<img src=x> ](https://b.example) *a*", content="text")
+    cited = cite(f"<script>1</script> ![](https://c.example/a.png) [{page.id}]", [page])
+    listed = MarkdownIt().render(cited.text.rpartition("---")[2])
+    assert '<a href="https://a.example/x_%28y">&lt;img src=x&gt; ](https://b.example) *a*</a>' in listed
+    card = cited._repr_html_()
+    assert card == render_card(json.loads(json.dumps(cited.to_artifact())))
+    assert "No tool showed https://c.example/a.png" in card
+    assert "<img" not in card
+    assert "<script" not in card
+
+
+PIECES = [
+    *"[]【】()\"“”'`>\n .,…\\^:a1茶",
+    A,
+    B,
+    NEVER,
+    "```",
+    "https://",
+    "https://tea.example/green",
+    "Clay holds heat",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
+def test_any_answer_keeps_its_words(answer):
+    cited = cite(answer, SHOWN)
+    assert cited.answer.count("Clay holds heat") == answer.count("Clay holds heat") or "](https://" in answer
+    assert [source.number for source in cited.sources] == list(range(1, len(cited.sources) + 1))
+    assert all(f"[{source.number}]" in cited.answer for source in cited.sources)
+
+
+def test_the_manuals_example_prints_what_it_shows(capsys):
+    manual = (Path(__file__).parents[2] / "docs/citations.md").read_text()
+    example, output = re.findall(r"(?s)```\w+\n(.*?)```", manual)[:2]
+    exec(example, {})
+    assert capsys.readouterr().out == output

@@ -1,0 +1,67 @@
+"""Ids from the tools to the answer, through real agents."""
+
+import re
+
+import pytest
+
+from replies import fake, rows
+from websearch_core import WebFetch, WebSearch
+from websearch_core.testing import ScriptedModel
+from websearch_core.testing.loopback import Response
+
+
+def last_id(messages):
+    return re.search(r"\[([a-z]\d\w{4})\]", messages[-1]["content"])[1]
+
+
+async def test_an_agents_answer_is_cited_in_one_line(kit, sandbox):
+    url = f"{sandbox.url}/pages/green-tea"
+    tools = kit.both(search=WebSearch([sandbox.engine()]), fetch=sandbox.fetcher())
+    script = [
+        ("web_search", {"query": "green tea"}),
+        ("fetch_url", {"url": url}),
+        lambda messages: f'"The cup turns bitter" [{last_id(messages)}], and "milk helps" [{last_id(messages)}].',
+    ]
+    with ScriptedModel(*script) as model:
+        cited = kit.module.cite(await kit.chat(model, tools)("How do I brew green tea?"))
+    assert cited.answer == '"The cup turns bitter" [1], and "milk helps" [1].'
+    assert [source.link for source in cited.sources] == [f"{url}#:~:text=the%20cup%20turns%20bitter"]
+    assert [(problem.kind, problem.text) for problem in cited.problems] == [("quote_not_found", "milk helps")]
+
+
+def test_a_page_has_one_id_in_every_search_and_in_both_tools(kit, sandbox):
+    search, fetch = kit.both(search=WebSearch([sandbox.engine()]), fetch=sandbox.fetcher())
+    text, page, _ = kit.call(fetch, url=f"{sandbox.url}/pages/green-tea?utm_source=a#amounts")
+    assert f"[{page['id']}]" in text
+    assert "redirected" not in text
+    for query in ("green tea", "water"):
+        assert f"[{page['id']}] How to brew green tea" in kit.call(search, query=query)[0]
+
+
+def test_both_ids_of_a_page_that_redirects_name_one_source(kit, serve):
+    site = serve(Response("", 301, {"location": "/new"}), "<title>New</title><p>The page has moved here.</p>")
+    web = WebSearch([fake("a", results=[{"title": "Old", "url": f"{site.url}/old"}])])
+    search, fetch = kit.both(search=web, fetch=WebFetch(allow_networks="127.0.0.1"))
+    found = kit.call(search, query="tea")[1]
+    text, page, _ = kit.call(fetch, url=f"{site.url}/old")
+    old, new = found["results"][0]["id"], page["id"]
+    assert f"[{old}] is the same source" in text
+    for shown in ([found, page], [page]):
+        cited = kit.module.cite(f'"has moved here" [{old}] [{new}] {site.url}/old', shown)
+        assert (cited.problems, [(s.id, s.url, s.title) for s in cited.sources]) == ([], [(new, page["url"], "New")])
+
+
+def test_the_numbered_style_remains(kit, sandbox):
+    web = WebSearch([fake("a", results=rows("x", "y"))])
+    search, fetch = kit.both(search=web, fetch=sandbox.fetcher(), style="numbered")
+    text, found, _ = kit.call(search, query="tea")
+    assert "[2] About y" in text
+    assert "[id]" not in text + kit.openai(search)["function"]["description"]
+    assert kit.module.cite("So [2].", [found]).sources[0].url == "https://y.example/"
+    text, page, _ = kit.call(fetch, url=f"{sandbox.url}/pages/green-tea")
+    assert page["id"] not in text
+
+
+def test_what_is_not_an_output_is_refused(kit):
+    with pytest.raises(ValueError, match="cite takes"):
+        kit.module.cite({"answer": "Tea"})

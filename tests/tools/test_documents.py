@@ -1,0 +1,80 @@
+"""Retrievers and loaders, in both frameworks."""
+
+import uuid
+
+import pytest
+from kits import LangChain
+
+from pdfs import make_pdf
+from replies import fake, rows
+from websearch_core import WebFetch, WebSearch
+from websearch_core.testing.loopback import Response
+
+LOCAL = WebFetch(allow_networks="127.0.0.1", cache=False)
+
+
+def test_both_retrievers_take_search_arguments_and_refuse_others(kit):
+    web = WebSearch([fake("a", results=rows("x", "y", "z"))])
+    retriever = kit.module.WebSearchRetriever(client=web, exclude_domains="x.example", max_results=1)
+    [found] = retriever.invoke("tea") if isinstance(kit, LangChain) else retriever.retrieve("tea")
+    assert found.metadata["source"] == "https://y.example/"
+    with pytest.raises(ValueError, match="Did you mean 'time_range'"):
+        kit.module.WebSearchRetriever(client=web, timerange="day")
+
+
+def test_a_retrievers_text_is_only_the_pages_words(kit, serve):
+    filler = "".join(f"<p>Paragraph {n} is about something else entirely.</p>" for n in range(900))
+    site = serve(f"<title>Long</title>{filler}<p>Oolong is partly oxidised.</p>{filler}")
+    web = WebSearch([fake("a", results=[{"title": "Long", "url": site.url}])], fetch=LOCAL)
+    assert "[start=" in web.search("oolong", include_content=True)[0].content
+    [(_, text, metadata)] = kit.retrieve(kit.module.WebSearchRetriever(client=web, include_content=True), "oolong")
+    assert "Oolong is partly oxidised." in text
+    assert "[start=" not in text
+    assert metadata["citation_id"] == web.search("oolong")[0].id
+
+
+def test_ids_are_stable_uuids_and_a_snippet_never_replaces_its_page(kit, sandbox):
+    retriever = kit.module.WebSearchRetriever(client=WebSearch([sandbox.engine()]), k=1)
+    [(found, _, metadata)], [(again, _, _)] = (kit.retrieve(retriever, query) for query in ("brew green tea", "brew"))
+    urls = [metadata["source"], f"{metadata['source']}?utm_source=a#top"]
+    loaded = {name for name, _, _ in kit.load(urls, client=LOCAL)[1]}
+    assert uuid.UUID(found) == uuid.UUID(again) != uuid.UUID(*loaded)
+
+
+def test_a_document_carries_its_date_its_author_and_its_citation_id(kit, serve):
+    head = '<meta name="author" content="Lu Yu"><meta property="article:published_time" content="2026-03-04">'
+    site = serve(f"<title>Tea</title>{head}<p>Leaves.</p>")
+    [(_, _, metadata)] = kit.load(site.url, client=LOCAL)[1]
+    assert (metadata["date"], metadata["author"]) == ("2026-03-04", "Lu Yu")
+    assert metadata["citation_id"] == LOCAL.fetch(site.url).id
+
+
+def test_a_pdf_can_give_one_document_a_page(kit, serve, sandbox):
+    pdf = make_pdf(["Green tea is steamed.", "", "Black tea is oxidised."])
+    url = serve(Response(pdf, headers={"content-type": "application/pdf"})).url
+    assert len(kit.load(url, client=LOCAL)[1]) == 1
+    _, documents = kit.load([url, f"{sandbox.url}/pages/green-tea"], client=LOCAL, split_pages=True)
+    assert [metadata.get("page") for _, _, metadata in documents] == [1, 3, None]
+    assert [text.strip("# ") for _, text, _ in documents[:2]] == ["Green tea is steamed.", "Black tea is oxidised."]
+    assert len({name for name, _, _ in documents}) == 3
+
+
+@pytest.mark.parametrize("asynchronously", [False, True])
+def test_crawls_give_each_page_once_and_report_what_they_left_out(kit, manual, serve, asynchronously):
+    down = serve(Response("", 404)).url
+    starts = [down, "not a url", manual.index, f"{manual.index}green.html"]
+    loader, documents = kit.load(starts, asynchronously, client=LOCAL, crawl=True)
+    assert sorted(metadata["title"] for _, _, metadata in documents) == ["Black", "Green", "Manual", "Oolong"]
+    assert set(loader.failures) == {down, "not a url", f"{manual.index}gone.html"}
+    assert (list(loader.skipped), loader.notes) == ([f"{manual.index}private.html"], [])
+    loader, documents = kit.load(manual.index, asynchronously, client=LOCAL, crawl=True, max_pages=2)
+    assert len(documents) == 2
+    assert "max_pages" in loader.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"), [({"max_pages": 3}, "needs crawl=True"), ({"crawl": True, "max_page": 3}, "'max_pages'")]
+)
+def test_a_wrong_setting_of_a_loader_is_refused(kit, settings, cause):
+    with pytest.raises(ValueError, match=cause):
+        kit.load([], **settings)
