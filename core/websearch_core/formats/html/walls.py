@@ -1,10 +1,11 @@
 """Recognises pages that stand in for the content: bot checks, and shells that JavaScript has yet to fill."""
 
 import re
+from itertools import islice
 
-from turbohtml import Document, Text
+from turbohtml import Document, Element
 
-from .blocks import has_more_elements
+from .own_text import Line, first_lines, size
 
 # Elements that only a bot manager's own interstitial has.
 _INTERSTITIAL = (
@@ -15,42 +16,98 @@ _INTERSTITIAL = (
 )
 # Widgets that comment, contact and login forms have too.
 _WIDGET = ".g-recaptcha, .h-captcha, .cf-turnstile, #captcha-form, iframe[src*=captcha], form[action*=captcha i]"
-_OTHER_PURPOSE = "article, input[type=password], input[type=email], textarea:not([name*=captcha])"
-_NOT_SHOWN = {"script", "style", "noscript", "template", "title"}
-_SCRIPTED = "script:not([type*=json]), noscript, #root, #app, #__next, #__nuxt, app-root"
-_PLACEHOLDER = re.compile(r"(?:\W|loading|please wait|one moment|加载中|正在加载|请稍候)*+", re.IGNORECASE)
+_OTHER_PURPOSE = (
+    "article, pre, blockquote, input[type=password], input[type=email], input[type=tel], textarea:not([name*=captcha])"
+)
+# How a bot check addresses its reader, at the start of a clause.
+_DEMAND = re.compile(
+    r"(?:^|[.!,:;。！，：；]\s*)(?:please,? |bitte |veuillez |por favor,? |[请請]先?|您?需要?)?(?:"
+    r"(?:verify(?:ing)?|confirm|prove|(?:making|(?:we need to |let's )?make) sure) (?:that )?you(?:['’]re| are) "
+    r"(?:a human|human|a real person|not a (?:ro)?bot)"
+    r"|are you (?:a )?(?:robot|human)\W*$|checking (?:your browser|if the site connection is secure)"
+    r"|(?:complete|solve) the (?:captcha|security check|challenge|puzzle|verification)\b.{0,20}\bto (?:continue|access|proceed)"
+    r"|press (?:&|and) hold to confirm|(?:our systems|we)(?: have|['’]ve)? detected unusual (?:traffic|activity) from"
+    r"|(?:完成|通[过過]|[进進]行|[输輸]入).{0,8}[验驗][证證].{0,8}[继繼][续續](?:[访訪][问問]|[浏瀏][览覽])"
+    r"|(?:完成|[进進]行)(?:下方|以下)?(?:安全|人[机機])[验驗][证證]|(?:向右)?(?:拖[动動]|滑[动動]|按住).{0,6}(?:滑[块塊]|[验驗][证證])"
+    r"|.{0,12}(?:[环環]境|[网網][络絡]|[访訪][问問]|[请請]求|流量).{0,6}(?:[异異]常|[频頻]繁)[，,].{0,20}[验驗][证證]"
+    r"|bestätigen sie, dass sie (?:ein mensch|kein roboter)|(?:confirme[rz]|vérifie[rz]) que vous (?:êtes (?:un )?humain|n.êtes pas un robot)"
+    r"|(?:verifi|confirm)\w+ que (?:usted |você )?(?:eres|es|é|no eres|no es|não é) (?:un |um )?(?:ser )?(?:humano|rob[oô]t?)"
+    r"|подтвердите, что (?:вы не робот|вы человек|запросы отправляли вы)"
+    r"|.{0,6}(?:ロボットでは?ない|人間である)ことを確認|(?:로봇이 아님|사람인지)을? ?확인)",
+    re.IGNORECASE,
+)
+# A page about such a notice quotes it, or asks about it.
+_MENTION = re.compile(r"[\"“”「『«]|怎[么麼]|如何|[为為]什[么麼]|提示.+[?？]|\b(?:how|why)\b", re.IGNORECASE)
+
+_SCRIPTS = "script:not([type*=json]), noscript"
+_MEDIA = "img[alt]:not([alt=''], [alt*=load i], [alt*=logo i]), video, audio, iframe, embed, object"
+# Where frameworks put the page.
+_MOUNT = (
+    "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #q-app, #react-root, #app-root, #react-app, #vue-app, [data-reactroot], [ng-view],"
+    "[ui-view], app-root, router-view, main, [role=main], #main, #content"
+)
+_WAITING = re.compile(
+    r"(?:\W|(?:loading|please wait|one moment)(?:[ \w]{0,30}(?:\.\.\.|…))?|(?:页面|数据)?(?:正在)?(?:努力)?加载中?|请稍[候等后]"
+    r"|載入中|読み込み中|wird geladen|chargement|cargando|загрузка)*+",
+    re.IGNORECASE,
+)
 _ASKS_FOR_SCRIPTS = re.compile(
     r"(?:enabl|requir|need|turn on|activ|aktiv|without|启用|开启|需要).{0,40}javascript"
     r"|javascript.{0,40}(?:enabl|disabl|requir|activ|aktiv|有効)",
     re.IGNORECASE,
 )
+_SMALL_PRINT = re.compile(r"©|\(c\) \d|copyright|all rights reserved|版权所有|ICP备|^skip to", re.IGNORECASE)
 
 
 def shows_challenge(page: Document) -> bool:
-    """Tell whether the page has the elements of a bot check, and little else."""
-    if has_more_elements(page, 1000):
+    """Tell whether the page has the elements or the words of a bot check, and little else."""
+    if next(islice(page.iter_elements(), 1000, None), None) is not None:
         return False
+    if (lines := first_lines(page, 3000, with_frame=True)) is None:
+        return False
+    shown = sum(len(line.text) for line in lines)
     if page.select_one(_INTERSTITIAL):
-        return _shown(page) < 1500
-    return bool(page.select_one(_WIDGET)) and not page.select_one(_OTHER_PURPOSE) and _shown(page) < 600
+        return shown < 1500
+    if page.select_one(_OTHER_PURPOSE):
+        return False
+    if shown < 600 and page.select_one(_WIDGET):
+        return True
+    opening = [line.text for line in (first_lines(page, 700) or ())[:4] if line.tag not in ("a", "li", "td", "code")]
+    demands = [text for text in opening if _DEMAND.search(text)]
+    return bool(demands) and not any(map(_MENTION.search, [opening[0], *demands]))
+
+
+def is_shell(page: Document) -> bool:
+    """Tell whether the page runs scripts, and has only a frame and a placeholder until they have run."""
+    if (lines := first_lines(page, 600)) is None:
+        return False
+    mounts = page.select(_MOUNT)
+    has_empty_mount = any(_is_empty(mount) for mount in mounts[:20])
+    if not (page.select_one(_SCRIPTS) or page.select_one("#root, #app, #__next, #__nuxt, app-root")):
+        return False
+    if has_empty_mount and all(_is_placeholder(line.text) or _is_label(line) for line in lines):
+        return True
+    if text := " ".join(line.text for line in lines):
+        return _is_placeholder(text)
+    return first_lines(page, 0, with_frame=True) is not None and not page.select_one("body img[alt], body a[href]")
+
+
+def _is_placeholder(text: str) -> bool:
+    return len(text) < 300 and bool(_WAITING.fullmatch(text) or _ASKS_FOR_SCRIPTS.search(text))
+
+
+def _is_empty(mount: Element) -> bool:
+    lines = first_lines(mount, 600)
+    return lines is not None and all(_is_placeholder(line.text) for line in lines) and not mount.select_one(_MEDIA)
+
+
+def _is_label(line: Line) -> bool:
+    """Whether it is the site's name or small print, as a shell has outside any marked frame."""
+    return size(line.text) < 150 and (line.tag == "h1" or bool(_SMALL_PRINT.search(line.text)))
 
 
 def is_scripted(page: Document) -> bool:
-    """Tell whether the page runs scripts, or has a place for them to fill."""
-    return not has_more_elements(page, 20_000) and page.select_one(_SCRIPTED) is not None
+    return page.select_one(_SCRIPTS) is not None or is_shell(page)
 
 
-def is_placeholder(text: str) -> bool:
-    """Tell whether the text is only what a page shows until its scripts run."""
-    return len(text) < 300 and bool(_PLACEHOLDER.fullmatch(text) or _ASKS_FOR_SCRIPTS.search(text))
-
-
-def _shown(page: Document) -> int:
-    """Count the characters of text outside scripts and styles."""
-    return sum(
-        len(node.data.strip())
-        for element in page.iter_elements()
-        if element.tag not in _NOT_SHOWN
-        for node in element
-        if isinstance(node, Text)
-    )
+is_placeholder = _is_placeholder
