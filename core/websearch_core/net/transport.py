@@ -4,6 +4,7 @@ There is no `httpx.AsyncClient` here: it would add cookies, redirects and a log 
 """
 
 import socket
+from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
 from typing import TYPE_CHECKING
 
@@ -38,3 +39,6 @@ class LiveTransport:
             await resolve(*origin(url)[1:], guard)
         except socket.gaierror as error:
             raise translate(error) from None
+
+    async def hold(self, name: str, wait: Callable[[], Awaitable[None]]) -> None:
+        await wait()
