@@ -3,7 +3,7 @@
 from .display import render_card
 from .errors import FetchError
 from .fetch.client import WebFetch
-from .fetch.hosted import KimiCodeReader, KimiReader
+from .fetch.hosted import FirecrawlReader, JinaReader, KimiCodeReader, KimiReader, TavilyReader
 from .fetch.page import Page
 from .fetch.readers import UrlFetcher
 from .formats import extract
@@ -16,6 +16,8 @@ __all__ = [
     "Attempt",
     "EngineUsage",
     "FetchError",
+    "FirecrawlReader",
+    "JinaReader",
     "KimiCodeReader",
     "KimiReader",
     "Page",
@@ -23,6 +25,7 @@ __all__ = [
     "Result",
     "SearchError",
     "SearchResponse",
+    "TavilyReader",
     "UrlFetcher",
     "WebFetch",
     "WebSearch",

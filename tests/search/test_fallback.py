@@ -35,7 +35,7 @@ def test_an_empty_answer_moves_on_and_a_failure_is_never_empty():
     found = WebSearch([fake("a", results=[]), fake("b", fail="blocked")]).search("tea")
     assert not found
     assert "b did not answer" in found.to_text()
-    with pytest.raises(SearchError, match=r"(?s)a \(auth\).*b \(blocked\).*rewording will not help") as error:
+    with pytest.raises(SearchError, match=r"(?s)a \(auth\).*b \(blocked\).*whatever the query") as error:
         WebSearch([fake("a", fail="auth"), fake("b", fail="blocked")]).search("tea")
     assert not error.value.retryable
     assert outcomes(pickle.loads(pickle.dumps(error.value))) == [("a", "auth"), ("b", "blocked")]
@@ -142,3 +142,9 @@ async def test_a_clients_listener_hears_every_call_beside_the_calls_own():
     web.search("coffee")
     assert calls == ["searching", "answered"]
     assert clients == calls * 2
+
+
+def test_a_silent_engine_does_not_hold_up_anothers_retry(serve):
+    engines = [SearXNG(base_url=serve(SILENCE).url), tavily(serve(status(503), answer("a")))]
+    found = WebSearch(engines).search("tea", timeout=5)
+    assert outcomes(found) == [("searxng", "timeout"), ("tavily", "unavailable"), ("tavily", "ok")]

@@ -95,7 +95,7 @@ async def test_times_that_vary_as_real_ones_do_cost_few_hedges():
 async def test_an_engine_that_has_never_answered_is_waited_for_less_each_time():
     _, _, web = pair(delay=100)
     waits = [(await timed(web))[1] - 0.3 for _ in range(3)]
-    assert waits == pytest.approx([3.5, 1.75, 0.875])
+    assert waits == pytest.approx([3.375, 1.688, 0.844], abs=0.01)
 
 
 @on_a_fake_clock

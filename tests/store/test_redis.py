@@ -83,6 +83,7 @@ from concurrent.futures import ThreadPoolExecutor
 from websearch_core import WebSearch
 from websearch_core.providers import Tavily
 web = WebSearch([Tavily("k", base_url=sys.argv[1], rate_limit=10)], store=sys.argv[2])
+WebSearch([Tavily("k", base_url=sys.argv[3])]).search("the first request of a process is slow to leave")
 print(flush=True)
 input()
 with ThreadPoolExecutor(3) as threads:
@@ -97,7 +98,7 @@ def test_four_processes_stay_within_ten_requests_a_second(store, serve):
         arrivals.append(now := time.monotonic())
         return status(429, retry_after=1) if sum(now - at < 1 for at in arrivals) > 10 else answer("a")
 
-    command = [sys.executable, "-c", WORKER, serve(limited).url, store.url]
+    command = [sys.executable, "-c", WORKER, serve(limited).url, store.url, serve(answer("a")).url]
     with contextlib.ExitStack() as stack:
         workers = [
             stack.enter_context(subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE))

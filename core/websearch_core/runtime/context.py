@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import inspect
+from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from typing import Any, Protocol, Self
@@ -45,6 +46,10 @@ class Transport(Protocol):
         """Look up the URL's host for the guard, and open no connection. Raises `NetError`, `dns` for no such name."""
         ...
 
+    async def hold(self, name: str, wait: Callable[[], Awaitable[None]]) -> None:
+        """Run `wait`, which holds the named request back for a limit of ours, or refuses it by raising."""
+        ...
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -52,8 +57,6 @@ class Settings:
 
     #: Whether it uses and adds to what they left: caches, pauses, learned timings, probes and shared requests.
     memory: bool = True
-    #: Whether its requests reach the real services, and so must keep to rate limits.
-    live: bool = True
 
 
 @dataclass(frozen=True)

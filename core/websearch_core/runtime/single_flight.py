@@ -55,6 +55,3 @@ class SingleFlight(Generic[T]):
                 work.task.cancel()
                 if self._running.get(key) is work:
                     del self._running[key]
-
-
-Flights = SingleFlight

@@ -150,16 +150,17 @@ class _Attempt:
     async def _ask(self, query: Query, slot: KeySlot, wire: Wire) -> Reply:
         engine, context, meter, limiter = self._engine, self._context, self._meter, self._state.limiter
         meter.reset()
-        await limiter.admit(engine, slot, context, self._until, hurried=self._hurried and not query.page)
-        sent, before = context.clock.now(), meter.requests
-        meter.resume()
+        hurried = self._hurried and not query.page
+        await context.transport.hold(
+            f"{engine.name} {query.text}", lambda: limiter.admit(engine, slot, context.clock, self._until, hurried)
+        )
+        sent = context.clock.now()
+        meter.asked()
         try:
             with self._state.hedger.request():
                 reply = await engine.exchange(query, wire)
         finally:
             meter.pause()
-            if not wire.used:  # an engine with a client of its own still sends a request
-                meter.requests = before + 1
         self._state.hedger.learn(engine, meter.waited)
         await limiter.accepted(engine, slot, reply, sent)
         return reply

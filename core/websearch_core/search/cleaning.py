@@ -68,7 +68,7 @@ def _results_in(reply: Reply, engine: Provider, request: SearchRequest) -> Itera
             usable += 1
             yield _result(hit, url, engine, request, reply.now)
     if rows and not usable:
-        raise Failure("bad_reply", "none of its results has a usable link; try again later")
+        raise Failure("bad_reply", "none of its results has a usable link; use another engine")
 
 
 def _allowed(result: Result, request: SearchRequest) -> bool:

@@ -78,7 +78,7 @@ class WebSearch:
             raise TypeError("daily_limit needs a store with a count(name, seconds) method")
         self._on_event, self._has_own_fetch, self._totals = on_event, fetch is not None, Totals()
         self._globs = QueryGlobs(globs.patterns(allow), globs.patterns(deny))
-        pages = pipeline_of(fetch or WebFetch())
+        pages = pipeline_of(fetch or WebFetch(store=store or "memory"))
         engines = [[engine.identity for engine in tier] for tier in registry.tiers(chinese=False)]
         state = functools.partial(State.open, store, digest(engines, self._globs, pages.identity), self._totals)
         seconds = lifetime(cache, CACHE_SECONDS)

@@ -24,8 +24,8 @@ class _Timing:
 
     def add(self, seconds: float) -> None:
         self.samples, self.losses = self.samples + 1, 0
-        weight = max(1 / self.samples, 1 / 20)
-        gap = abs(seconds - self.mean) if self.samples > 1 else min(seconds / 2, self.deviation)
+        weight = 1 / min(max(self.samples - 1, 1), 20)  # the second replaces the first, which had to connect
+        gap = abs(seconds - self.mean) if self.samples > 1 else seconds / 2
         self.deviation += (gap - self.deviation) * weight
         self.mean += (seconds - self.mean) * weight
 
@@ -40,7 +40,7 @@ class Hedger:
 
     def _timing(self, engine: Provider) -> _Timing:
         if engine.name not in self._timings:
-            self._timings[engine.name] = _Timing(engine.usual_seconds, engine.usual_seconds / 3)
+            self._timings[engine.name] = _Timing(engine.usual_seconds, engine.usual_seconds / 4)
         return self._timings[engine.name]
 
     def learn(self, engine: Provider, seconds: float) -> None:
@@ -63,7 +63,7 @@ class Hedger:
     def delay(self, engine: Provider) -> float:
         """How long one request may take before it is well past the engine's usual time."""
         timing = self._timing(engine)
-        usual = max(1.5 * timing.mean, timing.mean + 4 * timing.deviation)
+        usual = max(1.5 * timing.mean, timing.mean + 5 * timing.deviation)
         if not timing.samples:  # the figure is only a guess, so each loss halves the patience
             usual /= 1 << min(timing.losses, 2)
         return max(usual, _FLOOR_SECONDS) + _CROWD_SECONDS * max(self._under_way - 1, 0)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from cachetools import LRUCache
 
 from ..providers import Failure, Provider, Reply
-from ..runtime.context import CallContext
+from ..runtime.context import Clock
 from ..store import CountingStore, Store
 from ..store.names import entry
 from .keys import KeySlot
@@ -51,30 +51,29 @@ class RateLimiter:
     def _rate(self, slot: KeySlot) -> _Rate:
         return self._rates.get(slot.id) or self._rates.setdefault(slot.id, _Rate())
 
-    async def admit(self, engine: Provider, slot: KeySlot, context: CallContext, until: float, hurried: bool) -> None:
+    async def admit(self, engine: Provider, slot: KeySlot, clock: Clock, until: float, hurried: bool) -> None:
         """Return when a request may be sent, or raise `OverLimit`."""
-        known, now = self._rate(slot), context.clock.now()
-        if (rate := engine.rate_limit or known.revealed or known.guess(now)) and context.settings.live:
+        known, now = self._rate(slot), clock.now()
+        if rate := engine.rate_limit or known.revealed or known.guess(now):
             left = max(until - now, 0)
-            # Without memory, other calls must not change where this one goes, so it waits for its turn.
-            most = _HURRIED_SECONDS if hurried and context.settings.memory else math.inf
-            await self._wait_for_turn(slot, rate, now + min(most, max(left - 1, left / 2)), context)
+            most = _HURRIED_SECONDS if hurried else math.inf
+            await self._wait_for_turn(slot, rate, now + min(most, max(left - 1, left / 2)), clock)
         if engine.daily_limit and isinstance(self.store, CountingStore):
             day, elapsed = divmod(time.time(), _DAY)
             if await self.store.count(entry("daily", slot.id, f"{day:.0f}"), 2 * _DAY - elapsed) > engine.daily_limit:
                 detail = f"its daily_limit of {engine.daily_limit} is reached; the count starts again at 00:00 UTC"
                 raise OverLimit("quota", detail, retry_after=_DAY - elapsed)
 
-    async def _wait_for_turn(self, slot: KeySlot, rate: float, give_up: float, context: CallContext) -> None:
+    async def _wait_for_turn(self, slot: KeySlot, rate: float, give_up: float, clock: Clock) -> None:
         while True:
-            left = max(give_up - context.clock.now(), 0)
+            left = max(give_up - clock.now(), 0)
             ahead = min(left, _BOOKING_SECONDS)
             wait = await self.store.reserve(entry("pace", slot.id), _MARGIN / rate, ahead)
             if wait <= ahead:
-                return await context.clock.sleep(wait)
+                return await clock.sleep(wait)
             if wait > left:
                 raise OverLimit("skipped", "it is at its rate limit", retry_after=wait)
-            await context.clock.sleep(wait - ahead * random.random())
+            await clock.sleep(wait - ahead * random.random())
 
     async def accepted(self, engine: Provider, slot: KeySlot, reply: Reply, sent: float) -> None:
         rate = self._rate(slot)

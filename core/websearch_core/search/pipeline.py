@@ -1,9 +1,9 @@
 """A search from top to bottom: keys, the cache, the plan, the scheduler, and page content."""
 
+import contextlib
 import copy
 import functools
 import uuid
-from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from ..fetch.pipeline import Pipeline as FetchPipeline
@@ -20,11 +20,11 @@ from .attempt import attempt
 from .content import add_content
 from .health import EngineStatus
 from .keys import Keys, keys_for
-from .plan import Tiers, candidates, plan
+from .plan import PreparedQuery, Tiers, candidates, plan
 from .registry import Registry
 from .request import SearchRequest
 from .results import Attempt, SearchError, SearchResponse
-from .retries import Log, with_retries
+from .retries import run_with_retries
 from .scheduler import Scheduler
 from .state import State
 from .usage import Totals
@@ -64,13 +64,15 @@ class SearchPipeline:
         if keys.tenant is None or not context.settings.memory:
             return (await self._ask(request, tiers, keys, state, context))[0]
         key = self._cache_key(request, keys)
+        # Text that was read with credentials stays out of a store that others can read.
+        seconds = 0 if request.include_content and self.pages.has_credentials else self.cache_seconds
 
         async def work(emit: Emit) -> SearchResponse:
-            if self.cache_seconds and (found := await state.cached(key)):
+            if seconds and (found := await state.cached(key)):
                 return found
             found, complete = await self._ask(request, tiers, keys, state, replace(context, emit=emit))
-            if self.cache_seconds and complete:
-                await state.cache(key, found, self.cache_seconds)
+            if seconds and complete:
+                await state.cache(key, found, seconds)
             return found
 
         def try_alone(error: Exception) -> bool:
@@ -98,15 +100,13 @@ class SearchPipeline:
         unusable = [engine for tier in tiers for engine in tier if engine.name not in keys.slots]
         problems = {engine.name: EngineStatus(problem=self.registry.problem(engine)) for engine in unusable}
 
-        async def one_pass(again: Collection[str] | None) -> Log:
-            statuses = await state.health.statuses(keys.slots) | problems
-            queries = plan(request, tiers, statuses, context.call_id)
-            if again is not None:  # their wait is over, whatever other calls have met since
-                queries = [replace(q, status=replace(q.status, pause=None)) for q in queries if q.engine.name in again]
-            return await scheduler.run(queries, together=request.engine == "all")
+        async def make_plan() -> list[PreparedQuery]:
+            return plan(request, tiers, await state.health.statuses(keys.slots) | problems, context.call_id)
 
         state.hedger.earn()
-        found, complete = answer(request, await with_retries(one_pass, context))
+        with contextlib.closing(scheduler):
+            await run_with_retries(scheduler, make_plan, context)
+        found, complete = answer(request, scheduler.log)
         if not (request.include_content and found):
             return found, complete
         results, notes, has_all_content = await add_content(

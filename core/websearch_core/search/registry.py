@@ -11,17 +11,16 @@ from collections.abc import Iterable, Sequence
 
 from ..providers import BUILT_IN, Provider
 from ..text.typed import items, suggestion, variable, word
+from ..text.writing import script_language
 
 log = logging.getLogger("websearch_core")
 ENTRY_POINTS = "websearch_tools.engines"
-_HAN = re.compile("[\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f]")
-_KANA_OR_HANGUL = re.compile("[\u3041-\u3096\u30a1-\u30fa\uff66-\uff9d\u1100-\u11ff\u3131-\u318e\uac00-\ud7af]")
 
 
 def is_chinese(query: str, language: str | None) -> bool:
     if language:
         return language.startswith("zh")
-    return bool(_HAN.search(query)) and not _KANA_OR_HANGUL.search(query)
+    return script_language(query) == "zh"
 
 
 @functools.lru_cache(1)

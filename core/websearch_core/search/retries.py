@@ -1,14 +1,16 @@
 """More passes over the engines, while nothing has answered and a failure is transient."""
 
 from collections import Counter
-from collections.abc import Awaitable, Callable, Collection, Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
 
 import tenacity
 
 from ..runtime.context import CallContext
 from .attempt import AttemptResult
+from .plan import PreparedQuery
+from .scheduler import Scheduler
 
-Log = Sequence[AttemptResult]
 _MOST_TRIES = 3  # of one engine
 _RETRIED = ("rate_limited", "unavailable", "unreachable", "skipped")
 _BACKOFF = tenacity.wait_exponential(multiplier=0.2)
@@ -16,7 +18,7 @@ _JITTER = tenacity.wait_random(0, 0.15)
 _STOP = tenacity.stop_after_attempt(4)
 
 
-def _ready_at(log: Log) -> dict[str, float]:
+def _ready_at(log: Sequence[AttemptResult]) -> dict[str, float]:
     """When each engine that is worth another try may be asked again, by its own advice."""
     if any(result.attempt.outcome in ("ok", "empty") for result in log):
         return {}
@@ -30,24 +32,27 @@ def _ready_at(log: Log) -> dict[str, float]:
     return times
 
 
-async def with_retries(one_pass: Callable[[Collection[str] | None], Awaitable[Log]], context: CallContext) -> Log:
-    """`one_pass` takes the engines to ask again, or None the first time, and returns the whole log."""
-    clock, log = context.clock, list[AttemptResult]()
+async def run_with_retries(
+    scheduler: Scheduler, make_plan: Callable[[], Awaitable[list[PreparedQuery]]], context: CallContext
+) -> None:
+    clock = context.clock
     last_start = context.deadline - min(0.5, context.time_left / 4)  # leave time for the request itself
 
-    async def next_pass() -> dict[str, float]:
-        ready = [name for name, at in _ready_at(log).items() if at <= clock.now() + 0.001]
-        log[:] = await one_pass(ready if log else None)
-        return _ready_at(log)
+    def retryable() -> dict[str, float]:
+        return {name: at for name, at in _ready_at(scheduler.log).items() if at < last_start}
 
-    def as_advised(state: tenacity.RetryCallState) -> float:
-        return max(min(_ready_at(log).values()) - clock.now(), _BACKOFF(state)) + _JITTER(state)
+    async def one_pass() -> None:
+        plan = await make_plan()
+        if scheduler.log:  # only those whose wait is over, whatever other calls have met since
+            due = [name for name, at in retryable().items() if at <= clock.now() + 0.001]
+            plan = [replace(each, status=replace(each.status, pause=None)) for each in plan if each.engine.name in due]
+        await scheduler.run(plan, retryable)
 
     await tenacity.AsyncRetrying(
-        retry=tenacity.retry_if_result(bool),
-        wait=as_advised,
+        retry=tenacity.retry_if_result(lambda _: bool(retryable())),
+        wait=lambda state: max(min(retryable().values()) - clock.now(), _BACKOFF(state)) + _JITTER(state),
         stop=lambda state: _STOP(state) or clock.now() + state.upcoming_sleep > last_start,
-        sleep=clock.sleep,
+        sleep=scheduler.sleep,
         retry_error_callback=lambda _: None,
-    )(next_pass)
-    return log
+    )(one_pass)
+    await scheduler.run([])  # a slow attempt may still win

@@ -5,7 +5,7 @@ import contextlib
 import itertools
 import math
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -47,32 +47,40 @@ class Scheduler:
         self._latest: _Running | None = None
         self._may_probe = False
 
-    async def run(self, plan: Sequence[PreparedQuery], together: bool) -> list[AttemptResult]:
-        """Make one pass over the plan, and return the log, which includes any earlier passes."""
+    @property
+    def log(self) -> list[AttemptResult]:
+        return [self._log[place] for place in sorted(self._log)]
+
+    async def run(self, plan: Sequence[PreparedQuery], may_retry: Callable[[], object] = lambda: False) -> None:
+        """Make one pass over the plan. If `may_retry` says so, it ends without waiting for slow attempts."""
         for prepared in plan:
             if prepared.refusal:
                 self._skip(prepared, prepared.refusal)
         self._waiting, self._reserves = deque(each for each in plan if not each.refusal), []
         self._may_probe = self._any_ready()  # if none is ready, a paused engine is simply asked
-        try:
-            if together:
-                await self._ask_together()
-            await self._ask_in_turn()
-        finally:
-            self._cancel_all()
-        return [self._log[place] for place in sorted(self._log)]
-
-    async def _ask_in_turn(self) -> None:
-        """Start the next engine whenever the latest has failed or is slow, until one has results."""
+        if plan and plan[0].request.engine == "all" and not self._winner():
+            await self._ask_together()
+        # Start the next engine whenever the latest has failed or is slow, until one has results.
         while not (winner := self._winner()):
             latest = self._latest if self._latest in self._running.values() else None
             if latest is None or self._should_overtake(latest):
                 if prepared := await self._next_ready() or self._next_reserve():
                     latest = self._start(prepared, "hedge" if latest else "search", hurried=self._any_ready())
-                elif not self._running:
+                elif not self._running or may_retry():
                     return
             await self._wait(self._next_look(latest) if latest else math.inf)
         await self._end_losers(winner)
+
+    async def sleep(self, seconds: float) -> None:
+        """Wait between passes, unless a slow attempt wins meanwhile."""
+        until = self._clock.now() + seconds
+        while self._running and self._clock.now() < until and not self._winner():
+            await self._wait(until)
+        if not self._winner():
+            await self._clock.sleep(max(until - self._clock.now(), 0))
+
+    def close(self) -> None:
+        self._cancel_all()
 
     async def _ask_together(self) -> None:
         """Start every ready engine. After the first answer, the others get as long again."""
@@ -165,7 +173,7 @@ class Scheduler:
             self._log[self._running.pop(task).place] = task.result()
 
     def _winner(self) -> AttemptResult | None:
-        return next((self._log[place] for place in sorted(self._log) if self._log[place].results), None)
+        return next((result for result in self.log if result.results), None)
 
     def _cancel_all(self) -> list[_Running]:
         running, self._running = self._running, {}

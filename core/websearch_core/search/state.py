@@ -29,8 +29,6 @@ class State:
     totals: Totals
     hedger: Hedger = field(default_factory=Hedger)
     single_flight: SingleFlight[SearchResponse] = field(default_factory=SingleFlight)
-    #: Counts requests that reach no real service, which must not use up a fleet's limits.
-    rehearsal: RateLimiter = field(default_factory=lambda: RateLimiter(MemoryStore()))
 
     @classmethod
     def open(cls, setting: str | Store | None, namespace: str, totals: Totals) -> Self:
@@ -39,8 +37,7 @@ class State:
 
     def for_call(self, context: CallContext) -> Self:
         if not context.settings.memory:
-            limiter = self.limiter if context.settings.live else self.rehearsal
-            return replace(self, health=Health(MemoryStore(), self.health.namespace), limiter=limiter, hedger=Hedger())
+            return replace(self, health=Health(MemoryStore(), self.health.namespace), hedger=Hedger())
         if (store := within(self.health.store, context.time_left)) is self.health.store:
             return self
         return replace(self, health=replace(self.health, store=store), limiter=replace(self.limiter, store=store))

@@ -18,6 +18,7 @@ class Meter:
         self.request_id = ""
         self._waited = 0.0
         self._running_since: float | None = None
+        self._assumed = False
 
     @property
     def waited(self) -> float:
@@ -32,6 +33,15 @@ class Meter:
 
     def reset(self) -> None:
         self._waited, self._running_since = 0.0, None
+
+    def asked(self) -> None:
+        """A query has gone to an adapter. That counts as one request, unless it sends through our transport."""
+        self._assumed = True
+        self.sent()
+
+    def queued(self) -> None:
+        self.requests, self._assumed = self.requests - self._assumed, False
+        self.pause()
 
     def sent(self) -> None:
         self.requests += 1

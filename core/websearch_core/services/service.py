@@ -166,13 +166,13 @@ class Service:
             else "access was refused; check the address and its credentials",
             "quota": "the account's allowance is spent; check its billing"
             if keyed
-            else "the free allowance is spent; wait, or configure another engine",
+            else "the free allowance is spent; configure another engine",
             "rate_limited": "too many requests; slow down with rate_limit= or configure another engine",
-            "blocked": "blocked as a robot; rewording will not help. Wait, or configure another engine",
+            "blocked": "blocked as a robot, and rewording changes nothing; configure another engine",
             "rejected": "the query or one of its options was refused; shorten or simplify it",
-            "unavailable": "the service has a fault; try again later",
+            "unavailable": "the service has a fault; check its status",
             "bad_reply": "the reply is not in the form that the service documents; check its address",
             "misconfigured": f"the address does not serve this API; check base_url= or {self.url_variable}",
-            "timeout": "no answer in time; try again, or raise timeout=",
+            "timeout": "no answer in time; check the network, or raise timeout=",
         }
         return self.advice.get(outcome) or usual.get(outcome, "")

@@ -67,8 +67,6 @@ class Wire:
         self._meter = meter or Meter(context.clock)
         self._extensions = {"on_start": self._meter.sent, "volatile": volatile or {}}
         self._login = secrets.basic_auth(service.address)
-        #: Whether anything has been sent through it.
-        self.used = False
         #: All that a reply could echo.
         self.secrets = [key, *service.secrets, *(value.removeprefix("Basic ") for value in self._login.values())]
 
@@ -102,12 +100,12 @@ class Wire:
     @contextlib.asynccontextmanager
     async def open(self, call: Call) -> AsyncIterator[httpx.Response]:
         """Like `send`, for a reply that is read as it comes."""
-        request, self.used = self._request(call), True
+        request = self._request(call)
         try:
             with secrets.using(*self.secrets):
                 for _ in range(_MOST_REDIRECTS + 1):
                     request.extensions.update(self._extensions)
-                    self._meter.pause()  # until the request has left our own queue
+                    self._meter.queued()
                     async with self.context.transport.stream(request) as response:
                         if not 300 <= response.status_code < 400:
                             yield response
