@@ -35,7 +35,7 @@ def test_an_empty_answer_moves_on_and_a_failure_is_never_empty():
     found = WebSearch([fake("a", results=[]), fake("b", fail="blocked")]).search("tea")
     assert not found
     assert "b did not answer" in found.to_text()
-    with pytest.raises(SearchError, match=r"(?s)a \(auth\).*b \(blocked\).*whatever the query") as error:
+    with pytest.raises(SearchError, match=r"(?s)a \(auth\).*b \(blocked\).*rewording changes nothing") as error:
         WebSearch([fake("a", fail="auth"), fake("b", fail="blocked")]).search("tea")
     assert not error.value.retryable
     assert outcomes(pickle.loads(pickle.dumps(error.value))) == [("a", "auth"), ("b", "blocked")]

@@ -18,7 +18,7 @@ def test_a_challenge_pauses_the_engine_and_is_never_cached(serve):
     assert [web.search(query).provider for query in ("one", "two")] == ["duckduckgo"] * 2
     assert outcomes(web.search("three")) == [("duckduckgo", "blocked"), ("b", "ok")]
     assert outcomes(web.search("four")) == [("duckduckgo", "skipped"), ("b", "ok")]
-    with pytest.raises(SearchError, match=r"(?s)whatever the query.*for 5 min"):
+    with pytest.raises(SearchError, match=r"(?s)rewording changes nothing.*for 5 min"):
         web.search("three", engine="duckduckgo")
     assert len(server.requests) == 3
 
