@@ -10,10 +10,13 @@ from .formats import extract
 from .search.client import WebSearch
 from .search.results import Attempt, QueryRefused, Result, SearchError, SearchResponse
 from .search.usage import EngineUsage
+from .tools.citations import Cited, CitedSource, Problem, cite
 from .version import __version__
 
 __all__ = [
     "Attempt",
+    "Cited",
+    "CitedSource",
     "EngineUsage",
     "FetchError",
     "FirecrawlReader",
@@ -21,6 +24,7 @@ __all__ = [
     "KimiCodeReader",
     "KimiReader",
     "Page",
+    "Problem",
     "QueryRefused",
     "Result",
     "SearchError",
@@ -30,6 +34,7 @@ __all__ = [
     "WebFetch",
     "WebSearch",
     "__version__",
+    "cite",
     "extract",
     "render_card",
 ]
