@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from replies import KEY, answer, fake, outcomes, rows, status, tavily
+from replies import KEY, SILENCE, answer, fake, outcomes, rows, status, tavily
 from virtual_time import on_a_fake_clock, timed
 from websearch_core import SearchError, SearchResponse, WebSearch
 from websearch_core.providers import SearXNG, Tavily
