@@ -1,9 +1,11 @@
 """Groups a page's lines into blocks, and puts them in reading order."""
 
 import re
+from collections import defaultdict
 from itertools import pairwise
 
 from .model import Block, Box, Line, Page
+from .script import columns, ends_sentence
 from .tables import take_tables, whole_lines
 
 _MOST_BLOCKS_TO_ORDER = 300
@@ -13,43 +15,51 @@ _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
 def find_blocks(page: Page) -> list[Block]:
     blocks: list[Block] = []
     parts = whole_lines(take_tables(page))
-    pitch = _usual_pitch([part for part in parts if isinstance(part, Line)])
+    pitches = _usual_pitches([part for part in parts if isinstance(part, Line)])
     for part in parts:
         if isinstance(part, Block):
             blocks.append(part)
-        elif blocks and not blocks[-1].rows and _follows(blocks[-1].lines[-1], part, pitch, page.heading_boxes):
+        elif blocks and not blocks[-1].rows and _follows(blocks[-1].lines[-1], part, pitches, page.heading_boxes):
             blocks[-1].lines.append(part)
         else:
             blocks.append(Block([part]))
     return _in_reading_order(blocks, page)
 
 
-def _usual_pitch(lines: list[Line]) -> float:
-    """The distance between the lines of a paragraph, in font sizes."""
-    pitches = sorted(
-        pitch
-        for above, below in pairwise(lines)
-        if len(above.text) > 30 and 0.8 < (pitch := (below.y - above.y) / below.size) < 2.6
-    )
-    return pitches[len(pitches) // 3] if len(pitches) > 3 else 1.3
+def _usual_pitches(lines: list[Line]) -> dict[int, float]:
+    """For each font size, the distance between the lines of a paragraph, in font sizes."""
+    seen: defaultdict[int, list[float]] = defaultdict(list)
+    for above, below in pairwise(lines):
+        if _runs_on(above, below) and 0.8 < (pitch := (below.y - above.y) / below.size) < 2.7:
+            seen[round(below.size)].append(pitch)
+    return {size: sorted(pitches)[len(pitches) // 3] for size, pitches in seen.items()}
 
 
-def _follows(above: Line, below: Line, pitch: float, heading_boxes: list[Box]) -> bool:
+def _runs_on(above: Line, below: Line) -> bool:
+    """Whether a line is full and stops in mid-sentence."""
+    is_full = above.right - above.left > 15 * above.size and above.right > below.right - 2 * above.size
+    return is_full and not ends_sentence(above.text) and abs(above.size - below.size) < 0.5
+
+
+def _follows(above: Line, below: Line, pitches: dict[int, float], heading_boxes: list[Box]) -> bool:
     """Whether a line carries on the block of the line before it."""
     size = max(above.size, below.size)
     if not (above.upright and below.upright):
         return above.upright == below.upright and abs(above.left - below.left) < 2.2 * size
-    if not 0.5 * size < below.y - above.y < max(pitch * 1.15, 1.35) * size:
+    if not 0.5 * size < below.y - above.y < max(pitches.get(round(size), 1.3) * 1.15, 1.35) * size:
         return False
     if below.left > above.right + size or below.right < above.left - size:
         return above.monospaced and below.monospaced
     if abs(above.size - below.size) > 0.11 * size:
         return False
-    if any(box.holds(above) != box.holds(below) for box in heading_boxes) and not (above.bold and below.bold):
+    if above.bold and below.bold:
+        return True
+    if columns(below.text) > 40 and any(box.holds(above) and not box.holds(below) for box in heading_boxes):
         return False
-    # A change of font ends a block, unless the sentence just runs on.
+    if ends_sentence(above.text) and any(box.holds(below) and not box.holds(above) for box in heading_boxes):
+        return False
     same_font = (above.bold, above.monospaced) == (below.bold, below.monospaced)
-    return same_font or (above.right > below.right - 2 * size and len(above.text) > 40 and not above.monospaced)
+    return same_font or (_runs_on(above, below) and not above.monospaced)
 
 
 def _in_reading_order(blocks: list[Block], page: Page) -> list[Block]:

@@ -5,8 +5,8 @@ import unicodedata
 from collections import Counter
 
 from ...text.clean import visible
-from .lines import SOFT_HYPHEN
 from .model import Page
+from .script import SOFT_HYPHEN
 
 UNKNOWN = "\ufffd"
 _LIGATURES = ["ff", "fi", "fl", "ffi", "ffl"]

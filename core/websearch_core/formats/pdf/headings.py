@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from .model import Block, Line, Page
 from .navigation import Bookmark
-from .words import letters
+from .script import columns, letters
 
 _NUMBERING = re.compile(r"(?:\d{1,2}|[A-Z](?=\.\d))(?:\.\d{1,2})*(?=\.?\s+\D)")
 _CAPTION = re.compile(r"(?:fig(?:ure)?|table|chart|source|notes?|图|表)\b\.?\s*[\d:]", re.IGNORECASE)
@@ -44,15 +44,17 @@ def _looks_like_heading(block: Block, following: Block | None, page: Page, body_
     text, first = block.text, block.lines[0]
     if len(text) > 200 or sum(map(str.isalpha, text)) < 2 or _LEADER.search(text) or _CAPTION.match(text):
         return False
-    if any(box.holds(line) for box in page.heading_boxes for line in block.lines):
+    bold, large = all(line.bold for line in block.lines), first.size > 1.2 * body_size
+    marked = [any(box.holds(line) for box in page.heading_boxes) for line in block.lines]
+    if all(marked) or (any(marked) and (bold or large)):
         return True
     if first.monospaced or text[0].islower() or text[-1] in ".,;。，；" or text.split()[-1].isdigit():
         return False
     if following is None or following.lines[0].size > first.size + 0.5 or following.box.top < block.box.bottom:
         return False
-    introduces_text = len(following.text) > 80 and not all(line.bold for line in following.lines)
-    bold = all(line.bold for line in block.lines) and len(block.lines) <= 2 and first.size > 0.95 * body_size
-    return introduces_text and len(text) < 100 and (bold or first.size > 1.2 * body_size)
+    introduces_text = columns(following.text) > 80 and not all(line.bold for line in following.lines)
+    stands_out = large or (bold and len(block.lines) <= 2 and first.size > 0.95 * body_size)
+    return introduces_text and columns(text) < 100 and stands_out
 
 
 def _mark_bookmark(page: Page, bookmark: Bookmark) -> None:

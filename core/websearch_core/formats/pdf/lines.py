@@ -17,8 +17,8 @@ from pypdfium2 import raw
 from ...text.clean import one_line
 from ..document import Link
 from .model import Grid, Line
+from .script import CHINESE, SOFT_HYPHEN, columns
 
-SOFT_HYPHEN = "\xad"
 #: The least gap between two cells of a table, in font sizes.
 _CELL_GAP = 0.5
 # PDFium ends a line with CRLF, or with U+FFFE in place of a hyphen at its end. A lone CR may be TeX's "fl".
@@ -26,7 +26,9 @@ _LINE = re.compile(r"[^ \r\n\ufffe](?:[^\r\n\ufffe]+|\r(?!\n))*+\ufffe?")
 _WEB_ADDRESS = re.compile(rb"https?://[!-~]+")
 _FIRST_LETTER, _LAST_LETTER = re.compile(r"\w"), re.compile(r".*(\w)")
 _SPACE = re.compile(r"(?<=\S)[ \t\xa0]+(?=\S)")
-_MAYBE_POWER = re.compile(r"(?<=\S)[-−+]?\d+(?!\d)")
+# A number that may be a power, or a space that may be stray.
+_DOUBTFUL = re.compile(rf"(?<=\S)[-−+]?\d+|(?<=[{CHINESE}]) (?=[{CHINESE}“”])|(?<=[“”]) (?=[{CHINESE}])")
+_CHINESE_PAIR = re.compile(f"[{CHINESE}]{{2}}")
 _RAISED = str.maketrans("0123456789-−+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺")
 _BOLD = re.compile(
     r"bold|black|heavy|demi|-medi(?:ital)?$|cmbx|cmb10|sfbx|sfsx|[-.](?:bd|b|w[6-9])$|TB$", re.IGNORECASE
@@ -86,8 +88,7 @@ class TextLayer:
         """The parts of a line between its wide spaces, and those that a cell starts in. Empty if there are none."""
         cuts = [0]
         for space in _SPACE.finditer(text):
-            last = start + space.start() - 1
-            left, right = self._origin(last)[0] + self._width(last), self._origin(start + space.end())[0]
+            left, right = self._gap(start + space.start() - 1, start + space.end())
             if abs(right - left) > _CELL_GAP * size or any(left < edge < right + 1 for edge in cell_edges):
                 cuts.append(space.end())
         spans = pairwise([*cuts, len(text)]) if cuts[1:] else ()
@@ -113,7 +114,13 @@ class TextLayer:
         advance = max(right - left, abs(y2 - y1)) / len(text)
         if size < 2 and advance > size:  # a bitmap font may state its size in units of its own
             size = 2 * advance
-        text = _MAYBE_POWER.sub(lambda number: self._with_power(number, start, size), text) if upright else text
+
+        def settled(doubt: re.Match[str]) -> str:
+            if doubt[0] == " ":
+                return "" if self._is_stray(start + doubt.start(), size) else " "
+            return self._with_power(doubt, start, size) if upright else doubt[0]
+
+        text = _DOUBTFUL.sub(settled, text)
         return Line(text.replace("\ufffe", SOFT_HYPHEN), left, right, y, max(size, 1), bold, monospaced, upright)
 
     def _main_font(self, text: str, start: int, first_y: float) -> _Font:
@@ -126,6 +133,14 @@ class TextLayer:
             return font
         fonts = sorted([self._font(start + first.start()), font, self._font(start + last.start(1))])
         return _Font(*fonts[1][:2], all(font.bold for font in fonts), all(font.monospaced for font in fonts))
+
+    def _is_stray(self, index: int, size: float) -> bool:
+        """Whether PDFium made up a space, between Chinese characters that are only spread to fill the line."""
+        left, right = self._gap(index - 1, index + 1)
+        return bool(raw.FPDFText_IsGenerated(self._handle, index)) and right - left < 0.7 * size
+
+    def _gap(self, before: int, after: int) -> tuple[float, float]:
+        return self._origin(before)[0] + self._width(before), self._origin(after)[0]
 
     def _with_power(self, number: re.Match[str], start: int, size: float) -> str:
         """Write raised digits as such, since 10⁴ is not 104."""
@@ -171,8 +186,7 @@ def _style(font_name: bytes) -> tuple[bool, bool]:
 
 def _is_sparse(line: Line) -> bool:
     """Whether a line is wider than its characters would need, which is about half the font's size for each."""
-    columns = len(line.text) if line.text.isascii() else len(line.text.encode("gb18030", "replace"))
-    return line.right - line.left > columns * line.size * (0.7 if line.monospaced else 0.6)
+    return line.right - line.left > columns(line.text) * line.size * (0.7 if line.monospaced else 0.6)
 
 
 def _continues(line: Line, piece: Line, widest_gap: float) -> bool:
@@ -183,4 +197,5 @@ def _continues(line: Line, piece: Line, widest_gap: float) -> bool:
 def _extend(line: Line, piece: Line) -> None:
     if line.y - piece.y > 0.2 * line.size and piece.size < line.size:
         piece.text = re.sub(r"^[-−+]?\d+\b", lambda power: power[0].translate(_RAISED), piece.text)
-    line.extend(piece, " " if piece.left - line.right > 0.15 * max(line.size, piece.size) else "")
+    least_space = 0.7 if _CHINESE_PAIR.fullmatch(line.text[-1] + piece.text[0]) else 0.15
+    line.extend(piece, " " if piece.left - line.right > least_space * max(line.size, piece.size) else "")

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator
 from itertools import pairwise
 
 from .model import Line, Page
-from .words import letters
+from .script import letters
 
 #: How far from the page's edge they may stand, as a share of its height.
 _MARGIN = 0.16

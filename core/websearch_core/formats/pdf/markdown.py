@@ -5,15 +5,14 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from ..markdown import fenced, table
-from .lines import SOFT_HYPHEN
 from .model import Block, Line
-from .words import UNSPACED, Joiner
+from .script import SOFT_HYPHEN, UNSPACED, ends_sentence
+from .words import Joiner
 
 _BULLET = re.compile(r"(?:[•●○◦▪■□◆◇►▶➢➤‣⁃\ue000-\uf8ff] ?|[·∙*–-] )(?=\S)")
 _NUMBERED = re.compile(r"(?:\d{1,3}[.)]|\(?[a-z]\)|\[\d{1,3}\]|\(\d{1,2}\)) |\d{1,3}、")
 _LEADER = re.compile(r" ?(?:[.·…] ?){5,}")
 _BLANK_TO_FILL = re.compile("_{5,}")
-_SENTENCE_END = re.compile(r"[.!?:。！？：][\"”’)]?$")
 _FIRST_WORD = re.compile(f"[{UNSPACED}]{{1,2}}|\\S*")
 # What would start a heading, a fence, a rule or one of our page markers.
 _MARKUP = re.compile(r"^(?=#{1,6}(?: |$)|```|~~~|<!--|[-=_]+$)", re.MULTILINE)
@@ -21,9 +20,10 @@ _MARKUP = re.compile(r"^(?=#{1,6}(?: |$)|```|~~~|<!--|[-=_]+$)", re.MULTILINE)
 
 def write_page(blocks: list[Block], joiner: Joiner) -> str:
     parts: list[str] = []
+    bullets: list[float] = []  # where the bullet of each open level of a list stands
     for is_code, group in groupby(blocks, _is_code):
         run = list(group)
-        parts += [_code(run)] if is_code else (_write(block, joiner) for block in run)
+        parts += [_code(run)] if is_code else (_write(block, joiner, bullets) for block in run)
     return "\n\n".join(parts)
 
 
@@ -42,7 +42,7 @@ def _code(blocks: list[Block]) -> str:
     return fenced("\n\n".join("\n".join(map(indented, block.lines)) for block in blocks))
 
 
-def _write(block: Block, joiner: Joiner) -> str:
+def _write(block: Block, joiner: Joiner, bullets: list[float]) -> str:
     if block.rows:
         return table([[joiner.join(line.text for line in cell) for cell in row] for row in block.rows])
     if block.level:
@@ -52,10 +52,15 @@ def _write(block: Block, joiner: Joiner) -> str:
         text = _LEADER.sub(" … ", joiner.join(line.text for line in lines)).strip()
         text = _BLANK_TO_FILL.sub("____", text)
         if bullet := _BULLET.match(text):
-            text = f"- {text[bullet.end() :]}"
-        new_paragraph = _SENTENCE_END.search(written[-3:]) and not (bullet or _NUMBERED.match(text))
+            bullets[:] = [*(left for left in bullets if left < lines[0].left - 4), lines[0].left]
+            if len(bullets) > 1 and bullets[-1] - bullets[-2] > 5 * lines[0].size:  # it is in the next column
+                del bullets[:-1]
+            text = f"{'  ' * (len(bullets) - 1)}- {text[bullet.end() :]}"
+        else:
+            bullets.clear()
+        new_paragraph = ends_sentence(written) and not (bullet or _NUMBERED.match(text))
         written += ("\n\n" if new_paragraph else "\n") + text
-    return _MARKUP.sub(r"\\", written.lstrip())
+    return _MARKUP.sub(r"\\", written.lstrip("\n"))
 
 
 def _paragraphs(block: Block) -> Iterator[list[Line]]:
@@ -76,7 +81,7 @@ def _is_break(above: Line, below: Line, edge: float, first: Line) -> bool:
         above.text
     ):
         return True
-    ended = _SENTENCE_END.search(above.text[-3:])
+    ended = ends_sentence(above.text)
     if _NUMBERED.match(below.text) and (ended or _NUMBERED.match(first.text)):
         return True
     if ended and above is not first and below.left > above.left + 0.8 * below.size:

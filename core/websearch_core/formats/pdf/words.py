@@ -3,26 +3,16 @@
 import re
 from collections.abc import Iterable
 
-from .lines import SOFT_HYPHEN
+from .script import SOFT_HYPHEN, UNSPACED
 
-#: Scripts that are written without spaces, with their punctuation.
-UNSPACED = "\u0e00-\u0eff\u2e80-\u312f\u31f0-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef\U00020000-\U0003ffff"
-_CHINESE = UNSPACED.removeprefix("\u0e00-\u0eff")
-_STRAY_SPACE = re.compile(f"(?<=[{_CHINESE}]) (?=[{_CHINESE}“”])|(?<=[“”]) (?=[{_CHINESE}])")
 _UNSPACED_BREAK = re.compile(
-    f"(?<=[{UNSPACED}])\n(?=[{UNSPACED}])|(?<=[、。，；：！？（《])\n|\n(?=[、。，；：！？）》（])"
+    f"(?<=[{UNSPACED}])\n(?=[{UNSPACED}“”])|(?<=[“”])\n(?=[{UNSPACED}])|(?<=[、。，；：！？（《])\n|\n(?=[、。，；：！？）》（])"
 )
 _ADDRESS_BREAK = re.compile(r"(https?:\S*(?:[/_=?&#-]|\.(?=\n[a-z]+[./])))\n(?=[\w%~-]*[./_=?#-][\w/]|(?<=-\n))")
 _SPLIT_WORD = re.compile(rf"\b(\w+)[{SOFT_HYPHEN}‐-]\n(\w+)")
 _WORD = re.compile(r"\w+(?:-\w+)*")
-_NOT_LETTER = re.compile(r"[\W_]+")
 _CONJUNCTIONS = {"and", "or", "und", "oder", "bzw"}
 _ALWAYS_HYPHENATED = {"self", "well", "non", "half", "cross"}
-
-
-def letters(text: str) -> str:
-    """Only the letters and digits, for comparing two spellings of one text."""
-    return _NOT_LETTER.sub("", text).casefold()
 
 
 class Joiner:
@@ -46,7 +36,7 @@ class Joiner:
             text = _SPLIT_WORD.sub(self._rejoined, text)
         text = text.replace(SOFT_HYPHEN, "-")
         if not text.isascii():
-            text = _STRAY_SPACE.sub("", _UNSPACED_BREAK.sub("", re.sub(r"(?<=\S[–—])\n", "", text)))
+            text = _UNSPACED_BREAK.sub("", re.sub(r"(?<=\S[–—])\n", "", text))
         return text.replace("\n", " ")
 
     def _rejoined(self, split: re.Match[str]) -> str:
