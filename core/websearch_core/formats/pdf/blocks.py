@@ -5,7 +5,7 @@ from collections import defaultdict
 from itertools import pairwise
 
 from .model import Block, Box, Line, Page
-from .script import columns, ends_sentence
+from .script import ends_sentence
 from .tables import take_tables, whole_lines
 
 _MOST_BLOCKS_TO_ORDER = 300
@@ -19,7 +19,7 @@ def find_blocks(page: Page) -> list[Block]:
     for part in parts:
         if isinstance(part, Block):
             blocks.append(part)
-        elif blocks and not blocks[-1].rows and _follows(blocks[-1].lines[-1], part, pitches, page.heading_boxes):
+        elif blocks and not blocks[-1].rows and _follows(blocks[-1].lines[-1], part, pitches):
             blocks[-1].lines.append(part)
         else:
             blocks.append(Block([part]))
@@ -41,7 +41,7 @@ def _runs_on(above: Line, below: Line) -> bool:
     return is_full and not ends_sentence(above.text) and abs(above.size - below.size) < 0.5
 
 
-def _follows(above: Line, below: Line, pitches: dict[int, float], heading_boxes: list[Box]) -> bool:
+def _follows(above: Line, below: Line, pitches: dict[int, float]) -> bool:
     """Whether a line carries on the block of the line before it."""
     size = max(above.size, below.size)
     if not (above.upright and below.upright):
@@ -49,17 +49,13 @@ def _follows(above: Line, below: Line, pitches: dict[int, float], heading_boxes:
     if not 0.5 * size < below.y - above.y < max(pitches.get(round(size), 1.3) * 1.15, 1.35) * size:
         return False
     if below.left > above.right + size or below.right < above.left - size:
-        return above.monospaced and below.monospaced
+        return above.style.monospaced and below.style.monospaced
     if abs(above.size - below.size) > 0.11 * size:
         return False
-    if above.bold and below.bold:
+    if above.style == below.style or (above.style.bold and below.style.bold):
         return True
-    if columns(below.text) > 40 and any(box.holds(above) and not box.holds(below) for box in heading_boxes):
-        return False
-    if ends_sentence(above.text) and any(box.holds(below) and not box.holds(above) for box in heading_boxes):
-        return False
-    same_font = (above.bold, above.monospaced) == (below.bold, below.monospaced)
-    return same_font or (_runs_on(above, below) and not above.monospaced)
+    # A change of style ends a block, unless a sentence runs on through it.
+    return _runs_on(above, below) and not above.style.monospaced and not (above.style.bold and below.text[0].isupper())
 
 
 def _in_reading_order(blocks: list[Block], page: Page) -> list[Block]:

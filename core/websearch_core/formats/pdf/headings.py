@@ -1,16 +1,12 @@
 """Marks headings: those that the bookmarks name, and those that look the part."""
 
-import re
 from collections import defaultdict
-from itertools import zip_longest
 
+from .heading_looks import NUMBERING, heading_like
 from .model import Block, Line, Page
 from .navigation import Bookmark
-from .script import columns, letters
+from .script import letters
 
-_NUMBERING = re.compile(r"(?:\d{1,2}|[A-Z](?=\.\d))(?:\.\d{1,2})*(?=\.?\s+\D)")
-_CAPTION = re.compile(r"(?:fig(?:ure)?|table|chart|source|notes?|图|表)\b\.?\s*[\d:]", re.IGNORECASE)
-_LEADER = re.compile(r"(?:\. ?){4}")
 # How many letters a page may put before a bookmark's title, as in "Appendix B".
 _LONGEST_LABEL = 12
 
@@ -22,39 +18,15 @@ def mark_headings(pages: list[Page], bookmarks: list[Bookmark], body_size: float
     for page in pages:
         for bookmark in by_page[page.number] if page.blocks else []:
             _mark_bookmark(page, bookmark)
-    found = {
-        id(block): round(block.lines[0].size)
-        for page in pages
-        for block, following in zip_longest(page.blocks, page.blocks[1:])
-        if not block.level and _looks_like_heading(block, following, page, body_size)
-    }
+    found = {id(block): round(block.lines[0].size) for page in pages for block in heading_like(page, body_size)}
     sizes, above = sorted(set(found.values()), reverse=True), 0
     for block in (block for page in pages for block in page.blocks):
         if block.bookmarked:
             above = block.level
         elif id(block) in found:
-            numbering = _NUMBERING.match(block.text)
+            numbering = NUMBERING.match(block.text)
             by_looks = numbering[0].count(".") + 1 if numbering else min(sizes.index(found[id(block)]) + 1, 3)
             block.level = min(above + 1 if above else by_looks, 6)
-
-
-def _looks_like_heading(block: Block, following: Block | None, page: Page, body_size: float) -> bool:
-    if block.rows or len(block.lines) > 4 or not block.lines[0].upright:
-        return False
-    text, first = block.text, block.lines[0]
-    if len(text) > 200 or sum(map(str.isalpha, text)) < 2 or _LEADER.search(text) or _CAPTION.match(text):
-        return False
-    bold, large = all(line.bold for line in block.lines), first.size > 1.2 * body_size
-    marked = [any(box.holds(line) for box in page.heading_boxes) for line in block.lines]
-    if all(marked) or (any(marked) and (bold or large)):
-        return True
-    if first.monospaced or text[0].islower() or text[-1] in ".,;。，；" or text.split()[-1].isdigit():
-        return False
-    if following is None or following.lines[0].size > first.size + 0.5 or following.box.top < block.box.bottom:
-        return False
-    introduces_text = columns(following.text) > 80 and not all(line.bold for line in following.lines)
-    stands_out = large or (bold and len(block.lines) <= 2 and first.size > 0.95 * body_size)
-    return introduces_text and columns(text) < 100 and stands_out
 
 
 def _mark_bookmark(page: Page, bookmark: Bookmark) -> None:

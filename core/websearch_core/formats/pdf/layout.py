@@ -1,4 +1,4 @@
-"""Asks liteparse where each page's tables and headings are."""
+"""Asks liteparse where each page's tables are."""
 
 from contextlib import suppress
 
@@ -8,7 +8,7 @@ from .model import Box, Grid, Page
 
 
 def add_layout(body: bytes, pages: list[Page]) -> None:
-    """Fill in `heading_boxes` and `grids`. A page that liteparse fails on gets none, and keeps its text."""
+    """Fill in `grids`. A page that liteparse fails on gets none, and keeps its text."""
     by_number = {page.number: page for page in pages}
     with suppress(ParseError):
         for layout in _parser(pages).parse(body).pages:
@@ -31,9 +31,7 @@ def _parser(pages: list[Page]) -> LiteParse:
 
 def _add(page: Page, layout: ParsedPage) -> None:
     for block in layout.blocks or []:
-        if block.kind == "heading" and block.bbox:
-            page.heading_boxes.append(_box(block.bbox))
-        elif block.kind == "table" and block.bbox:
+        if block.kind == "table" and block.bbox:
             rows = filter(None, [block.header, *(block.rows or [])])
             cells = [[_box(cell.bbox) if cell.bbox else None for cell in row] for row in rows]
             page.grids.append(Grid(_box(block.bbox), cells))

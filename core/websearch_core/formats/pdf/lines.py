@@ -16,7 +16,7 @@ from pypdfium2 import raw
 
 from ...text.clean import one_line
 from ..document import Link
-from .model import Grid, Line
+from .model import Grid, Line, Style
 from .script import CHINESE, SOFT_HYPHEN, columns
 
 #: The least gap between two cells of a table, in font sizes.
@@ -30,17 +30,15 @@ _SPACE = re.compile(r"(?<=\S)[ \t\xa0]+(?=\S)")
 _DOUBTFUL = re.compile(rf"(?<=\S)[-−+]?\d+|(?<=[{CHINESE}]) (?=[{CHINESE}“”])|(?<=[“”]) (?=[{CHINESE}])")
 _CHINESE_PAIR = re.compile(f"[{CHINESE}]{{2}}")
 _RAISED = str.maketrans("0123456789-−+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺")
-_BOLD = re.compile(
-    r"bold|black|heavy|demi|-medi(?:ital)?$|cmbx|cmb10|sfbx|sfsx|[-.](?:bd|b|w[6-9])$|TB$", re.IGNORECASE
-)
+_BOLD = re.compile(r"bold|black|heavy|demi|-medi|cmbx|cmb10|sf[bs]x|[-.](?:bd|b|w[6-9])(?:cn|it?)?$|(?-i:T[BZ]$)", re.I)
+_ITALIC = re.compile(r"ital|obli|slant|cmti|cmsl|sfti|[-.]it?$", re.I)
 _MONOSPACED = re.compile(r"mono(?!type)|courier|consol|typewriter|menlo|nimbusmon|cms?l?tt|sftt|txtt|t1xtt|code", re.I)
 
 
 class _Font(NamedTuple):
     size: float
     y: float
-    bold: bool
-    monospaced: bool
+    style: Style
 
 
 class TextLayer:
@@ -51,24 +49,23 @@ class TextLayer:
         self._handle = self._layer.raw
         self._left, self._bottom, self._right, self._top = page.get_bbox()
         self._rotation, self._page_width = page.get_rotation(), page.get_width()
-        self._x, self._y, self._unused = ctypes.c_double(), ctypes.c_double(), ctypes.c_double()
+        self._x, self._y = ctypes.c_double(), ctypes.c_double()
         self._matrix, self._name = raw.FS_MATRIX(), ctypes.create_string_buffer(128)
-        self._rect = raw.FS_RECTF()
+        self._rect, self._colour = raw.FS_RECTF(), [ctypes.c_uint() for _ in "rgba"]
 
     def lines(self, grids: Sequence[Grid] = ()) -> list[Line]:
-        """A line is split at its gaps if it is in or next to a table, is sparse, or runs off the page."""
+        """A line is split at its gaps if it is in a table, is sparse, or runs off the page."""
         lines: list[Line] = []
         for match in _LINE.finditer(self._text()):
             if not (text := match[0].rstrip(" \t\xa0\u3000")):
                 continue
             line = self._line(text, match.start())
-            near = [grid for grid in grids if grid.box.distance(line.box)[1] < 5 * line.size]
+            inside = [grid for grid in grids if grid.box.distance(line.box)[1] < 0]
             pieces = [line]
-            if line.upright and (near or _is_sparse(line) or line.left < 0 or line.right > self._page_width):
-                cells = (cell for grid in near for row in grid.cells for cell in row if cell)
-                edges = [cell.left for cell in cells if cell.top < line.y - 0.3 * line.size < cell.bottom]
+            if line.upright and (inside or _is_sparse(line) or line.left < 0 or line.right > self._page_width):
+                edges = [edge for grid in inside for edge in grid.edges_at(line)]
                 pieces = self._split(text, match.start(), line.size, edges) or pieces
-            if lines and _continues(lines[-1], pieces[0], _CELL_GAP if near else 1.5):
+            if lines and _continues(lines[-1], pieces[0]):
                 _extend(lines[-1], pieces.pop(0))
             lines += pieces
         return lines
@@ -108,7 +105,7 @@ class TextLayer:
 
     def _line(self, text: str, start: int) -> Line:
         (x1, y1), (x2, y2) = self._origin(start), self._origin(start + len(text) - 1)
-        size, y, bold, monospaced = self._main_font(text, start, y1)
+        size, y, style = self._main_font(text, start, y1)
         upright = abs(y2 - y1) <= max(abs(x2 - x1), size)
         left, right = min(x1, x2), max(x1, x2) + self._width(start + len(text) - 1)
         advance = max(right - left, abs(y2 - y1)) / len(text)
@@ -117,22 +114,23 @@ class TextLayer:
 
         def settled(doubt: re.Match[str]) -> str:
             if doubt[0] == " ":
-                return "" if self._is_stray(start + doubt.start(), size) else " "
+                spread = len(text) > 20 or text.count(" ") > len(text) // 3
+                return "" if spread and self._is_stray(start + doubt.start(), size) else " "
             return self._with_power(doubt, start, size) if upright else doubt[0]
 
         text = _DOUBTFUL.sub(settled, text)
-        return Line(text.replace("\ufffe", SOFT_HYPHEN), left, right, y, max(size, 1), bold, monospaced, upright)
+        return Line(text.replace("\ufffe", SOFT_HYPHEN), left, right, y, max(size, 1), style, upright)
 
     def _main_font(self, text: str, start: int, first_y: float) -> _Font:
-        """The font in mid-line. It counts as bold or monospaced only if the line's ends are too."""
+        """The font in mid-line. A style counts only if the line's ends have it too."""
         first = _FIRST_LETTER.search(text)
         middle = _FIRST_LETTER.search(text, len(text) // 2) or first
         font = self._font(start + (middle.start() if middle else 0))
         last = _LAST_LETTER.match(text)
-        if not (first and last) or not (font.bold or font.monospaced or font.y != first_y):
+        if not (first and last) or not (any(font.style) or font.y != first_y):
             return font
         fonts = sorted([self._font(start + first.start()), font, self._font(start + last.start(1))])
-        return _Font(*fonts[1][:2], all(font.bold for font in fonts), all(font.monospaced for font in fonts))
+        return fonts[1]._replace(style=Style(*map(all, zip(*(font.style for font in fonts), strict=True))))
 
     def _is_stray(self, index: int, size: float) -> bool:
         """Whether PDFium made up a space, between Chinese characters that are only spread to fill the line."""
@@ -157,7 +155,10 @@ class TextLayer:
         size = abs(raw.FPDFText_GetFontSize(self._handle, index)) * math.hypot(self._matrix.c, self._matrix.d)
         self._name.value = b""
         raw.FPDFText_GetFontInfo(self._handle, index, self._name, len(self._name), None)
-        return _Font(size, self._origin(index)[1], *_style(self._name.value))
+        raw.FPDFText_GetFillColor(self._handle, index, *self._colour)
+        red, green, blue, _ = self._colour
+        coloured = abs(red.value - green.value) + abs(green.value - blue.value) > 40
+        return _Font(size, self._origin(index)[1], _style(self._name.value, coloured))
 
     def _width(self, index: int) -> float:
         raw.FPDFText_GetLooseCharBox(self._handle, index, self._rect)
@@ -178,20 +179,20 @@ class TextLayer:
 
 
 @lru_cache(256)
-def _style(font_name: bytes) -> tuple[bool, bool]:
-    """Whether a font is bold, and whether it is monospaced. Its name tells more surely than its flags."""
+def _style(font_name: bytes, coloured: bool) -> Style:
+    """A font's name tells its style more surely than its flags."""
     name = font_name.decode("latin-1").rpartition("+")[2].replace("Unicode", "")
-    return bool(_BOLD.search(name)), bool(_MONOSPACED.search(name))
+    return Style(bool(_BOLD.search(name)), bool(_MONOSPACED.search(name)), bool(_ITALIC.search(name)), coloured)
 
 
 def _is_sparse(line: Line) -> bool:
     """Whether a line is wider than its characters would need, which is about half the font's size for each."""
-    return line.right - line.left > columns(line.text) * line.size * (0.7 if line.monospaced else 0.6)
+    return line.right - line.left > columns(line.text) * line.size * (0.7 if line.style.monospaced else 0.54)
 
 
-def _continues(line: Line, piece: Line, widest_gap: float) -> bool:
+def _continues(line: Line, piece: Line) -> bool:
     """PDFium also breaks a line where it steps up or down, as at a footnote's mark or in a formula."""
-    return line.is_level_with(piece) and -1 < (piece.left - line.right) / max(line.size, piece.size) < widest_gap
+    return line.is_level_with(piece) and -1 < (piece.left - line.right) / max(line.size, piece.size) < _CELL_GAP
 
 
 def _extend(line: Line, piece: Line) -> None:

@@ -36,7 +36,7 @@ def _outer_rows(page: Page, body_size: float) -> Iterator[list[Line]]:
     """The lines at the very top and at the very bottom, if they are small and stand apart from the rest."""
     lines = sorted((line for line in page.lines if line.upright), key=lambda line: line.y)
     for edge, inward in (0.0, lines), (page.height, lines[::-1]):
-        gaps = (abs(inner.y - outer.y) > 1.5 * inner.size for outer, inner in pairwise(inward))
+        gaps = (abs(inner.y - outer.y) > 1.5 * outer.size for outer, inner in pairwise(inward))
         row = inward[: next((count for count, is_gap in enumerate(gaps, 1) if is_gap), 0)]
         if (
             row

@@ -28,7 +28,7 @@ def write_page(blocks: list[Block], joiner: Joiner) -> str:
 
 
 def _is_code(block: Block) -> bool:
-    return not (block.level or block.rows) and all(line.monospaced for line in block.lines)
+    return not (block.level or block.rows) and all(line.style.monospaced for line in block.lines)
 
 
 def _code(blocks: list[Block]) -> str:
@@ -86,6 +86,8 @@ def _is_break(above: Line, below: Line, edge: float, first: Line) -> bool:
         return True
     if ended and above is not first and below.left > above.left + 0.8 * below.size:
         return True
+    if edge - first.left < 12 * above.size and (below.text[0].isupper() or below.text[0].isdigit()):
+        return True  # too narrow for running text: a label, an address or a list
     word = _FIRST_WORD.match(below.text)
     word_width = (len(word[0]) + 1 if word else 0) * (below.right - below.left) / len(below.text)
     return edge - above.right > 1.2 * word_width + (1 if ended else 3) * below.size

@@ -36,6 +36,20 @@ class Grid(NamedTuple):
     box: Box
     cells: list[list[Box | None]]
 
+    def edges_at(self, line: "Line") -> list[float]:
+        """Where the cells that are level with a line start."""
+        middle = line.y - 0.3 * line.size
+        return [cell.left for row in self.cells for cell in row if cell and cell.top < middle < cell.bottom]
+
+
+class Style(NamedTuple):
+    """How a whole line is set."""
+
+    bold: bool = False
+    monospaced: bool = False
+    italic: bool = False
+    coloured: bool = False
+
 
 @dataclass(slots=True)
 class Line:
@@ -46,14 +60,13 @@ class Line:
     right: float
     y: float  # of the baseline
     size: float
-    bold: bool = False
-    monospaced: bool = False
+    style: Style = Style()  # noqa: RUF009 (a tuple)
     upright: bool = True
 
     def extend(self, piece: "Line", separator: str = " ") -> None:
         """Add text that follows on the same line. The longer part decides the font."""
         if len(piece.text) > len(self.text) and piece.size > 0.85 * self.size:
-            self.y, self.size, self.bold, self.monospaced = piece.y, piece.size, piece.bold, piece.monospaced
+            self.y, self.size, self.style = piece.y, piece.size, piece.style
         self.text += separator + piece.text
         self.left, self.right = min(self.left, piece.left), max(self.right, piece.right)
 
@@ -94,8 +107,7 @@ class Page:
     height: float = 0
     #: In the order that the file draws them.
     lines: list[Line] = field(default_factory=list)
-    #: Where liteparse sees headings and tables.
-    heading_boxes: list[Box] = field(default_factory=list)
+    #: Where its tables are.
     grids: list[Grid] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     scanned: bool = False

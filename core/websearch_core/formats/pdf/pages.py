@@ -1,7 +1,6 @@
 """Takes from the file what each page holds: first the text of all pages, then their layout, as time allows."""
 
 import time
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 
@@ -10,14 +9,15 @@ from pypdfium2 import raw
 
 from ...errors import FetchError
 from ..base import Options
+from .grids import has_joined_cells, plain_grids, seems_tabular
 from .layout import add_layout
 from .lines import TextLayer
 from .model import Page
 
 # Compressed pages can share one stream, so a small file can hold any amount of text.
 _MOST_CHARACTERS = 20_000_000
-#: Layout costs more than all else. In a longer document, it is done only for pages that seem to hold a table.
-_LONG_DOCUMENT = 500
+#: Layout costs the most. Past this many pages it is not spent on tables of two columns, which read well as lines.
+_LONG_DOCUMENT = 1000
 _LAYOUT_BATCH = 100
 _PAGES_PER_OPENING = 400
 # The steps that follow this module's take less than this share of the time that the text took, and a moment more.
@@ -43,14 +43,17 @@ def read_pages(body: bytes, page_count: int, options: Options) -> tuple[list[Pag
         if characters > _MOST_CHARACTERS:
             raise FetchError(f"The PDF holds more than {_MOST_CHARACTERS:,} characters.", "too_large")
 
-    wanted = [page for page in pages if page.lines and (len(pages) <= _LONG_DOCUMENT or _seems_tabular(page))]
+    least_columns = 2 if page_count <= _LONG_DOCUMENT else 3
+    wanted = [page for page in pages if seems_tabular(page, least_columns)]
     for start in range(0, len(wanted), _LAYOUT_BATCH):
         batch = wanted[start : start + _LAYOUT_BATCH]
         if not has_time_for(_SLOWEST_LAYOUT * spent * len(batch) / len(pages)):
             return pages, False
         add_layout(body, batch)
-        for pdf, number in _openings(body, [page.number for page in batch if page.grids]):
+        for pdf, number in _openings(body, [page.number for page in batch if has_joined_cells(page)]):
             _read_text(pdf, pages[number - 1], options.whole_page)  # again, to split its lines where the cells are
+        for page in batch:
+            page.grids += list(plain_grids(page))
     return pages, True
 
 
@@ -83,11 +86,3 @@ def _is_picture(source: pypdfium2.PdfPage, characters: int) -> bool:
     images = source.get_objects([raw.FPDF_PAGEOBJ_IMAGE]) if characters < 100 else ()
     covered = sum((right - left) * (top - bottom) for left, bottom, right, top in (i.get_bounds() for i in images))
     return bool(covered > 0.5 * source.get_width() * source.get_height())
-
-
-def _seems_tabular(page: Page) -> bool:
-    """Whether several rows have three parts or more, or many have two short ones."""
-    lines = [line for line in page.lines if not line.monospaced or len(line.text) > 8]
-    parts = Counter(round(line.y) for line in lines)
-    short_parts = Counter(round(line.y) for line in lines if len(line.text) < 30)
-    return sum(count >= 3 for count in parts.values()) >= 3 or sum(count >= 2 for count in short_parts.values()) >= 4

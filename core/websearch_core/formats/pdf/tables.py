@@ -1,6 +1,7 @@
 """Fills the grids that liteparse found with the page's own lines."""
 
 from copy import copy
+from itertools import pairwise
 from statistics import median
 from typing import TypeVar
 
@@ -49,7 +50,7 @@ def _fill(grid: Grid, free: list[Line]) -> Block | None:
         row = min(range(len(bands)), key=lambda i: (round(bands[i].distance(box)[1]), bands[i].bottom - bands[i].top))
         rows[row][_column_of(line, columns)].append(line)
     rows = [row for row in rows if any(row)]
-    if _is_prose(rows):
+    if _is_justified_text(rows) or _cuts_sentences(rows):
         return None
     outside = [line for line in free if not grid.box.holds(line) and grid.box.distance(line.box)[0] < 0]
     rows = _extended(_extended(rows[::-1], columns, outside, -1)[::-1], columns, outside, 1)
@@ -74,13 +75,26 @@ def _column_of(line: Line, columns: list[Box]) -> int:
     return next(covered, gaps.index(min(gaps)))
 
 
-def _is_prose(rows: list[Row]) -> bool:
+def _is_justified_text(rows: list[Row]) -> bool:
     """The wide spaces of a narrow, justified paragraph can line up like columns."""
     cells = [cell for row in rows for cell in row if cell]
-    in_sentence = sum(cell[0].text[0].islower() and not cell[0].monospaced for cell in cells)
+    in_sentence = sum(cell[0].text[0].islower() and not cell[0].style.monospaced for cell in cells)
     single_words = sum(" " not in line.text for cell in cells for line in cell) > 0.8 * sum(map(len, cells))
     edges = [max(line.right for cell in row for line in cell) for row in rows]
     return single_words and in_sentence > 0.6 * len(cells) and max(edges) - median(edges) < 2
+
+
+def _cuts_sentences(rows: list[Row]) -> bool:
+    """Whether the columns mostly part words that only a space divides. A header may be that tight, and so may numbers."""
+
+    def is_cut(row: Row) -> bool:
+        lines = sorted((line for cell in row for line in cell), key=lambda line: (round(line.y), line.left))
+        return any(
+            one.is_level_with(other) and 0 <= other.left - one.right < 0.5 * one.size and other.text[0].isalpha()
+            for one, other in pairwise(lines)
+        )
+
+    return 2 * sum(map(is_cut, rows[1:])) >= len(rows) - 1
 
 
 def _extended(rows: list[Row], columns: list[Box], outside: list[Line], direction: int) -> list[Row]:
@@ -117,4 +131,4 @@ def _is_wrapped(above: Row, row: Row, in_header: bool) -> bool:
     pairs = [(upper, lower) for upper, lower in zip(above, row, strict=True) if lower]
     if row[0] or not all(upper and lower[0].y - upper[-1].y < 1.45 * lower[0].size for upper, lower in pairs):
         return False
-    return all(lower[0].text[0].islower() or (in_header and lower[0].bold) for _, lower in pairs)
+    return all(lower[0].text[0].islower() or (in_header and lower[0].style.bold) for _, lower in pairs)

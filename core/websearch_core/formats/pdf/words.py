@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable
 
-from .script import SOFT_HYPHEN, UNSPACED
+from .script import CHINESE, SOFT_HYPHEN, UNSPACED
 
 _UNSPACED_BREAK = re.compile(
     f"(?<=[{UNSPACED}])\n(?=[{UNSPACED}“”])|(?<=[“”])\n(?=[{UNSPACED}])|(?<=[、。，；：！？（《])\n|\n(?=[、。，；：！？）》（])"
 )
+_SPREAD_OUT = re.compile(f"(?:[{CHINESE}] ){{3,}}[{CHINESE}]")
 _ADDRESS_BREAK = re.compile(r"(https?:\S*(?:[/_=?&#-]|\.(?=\n[a-z]+[./])))\n(?=[\w%~-]*[./_=?#-][\w/]|(?<=-\n))")
 _SPLIT_WORD = re.compile(rf"\b(\w+)[{SOFT_HYPHEN}‐-]\n(\w+)")
 _WORD = re.compile(r"\w+(?:-\w+)*")
@@ -36,6 +37,7 @@ class Joiner:
             text = _SPLIT_WORD.sub(self._rejoined, text)
         text = text.replace(SOFT_HYPHEN, "-")
         if not text.isascii():
+            text = _SPREAD_OUT.sub(lambda run: run[0].replace(" ", ""), text)
             text = _UNSPACED_BREAK.sub("", re.sub(r"(?<=\S[–—])\n", "", text))
         return text.replace("\n", " ")
 

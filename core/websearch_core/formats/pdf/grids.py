@@ -1,0 +1,83 @@
+"""Looks for tables in how the lines are placed, which is far cheaper than asking liteparse."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import combinations, groupby, pairwise
+
+from .model import Grid, Line, Page, around
+
+_MARKER = re.compile(r"\W|\(?(?:\d{1,3}|[a-zA-Z]|[ivx]+)[.)]|\[\d+\]|\(\d+\.\d+\w?\)|\d+(?:\.\d+)+\.")
+_CAPTION = re.compile(r"(?:T(?:able|ABLE|abelle|ableau|abla)|表) ?[\dIVXA-Z][\d.-]*(?:[:.]| [^a-z]|$)")
+_MOST_ROWS_COMPARED = 60
+
+
+def seems_tabular(page: Page, least_columns: int) -> bool:
+    """Whether a page may hold a table: it has a caption, a row like a header, or two rows whose cells line up."""
+    lines = [line for line in page.lines if line.upright and not _MARKER.fullmatch(line.text)]
+    if any(_CAPTION.match(line.text) for line in lines):
+        return True
+    # A file may draw a table row by row, or column by column. Two columns of running text are no table.
+    drawn = [row for row in _rows(lines) if len(row) > 1]
+    placed = [
+        sorted(row, key=lambda line: line.left)
+        for row in _rows(sorted(lines, key=lambda line: line.y))
+        if len(row) > 2 or sum(line.right - line.left < 15 * line.size for line in row) == 2
+    ]
+    rows = [row for row in (*drawn, *placed) if len(row) >= least_columns and 0.07 < row[0].y / page.height < 0.93]
+    return any(all(line.style.bold and line.text[0].isalpha() for line in row) for row in rows) or any(
+        _line_up(one[0], other[0]) + _line_up(one[1], other[1]) + _line_up(one[-1], other[-1]) > 1
+        for one, other in combinations(rows[:_MOST_ROWS_COMPARED], 2)
+        if 0.5 * one[0].size < abs(one[0].y - other[0].y) < 0.4 * page.height
+    )
+
+
+def has_joined_cells(page: Page) -> bool:
+    """Whether a line runs over several cells of a grid, as it does when the columns stand close together."""
+    return any(
+        line.left + line.size < edge < line.right - line.size
+        for grid in page.grids
+        for line in filter(grid.box.holds, page.lines)
+        for edge in grid.edges_at(line)
+    )
+
+
+def plain_grids(page: Page) -> Iterator[Grid]:
+    """Tables of one line a cell, which liteparse misses when they are small and have no rules."""
+    free = [line for line in page.lines if not any(grid.box.holds(line) for grid in page.grids)]
+    for width, group in groupby(_rows(free), len):
+        rows = list(group)
+        if width > 1 and len(rows) > 2 and _is_table(rows):
+            yield Grid(around(line.box for row in rows for line in row), [[line.box for line in row] for row in rows])
+
+
+def _rows(lines: Iterable[Line]) -> list[list[Line]]:
+    rows: list[list[Line]] = []
+    for line in lines:
+        if rows and rows[-1][0].is_level_with(line):
+            rows[-1].append(line)
+        else:
+            rows.append([line])
+    return rows
+
+
+def _line_up(one: Line, other: Line) -> bool:
+    left, right = one.left - other.left, one.right - other.right
+    return min(abs(left), abs(right), abs(left + right) / 2) < 2
+
+
+def _is_table(rows: list[list[Line]]) -> bool:
+    """Lists, contents pages, numbered formulas, code and the axes of a chart line up too."""
+    cells = [line for row in rows for line in row]
+    for above, below in pairwise(rows):
+        if not 0 < below[0].y - above[0].y < 3 * below[0].size:
+            return False
+        if not all(one.box.distance(other.box)[0] < 0 for one, other in zip(above, below, strict=True)):
+            return False
+    return (
+        all(sum(map(str.isalpha, line.text)) > 1 for line in rows[0])  # a header
+        and all(
+            _line_up(one, other) for above, below in pairwise(rows[1:]) for one, other in zip(above, below, strict=True)
+        )
+        and not all(line.style.monospaced for line in cells)
+        and not any(line.right - line.left > 20 * line.size for line in cells)
+    )
