@@ -1,6 +1,6 @@
 """Dates and authors on the labelled pages, beside trafilatura: python tests/benchmarks/metadata.py [tuning]
 
-The rules were written on the pages with even numbers. The table is for those with odd numbers, unless `tuning` is given.
+The rules were written on the pages with even numbers. The table is for the odd ones, unless `tuning` is given.
 """
 
 import gzip

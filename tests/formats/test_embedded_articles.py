@@ -20,7 +20,8 @@ SHELL = '<title>How tides work | Coast</title><nav>Home</nav><div id="root"></di
 
 
 def script(value, attributes='type="application/json"', around="{}"):
-    return f"<script {attributes}>{around.replace('{}', json.dumps(value).replace('</', '<%s/' % chr(92)))}</script>"
+    data = json.dumps(value).replace("</", r"<\/")
+    return f"<script {attributes}>{around.replace('{}', data)}</script>"
 
 
 def json_ld(**fields):
@@ -68,6 +69,13 @@ CARRIERS = {
     "parsed string": script(json.dumps({"post": POST}), "", "window.__DATA__ = JSON.parse({})"),
     "sveltekit": script({"status": 200, "body": json.dumps(POST)}),
     "inertia": f'<div data-page="{html.escape(json.dumps({"props": {"post": POST}}))}"></div>',
+    "sections": script(
+        {"title": "How tides work", "sections": [{"text": FIRST}, {"heading": "Spring tides", "paragraphs": [SECOND]}]}
+    ),
+    "several fields": script(
+        {"title": "How tides work", "parts": [{"text": FIRST}, {"html": HTML.partition("</p>")[2]}]}
+    ),
+    "two formats": script({"post": POST | {"text": f"{FIRST} {SECOND}"}}),
     "wordpress": script([{"title": {"rendered": "How tides work"}, "content": {"rendered": HTML}}]),
     "contentful": script(
         {
@@ -90,10 +98,10 @@ def read(page):
 
 @pytest.mark.parametrize("data", CARRIERS.values(), ids=CARRIERS)
 def test_a_shell_gives_the_article_in_its_framework_s_data(data):
-    document = read(SHELL + data)
-    assert document.text.endswith(f"{FIRST}\n\n## Spring tides\n\n{SECOND}")
-    assert "Lighthouses" not in document.text
-    assert any("data that its scripts would show" in note for note in document.notes)
+    article = embedded_article(parse(SHELL + data))
+    text = parse(article.html).to_markdown().strip()
+    assert text.removeprefix("# How tides work\n\n") == f"{FIRST}\n\n## Spring tides\n\n{SECOND}"
+    assert "data that its scripts would show" in article.note
 
 
 def test_a_shell_gives_the_article_in_its_json_ld():

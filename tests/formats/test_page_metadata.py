@@ -30,7 +30,8 @@ def json_ld(*things):
             {"@type": "WebPage", "dateModified": "2026-01-01"},
             {"@type": ["NewsArticle"], "datePublished": "2019-03-04"},
         ),
-        '<script type="application/ld+json">//<![CDATA[\n{"@type": "Article", "datePublished": "2019-03-04"}\n//]]></script>',
+        '<script type="application/ld+json">//<![CDATA[\n'
+        '{"@type": "Article", "datePublished": "2019-03-04"}\n//]]></script>',
         '<meta property="article:modified_time" content="2026-01-01">'
         '<meta property="article:published_time" content="2019-03-04T23:30:00-08:00">',
         '<meta name="PubDate" content="2019年3月4日 10:00">',
@@ -51,8 +52,8 @@ def test_a_declared_date_is_read(html):
     "html",
     [
         TITLE + PROSE + "<footer>© 2026</footer>",
-        TITLE
-        + "<p>The storm of March 4, 2019 brought the highest water that the town had seen since its records began, by far.</p>",
+        TITLE + "<p>The storm of March 4, 2019 brought the highest water that the town had seen"
+        " since its records began, by far.</p>",
         TITLE + PROSE * 2 + '<div class="comments"><time itemprop="datePublished" datetime="2019-03-04"></time></div>',
         TITLE + "<p>Deadline: March 4, 2019</p>",
         '<meta name="date" content="2 days ago"><meta name="pubdate" content="1970-01-01T00:00:00Z">',

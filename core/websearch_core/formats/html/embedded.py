@@ -16,10 +16,11 @@ from .rich_text import as_html
 from .walls import is_shell
 
 _LITTLE_BYTES = 1500  # of text on the page, outside its frame
-_SHORTEST_BYTES = 120
+_SHORTEST_BYTES = 60
+_LONG_FIELD = 400  # characters; such a field may be a body whatever its name
 _BODY = re.compile(
     r"(?:article|post|story|page|main|full|rich|raw|rendered)?_?(?:body|content|text|html|markdown|md|blocks|paragraphs)"
-    r"_?(?:html|text|markdown|md|raw|rendered|blocks)?|rendered|article|story",
+    r"_?(?:html|text|markdown|md|raw|rendered|blocks)?|rendered|article|story|sections",
     re.IGNORECASE,
 )
 _OTHER_DATA = re.compile(
@@ -27,7 +28,10 @@ _OTHER_DATA = re.compile(
     r"|disclaimer|footer|^nav|menu|sidebar|banner|modal|popup|^(?:next|prev(?:ious)?)_?(?:post|article|story)?$|notfound|error",
     re.IGNORECASE,
 )
-_CODE = re.compile(r"[{};=]")
+_JSON = ('{"', '[{"')
+_COMPILED = ('"use strict"', "/*@jsx", "var ", "(function")  # Markdown, compiled to a script
+_DEEPEST = 60
+_CODE = re.compile(r"[{};=|]")
 _NOTE = "The page shows little without JavaScript, so the article was taken from {}. A browser may show more."
 
 
@@ -69,7 +73,7 @@ def embedded_article(page: Page) -> EmbeddedArticle | None:
 
 def _choose(page: Page, shown: list[str]) -> _Candidate | None:
     """Data holds other articles too. The page's own has its title, or its opening, or is the only one in a shell."""
-    candidates = list(_candidates(list(page_data(page))))
+    candidates = list(_candidates([*page_data(page)], "", None, False, {}, 0))
     titles = [
         _letters(each.attr("content") or each.text) for each in page.select("title, h1, meta[property='og:title']")[:5]
     ]
@@ -82,56 +86,70 @@ def _choose(page: Page, shown: list[str]) -> _Candidate | None:
 
     alone = [each for each in candidates if not each.is_listed or len(candidates) == 1]
     continued = [each for each in alone if any(opening in each.letters for opening in openings)]
-    own = list(filter(is_titled, candidates)) or continued or (alone if is_shell(page) else [])
-    return max(own, key=_length, default=None)
+    # With no such evidence, a short text among much other data is some notice.
+    data_size = sum(len(script.text) for script in page.select("script"))
+    weighty = [each for each in alone if _length(each) > min(_LITTLE_BYTES, data_size / 20)]
+    own = list(filter(is_titled, candidates)) or continued or (weighty if is_shell(page) else [])
+    if not (longest := max(own, key=_length, default=None)):
+        return None
+    return _joined([each for each in own if each.title == longest.title and (each.title or each is longest)])
 
 
-def _candidates(data: list[Any]) -> Iterator[_Candidate]:
-    """Walk the data. Each value comes with the nearest object that has a title, and whether a list holds it."""
-    stack: list[tuple[Any, Any, bool]] = [(value, None, False) for value in data]
-    seen: dict[int, Any] = {}  # data may refer to a value many times; holding each keeps its id its own
-    while stack:
-        value, owner, is_listed = stack.pop()
-        if isinstance(value, str) and value.startswith(('{"', '[{"')) and id(value) not in seen:
-            seen[id(value)] = value
-            value = load_json(value)
-        if not isinstance(value, dict | list) or id(value) in seen:
-            continue
-        seen[id(value)] = value
-        if isinstance(value, list):
-            is_element = value[:1] == ["$"]
-            if is_element and value[1:2] == ["article"] and (found := _candidate(owner, value, is_listed)):
-                yield found
-            else:
-                is_listed |= sum(isinstance(item, dict) and bool(_title(item)) for item in value) > 1
-                stack += ((item, owner, is_listed) for item in value)
-            continue
-        owner = value if _title(value) else owner
-        for name, inner in value.items():
-            if _OTHER_DATA.search(name[:100]) or id(inner) in seen:
-                continue
-            if _BODY.fullmatch(name) and _is_body(inner) and (found := _candidate(owner, inner, is_listed)):
-                seen[id(inner)] = inner
-                yield found
-            else:
-                stack.append((inner, owner, is_listed))
+def _joined(parts: list[_Candidate]) -> _Candidate:
+    """An article may be spread over several fields, among which are its summary and copies in other formats."""
+    kept: dict[int, _Candidate] = {}
+    for place, part in sorted(enumerate(parts), key=lambda pair: -_length(pair[1]))[:200]:
+        if not any(part.letters[:40] in other.letters for other in kept.values()):
+            kept[place] = part
+    ordered = [kept[place] for place in sorted(kept)]
+    return _Candidate(parts[0].title, "".join(p.html for p in ordered), "".join(p.letters for p in ordered))
 
 
-def _is_body(value: Any) -> bool:
-    """An object with a title is the article's record, and a list of such is a list of articles."""
+def _candidates(
+    value: Any, name: str, owner: Any, is_listed: bool, seen: dict[int, Any], depth: int
+) -> Iterator[_Candidate]:
+    """Walk the data. `owner` is the nearest record with a title. `seen` holds what data may refer to many times."""
+    if id(value) in seen or depth > _DEEPEST or not isinstance(value, dict | list | str) or _OTHER_DATA.search(name):
+        return
+    seen[id(value)] = value
+    if _is_body(name, value) and (found := _candidate(owner, value, is_listed)):
+        yield found
+    elif isinstance(value, str) and value.startswith(_JSON):
+        yield from _candidates(load_json(value), "", owner, is_listed, seen, depth + 1)
+    elif isinstance(value, list):
+        is_listed |= depth > 0 and sum(bool(_title(item)) for item in value) > 1
+        for item in value:
+            yield from _candidates(item, "", owner, is_listed, seen, depth + 1)
+    elif isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _candidates(inner, key[:100], value if _title(value) else owner, is_listed, seen, depth + 1)
+
+
+def _is_body(name: str, value: Any) -> bool:
     if isinstance(value, str):
-        return not value.startswith(('{"', '[{"'))
-    return isinstance(value, dict | list) and not _title(value[0] if isinstance(value, list) and value else value)
+        return bool(_BODY.fullmatch(name) or (name and len(value) > _LONG_FIELD)) and not value.startswith(_JSON)
+    if isinstance(value, list) and value[:1] == ["$"]:  # a React element
+        return value[1:2] == ["article"]
+    # An object with a title is an article's record, and a list of such is a list of articles.
+    is_record = _title(value[0] if isinstance(value, list) and value else value)
+    return name == "sections" or (bool(_BODY.fullmatch(name)) and not is_record)
 
 
 def _candidate(owner: Any, body: Any, is_listed: bool = False) -> _Candidate | None:
+    if isinstance(body, str) and body.startswith(_COMPILED):
+        return None
     markup = as_html(body)
-    text = strip_html(markup)
-    is_prose = (" " in text or not text.isascii()) and (len(_CODE.findall(text)) < len(text) / 30 or "<pre" in markup)
-    letters = _letters(text)
-    return (
-        _Candidate(_title(owner), markup, letters, is_listed) if is_prose and size(letters) >= _SHORTEST_BYTES else None
-    )
+    letters = _letters(strip_html(markup))
+    if size(letters) < _SHORTEST_BYTES or not _is_prose(markup):
+        return None
+    return _Candidate(_title(owner), markup, letters, is_listed)
+
+
+def _is_prose(markup: str) -> bool:
+    """Data also holds scripts, style sheets and lists of keywords."""
+    outside_code = "".join(part.partition("<pre")[0] for part in markup.split("</pre>"))
+    text = " ".join(strip_html(outside_code).split())
+    return len(_CODE.findall(text)) < len(text) / 50 and (text.count(" ") > len(text) / 15 or not text.isascii())
 
 
 def _title(record: Any) -> str:

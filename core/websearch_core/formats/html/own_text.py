@@ -7,6 +7,7 @@ from typing import NamedTuple
 from turbohtml import Element, Node, Text
 
 _NOT_TEXT = frozenset({"head", "script", "style", "svg", "select", "template", "title"})
+_MAIN_PARAGRAPHS = ":is(main, article) p:not(:is(header, footer, nav, aside, dialog) p)"
 _FRAME_TAGS = frozenset({"header", "footer", "nav", "aside", "dialog"})
 _FRAME_ROLES = frozenset({"banner", "contentinfo", "navigation", "dialog", "alertdialog", "search"})
 _FRAME_NAME = re.compile(
@@ -28,6 +29,9 @@ def first_lines(page: Node, most_bytes: int, with_frame: bool = False) -> list[L
 
     Sizes are in UTF-8, so that a Han character weighs about half a word.
     """
+    paragraphs = page.select(_MAIN_PARAGRAPHS)[:40]
+    if sum(len(paragraph.text.strip()) for paragraph in paragraphs) > most_bytes:  # most pages need no walk
+        return None
     lines = []
     for line in _lines(page, with_frame):
         if (most_bytes := most_bytes - size(line.text)) < 0:

@@ -8,8 +8,8 @@ from ...text.data import dig
 
 _BLOCK_TAG = re.compile(r"<(?:p|div|br|h[1-6]|ul|ol|section|table|pre)[\s>/]", re.IGNORECASE)
 _MARKDOWN = re.compile(r"^(?:#{1,6} |```|[-*] .*\n[-*] )|\]\(|\*\*\w", re.MULTILINE)
-_CHILDREN = ("children", "content", "blocks", "root", "json", "document", "data.items", "items")
-_TEXT = ("text", "value", "html", "code", "data.text", "data.code")
+_CHILDREN = ("children", "content", "blocks", "root", "json", "document", "data.items", "items", "body")
+_TEXT = ("text", "value", "html", "code", "data.text", "data.code", "paragraphs")
 _KIND = ("nodeType", "tag", "style", "type", "_type")
 # Names for kinds of node in Contentful, Sanity, ProseMirror, Lexical, Slate and Editor.js, without punctuation.
 _TAGS = {
@@ -19,8 +19,15 @@ _TAGS = {
     **dict.fromkeys(["unorderedlist", "bulletlist", "bulletedlist", "list"], "ul"),
     **dict.fromkeys(["orderedlist", "numberedlist"], "ol"),
     **dict.fromkeys(["link", "hyperlink"], "a"),
-    "listitem": "li", "quote": "blockquote", "codeblock": "pre", "hardbreak": "br", "linebreak": "br",
-    "tablerow": "tr", "tablecell": "td", "tableheadercell": "th", "tableheader": "th",
+    "listitem": "li",
+    "quote": "blockquote",
+    "codeblock": "pre",
+    "hardbreak": "br",
+    "linebreak": "br",
+    "tablerow": "tr",
+    "tablecell": "td",
+    "tableheadercell": "th",
+    "tableheader": "th",
 }
 _HTML_TAG = re.compile(
     r"h[1-6]|p|a|ul|ol|li|pre|code|blockquote|table|t[rdh]|br|em|strong|div|section|nav|footer|script|style"
@@ -30,9 +37,13 @@ _DEEPEST = 40
 
 def as_html(body: Any) -> str:
     """`body` is HTML, Markdown, plain text, a list of paragraphs, or a tree of nodes."""
-    if isinstance(body, list) and all(isinstance(part, str) for part in body):
-        body = "\n\n".join(body)
-    return _text_as_html(body) if isinstance(body, str) else _tree_as_html(body, 0, set())
+    if _is_text(body):
+        return _text_as_html(body if isinstance(body, str) else "\n\n".join(body))
+    return _tree_as_html(body, 0, set())
+
+
+def _is_text(body: Any) -> bool:
+    return isinstance(body, str) or (isinstance(body, list) and all(isinstance(part, str) for part in body))
 
 
 def _text_as_html(text: str) -> str:
@@ -70,10 +81,12 @@ def _tree_as_html(node: Any, depth: int, seen: set[int]) -> str:
         and _BLOCK_TAG.search(content)
     ):
         return content
-    if tag in ("ul", "ol") and isinstance(content, list) and all(isinstance(item, str) for item in content):
+    if tag in ("ul", "ol") and isinstance(content, list) and _is_text(content):
         inner = "".join(f"<li>{html.escape(item)}</li>" for item in content)
     else:
         inner = _tree_as_html(content, depth + 1, seen)
+    if not tag and isinstance(heading := dig(node, "heading", "title"), str):
+        return f"<h2>{html.escape(heading)}</h2>{as_html(content) if _is_text(content) else inner}"
     if not tag:  # a run of text inside a block, or a block of an unknown kind
         return inner if depth > 1 else f"<div>{inner}</div>"
     link = dig(node, "href", "url", "data.uri") if tag == "a" else None

@@ -25,13 +25,16 @@ _DEMAND = re.compile(
     r"(?:verify(?:ing)?|confirm|prove|(?:making|(?:we need to |let's )?make) sure) (?:that )?you(?:['’]re| are) "
     r"(?:a human|human|a real person|not a (?:ro)?bot)"
     r"|are you (?:a )?(?:robot|human)\W*$|checking (?:your browser|if the site connection is secure)"
-    r"|(?:complete|solve) the (?:captcha|security check|challenge|puzzle|verification)\b.{0,20}\bto (?:continue|access|proceed)"
+    r"|(?:complete|solve) the (?:captcha|security check|challenge|puzzle|verification)"
+    r"\b.{0,20}\bto (?:continue|access|proceed)"
     r"|press (?:&|and) hold to confirm|(?:our systems|we)(?: have|['’]ve)? detected unusual (?:traffic|activity) from"
     r"|(?:完成|通[过過]|[进進]行|[输輸]入).{0,8}[验驗][证證].{0,8}[继繼][续續](?:[访訪][问問]|[浏瀏][览覽])"
     r"|(?:完成|[进進]行)(?:下方|以下)?(?:安全|人[机機])[验驗][证證]|(?:向右)?(?:拖[动動]|滑[动動]|按住).{0,6}(?:滑[块塊]|[验驗][证證])"
     r"|.{0,12}(?:[环環]境|[网網][络絡]|[访訪][问問]|[请請]求|流量).{0,6}(?:[异異]常|[频頻]繁)[，,].{0,20}[验驗][证證]"
-    r"|bestätigen sie, dass sie (?:ein mensch|kein roboter)|(?:confirme[rz]|vérifie[rz]) que vous (?:êtes (?:un )?humain|n.êtes pas un robot)"
-    r"|(?:verifi|confirm)\w+ que (?:usted |você )?(?:eres|es|é|no eres|no es|não é) (?:un |um )?(?:ser )?(?:humano|rob[oô]t?)"
+    r"|bestätigen sie, dass sie (?:ein mensch|kein roboter)"
+    r"|(?:confirme[rz]|vérifie[rz]) que vous (?:êtes (?:un )?humain|n.êtes pas un robot)"
+    r"|(?:verifi|confirm)\w+ que (?:usted |você )?"
+    r"(?:eres|es|é|no eres|no es|não é) (?:un |um )?(?:ser )?(?:humano|rob[oô]t?)"
     r"|подтвердите, что (?:вы не робот|вы человек|запросы отправляли вы)"
     r"|.{0,6}(?:ロボットでは?ない|人間である)ことを確認|(?:로봇이 아님|사람인지)을? ?확인)",
     re.IGNORECASE,
@@ -43,11 +46,12 @@ _SCRIPTS = "script:not([type*=json]), noscript"
 _MEDIA = "img[alt]:not([alt=''], [alt*=load i], [alt*=logo i]), video, audio, iframe, embed, object"
 # Where frameworks put the page.
 _MOUNT = (
-    "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #q-app, #react-root, #app-root, #react-app, #vue-app, [data-reactroot], [ng-view],"
-    "[ui-view], app-root, router-view, main, [role=main], #main, #content"
+    "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #q-app, #react-root, #app-root, #react-app, #vue-app,"
+    "[data-reactroot], [ng-view], [ui-view], app-root, router-view, main, [role=main], #main, #content"
 )
 _WAITING = re.compile(
-    r"(?:\W|(?:loading|please wait|one moment)(?:[ \w]{0,30}(?:\.\.\.|…))?|(?:页面|数据)?(?:正在)?(?:努力)?加载中?|请稍[候等后]"
+    r"(?:\W|(?:loading|please wait|one moment)(?:[ \w]{0,30}(?:\.\.\.|…))?"
+    r"|(?:页面|数据)?(?:正在)?(?:努力)?加载中?|请稍[候等后]"
     r"|載入中|読み込み中|wird geladen|chargement|cargando|загрузка)*+",
     re.IGNORECASE,
 )
