@@ -106,10 +106,8 @@ async def measure(crawler, site, start, seconds=None):
     row = json.loads(output.splitlines()[-1]) if process.returncode == 0 else None
     pages, took = (row["pages"], row["ended"] - site.first) if row else (len(site.sent), took)
     cost = f"{1000 * row['cpu'] / pages:.1f} | {row['megabytes']:.0f}" if row else "- | -"
-    print(
-        f"| {crawler.__name__} | {pages}{'' if row else ' when stopped'} | {took:.1f} | {pages / took:.1f} | {site.most} | {cost} |",
-        flush=True,
-    )
+    count = pages if row else f"{pages} when stopped"
+    print(f"| {crawler.__name__} | {count} | {took:.1f} | {pages / took:.1f} | {site.most} | {cost} |", flush=True)
     return None
 
 
