@@ -30,7 +30,7 @@ class Site:
         self.started = asyncio.Event()
 
     async def serve(self, reader, writer):
-        with contextlib.suppress(asyncio.IncompleteReadError, ConnectionError), contextlib.closing(writer):
+        with contextlib.suppress(EOFError, ConnectionError, asyncio.CancelledError), contextlib.closing(writer):
             await asyncio.sleep(self.round_trip)
             while True:
                 path = (await reader.readuntil(b"\r\n\r\n")).split()[1].decode()

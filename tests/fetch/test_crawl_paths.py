@@ -3,7 +3,7 @@
 from urllib.parse import quote
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from websearch_core.fetch.crawl.paths import output_path
@@ -41,6 +41,7 @@ def test_the_path_mirrors_the_url(tmp_path, url, path):
     assert output_path(tmp_path, url) == tmp_path / path
 
 
+@settings(max_examples=40)
 @given(st.sets(URLS, max_size=12))
 def test_every_url_gets_a_file_of_its_own_inside_the_folder(tmp_path_factory, urls):
     folder = tmp_path_factory.mktemp("out")

@@ -1,6 +1,8 @@
 """What `fetch` gives, and how it fails."""
 
+import copy
 import json
+import pickle
 import re
 import time
 
@@ -186,3 +188,12 @@ def test_offsets_in_included_content_hold_for_fetch(serve):
         r"\[start=(\d+)\]\n(.{20})", web.search("kettle", include_content=True)[0].content
     ).groups()
     assert pages.fetch(site.url, start=start).content.startswith(opening)
+
+
+def test_a_client_can_be_copied_and_pickled(serve):
+    server = serve(lambda request: text(request.headers["x-who"]))
+    pages = local(headers={"127.0.0.1": {"X-Who": "ann"}}, fallbacks="tavily")
+    pages.fetch(server.url)
+    assert [twin.fetch(server.url).content for twin in (copy.deepcopy(pages), pickle.loads(pickle.dumps(pages)))] == [
+        "ann"
+    ] * 2

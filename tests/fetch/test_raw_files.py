@@ -1,7 +1,7 @@
 """GitHub and GitLab `blob` addresses."""
 
 import pytest
-from fetching import failure, html, local, paths, site, text
+from fetching import failure, html, local, paths, redirect, site, text
 
 CODE = "".join(f"line_{n} = {n}\n" for n in range(1, 40))
 
@@ -51,3 +51,8 @@ def test_with_no_raw_file_the_page_itself_is_read(forge):
 def test_other_sites_blob_paths_are_left_alone(forge):
     local().fetch(f"{forge.url}/o/r/blob/main/src")
     assert paths(forge) == ["/o/r/blob/main/src"]
+
+
+def test_a_sign_in_page_is_not_passed_off_as_the_file(serve):
+    server = serve(lambda request: html("Sign in") if request.path == "/users/sign_in" else redirect("/users/sign_in"))
+    assert local().fetch(f"{server.url}/o/r/-/blob/main/a.py").url == f"{server.url}/users/sign_in"

@@ -60,9 +60,9 @@ def test_a_key_with_a_scheme_is_for_that_scheme_alone(serve, tls):
 
 
 def test_a_hosts_cookie_joins_those_that_it_sets(serve):
-    wiki = serve(redirect("/next", **{"set-cookie": "b=2"}), text("end"))
+    wiki = serve(redirect("/next", **{"set-cookie": "b=ü"}), text("end"))
     local(headers={"wiki.example": {"Cookie": "a=1"}}).fetch(f"http://wiki.example:{wiki.port}/")
-    assert wiki.requests[1].headers["cookie"] == "a=1; b=2"
+    assert wiki.requests[1].headers["cookie"] == "a=1; b=ü"
 
 
 def test_headers_reach_no_hosted_reader(serve):

@@ -22,7 +22,6 @@ from .pipeline import Pipeline
 from .policy import Policy
 from .readers import UrlFetcher
 from .sender import Sender
-from .single import fetch_one
 from .stream import Crawl, PageStream
 from .url_globs import UrlGlobs
 from .urls import split_url
@@ -72,7 +71,8 @@ class WebFetch:
             timeout: The default for each page.
             on_event: Hears the events of every call.
         """
-        options = validate(ClientOptions, given({"render": render, "max_bytes": max_bytes}))
+        values = given({"render": render or None, "max_bytes": max_bytes})
+        options = validate(ClientOptions, values) if values else ClientOptions.model_construct()
         if not (reranker is None or callable(reranker)):
             raise TypeError("reranker takes a function from a query and passages to their scores")
         if fetchers is None:
@@ -205,6 +205,8 @@ class WebFetch:
 
     def _job(self, url: str, values: dict[str, Any], call_id: str | None) -> loop.Job[Page]:
         """Check the arguments now, and return the work for the loop."""
+        from .single import fetch_one
+
         try:
             options = validate(FetchOptions, {**self._defaults, **given(values)})
         except ValueError as error:

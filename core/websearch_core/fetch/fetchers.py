@@ -15,7 +15,7 @@ from .hosted import HostedReader
 from .page import Page
 from .readers import Declined, Loaded, UrlFetcher
 from .sender import Sender
-from .urls import parse_url, shown
+from .urls import parse_url, shown, without_fragment
 
 
 @dataclass
@@ -37,7 +37,7 @@ class FetcherReader:
         return not (self.hosted and earlier_failure is None and self.sender.headers.for_url(url))
 
     async def read(self, url: httpx.URL, context: PageContext) -> Loaded:
-        url = url.copy_with(fragment=None)
+        url = without_fragment(url)
         await self.sender.policy.check_for_others(url, context)
         if self.hosted and self.hosted.at_vendor and await self.sender.policy.is_internal(url, context):
             raise Declined  # a vendor could not reach it, and should not learn of it

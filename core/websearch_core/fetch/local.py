@@ -12,7 +12,7 @@ from .context import PageContext
 from .download import Visit
 from .readers import LOCAL, Declined, Loaded, Shell, Skipped, as_fetch_error, to_document
 from .sender import Sender
-from .urls import host_name, join_url, shown
+from .urls import host_name, join_url, shown, without_fragment
 
 _GITHUB_BLOB = re.compile(rb"(/[^/]+/[^/]+)/blob(/[^/]+/.*[^/])")
 _GITLAB_BLOB = re.compile(rb"((?:/[^/]+){2,}?)/-/blob(/[^/]+/.*[^/])")
@@ -31,7 +31,7 @@ class LocalReader:
 
     async def read(self, url: httpx.URL, context: PageContext, optional: bool = False) -> Loaded:
         visit = Visit(self.sender, context, self.max_bytes)
-        page = await self._get(visit, url.copy_with(fragment=None), context, optional)
+        page = await self._get(visit, without_fragment(url), context, optional)
         while page.document.refresh:
             target = join_url(visit.hops[-1], page.document.refresh)
             if visit.hops.count(target) > 1:  # once more is enough for a page that only wants its cookie back

@@ -17,6 +17,8 @@ from .url_globs import split_globs
 class ClientOptions(BaseModel):
     """Those arguments of `WebFetch` that are plain values."""
 
+    model_config = ConfigDict(defer_build=True)
+
     render: Annotated[Flag | Path, Field(union_mode="left_to_right")] = False
     max_bytes: Annotated[Whole, Field(gt=0)] = MAX_BYTES
 
@@ -59,7 +61,7 @@ class FetchOptions(BaseModel):
 class BatchOptions(BaseModel):
     """The arguments of `fetch_many`."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     concurrency: Annotated[Whole, Field(gt=0, le=64)] = 4
     whole_page: Flag = False

@@ -4,6 +4,7 @@ import functools
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import httpx
 
@@ -23,13 +24,14 @@ from ..store import Store
 from ..store.names import digest
 from ..text.clean import one_line, shorten
 from ..version import __version__
-from .cache import PageCache
 from .context import NO_GATE, PageContext
 from .fetchers import FetcherReader
-from .local import LocalReader, RawFileReader
 from .readers import LOCAL, Loaded, Reader, UrlFetcher, as_fetch_error, read_in_turn
 from .sender import Sender
 from .urls import with_route
+
+if TYPE_CHECKING:
+    from .cache import PageCache
 
 
 class Pipeline:
@@ -51,16 +53,23 @@ class Pipeline:
         self.reranker, self.renders = reranker, bool(render)
         self.has_credentials = sender.headers.has_host_headers
         first, last = ([FetcherReader(fetcher, sender) for fetcher in group] for group in (fetchers, fallbacks))
-        local = LocalReader(sender, max_bytes)
-        self.readers: list[Reader] = [*first, RawFileReader(local), local, *_browser(render, sender), *last]
+        self._first, self._last, self._max_bytes = first, [*_browser(render, sender), *last], max_bytes
         #: Everything that can change what is read. It may hold secrets.
         self.identity: list[object] = [repr(self.policy), self.headers.identity, self.renders, max_bytes]
         self.identity += [[reader.identity for reader in group] for group in (first, last)]
         self._key_functions = [key for r in (*first, *last) if r.hosted for key in r.hosted.keys if callable(key)]
         self._keeps_pages = cache_seconds > 0
         self._namespace = digest(__version__, self.identity, cache_seconds)
-        self._cache = loop.LoopLocal(functools.partial(PageCache, cache_seconds, store))
+        self._cache = loop.LoopLocal(functools.partial(_new_cache, cache_seconds, store))
         self._flights = loop.LoopLocal(SingleFlight[Loaded])
+
+    @functools.cached_property
+    def readers(self) -> list[Reader]:
+        """In the order in which they are asked."""
+        from .local import LocalReader, RawFileReader  # every search has a pipeline, and few read a page
+
+        local = LocalReader(self.sender, self._max_bytes)
+        return [*self._first, RawFileReader(local), local, *self._last]
 
     def address(self, url: httpx.URL, fragment: str) -> httpx.URL:
         """What to load for a URL and its fragment. Only to the browser can a fragment name another page."""
@@ -110,8 +119,14 @@ class Pipeline:
         page = await read_in_turn(self.readers, url, context)
         if page.reader != LOCAL and (self.has_credentials or self.headers.has_credentials(url)):
             page = replace(page, private=True)  # only the local reader knows every request that went into a page
-        with secrets.using(*self.headers.secrets):
-            return await off_loop(_masked, page)
+        with secrets.using(*self.headers.secrets), context.queued() as on_start:
+            return await off_loop(_masked, page, on_start=on_start)
+
+
+def _new_cache(seconds: float, store: str | Store | None) -> "PageCache":
+    from .cache import PageCache
+
+    return PageCache(seconds, store)
 
 
 def _browser(render: bool | str | os.PathLike[str], sender: Sender) -> list[Reader]:

@@ -15,7 +15,7 @@ from .context import PageContext
 from .page import Page
 
 log = logging.getLogger("websearch_core")
-LOCAL = "local"
+LOCAL, BROWSER = "local", "browser"
 _REASONS: dict[str, Reason] = {"too_large": "too_large", "encoding": "unreadable"}
 
 
@@ -31,7 +31,7 @@ class Loaded:
     cached: bool = False
 
     def noting(self, *notes: str) -> Self:
-        return replace(self, document=replace(self.document, notes=(*notes, *self.document.notes)))
+        return replace(self, document=replace(self.document, notes=(*notes, *self.document.notes))) if notes else self
 
 
 class Reader(Protocol):
@@ -100,7 +100,7 @@ async def to_document(download: Download, context: PageContext, max_bytes: int =
 
 
 async def read_in_turn(readers: Sequence[Reader], url: httpx.URL, context: PageContext) -> Loaded:
-    """The first page that a reader gives, with a note for each failure. If none does, the local reader's error."""
+    """The first page that a reader gives, with a note for each failure. If none does, this machine's error."""
     failures: list[tuple[str, FetchError]] = []
     local_failure: FetchError | None = None
     for place, reader in enumerate(readers):
@@ -108,6 +108,8 @@ async def read_in_turn(readers: Sequence[Reader], url: httpx.URL, context: PageC
             continue
         if failures:
             context.emit(events.fallback(url, reader.name, failures[-1][0], failures[-1][1].reason))
+        if reader.name == BROWSER:  # that the page needs a browser is then no failure
+            failures = [failed for failed in failures if failed[1] is not local_failure]
         others_wait = any(later.accepts(url, local_failure or timed_out()) for later in readers[place + 1 :])
         deadline = context.deadline - context.time_left / 2 if others_wait else context.deadline
         try:
@@ -117,15 +119,14 @@ async def read_in_turn(readers: Sequence[Reader], url: httpx.URL, context: PageC
         except (FetchError, NetError, TimeoutError) as error:
             failure = as_fetch_error(error, url)
         else:
-            # A shell that the browser has filled is no fault, and its advice to use one would only confuse.
-            return page.noting(*(_note(*failed) for failed in failures if not isinstance(failed[1], Shell)))
+            return page.noting(*(_note(*failed) for failed in failures))
         if failure.reason == "refused":
             raise _with_notes(failure, failures)
         failures.append((reader.name, failure))
-        if reader.name == LOCAL:
+        if isinstance(failure, Shell):
+            context = replace(context, shell=failure.download, shell_cookies=failure.cookies)
+        if reader.name in (LOCAL, BROWSER):
             local_failure = failure
-            if isinstance(failure, Shell):
-                context = replace(context, shell=failure.download, shell_cookies=failure.cookies)
         else:
             log.info("%s", _note(reader.name, failure))
     raise _with_notes(local_failure or failures[-1][1], failures)

@@ -11,6 +11,7 @@ from ..net import body, secrets
 from ..runtime.context import CallContext
 from .headers import SiteHeaders
 from .policy import Policy
+from .urls import without_fragment
 
 
 @dataclass(frozen=True)
@@ -36,13 +37,15 @@ class Sender:
         extensions: Mapping[str, Any] | None = None,
     ) -> AsyncIterator[httpx.Response]:
         """Yield the unread response. `earlier` are the hops that led here; `Transport` lists the `extensions`."""
-        url = url.copy_with(userinfo=b"", fragment=None)
+        url = without_fragment(url.copy_with(userinfo=b"") if url.userinfo else url)
         await self.policy.admit(url, context)
         request = httpx.Request(method, url, headers=headers, content=content, extensions=extensions)
         request.headers.update({"User-Agent": self.user_agent, "Accept-Encoding": body.ACCEPT_ENCODING})
-        own = self.headers.for_url(url, earlier)
-        if "cookie" in own and "cookie" in request.headers:
-            own["cookie"] += f"; {request.headers['cookie']}"
+        own = {name.encode(): value.encode() for name, value in self.headers.for_url(url, earlier).items()}
+        if b"cookie" in own:  # as bytes, since the site's own cookies need not be ASCII
+            own[b"cookie"] += b"".join(
+                b"; " + value for name, value in request.headers.raw if name.lower() == b"cookie"
+            )
         request.headers.update(own)
         with secrets.using(*self.headers.secrets):
             async with context.transport.stream(request, self.policy.guard) as response:

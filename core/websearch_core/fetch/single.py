@@ -11,7 +11,7 @@ from .context import PageContext
 from .options import FetchOptions
 from .page import Page
 from .pipeline import Pipeline
-from .readers import Loaded
+from .readers import BROWSER, Loaded
 from .urls import split_url
 from .view import linked_url, view
 
@@ -53,4 +53,4 @@ async def _load(pipeline: Pipeline, url: httpx.URL, fragment: str, context: Page
     """The page, and the fragment that is still to be found in it. The browser takes a route as part of the address."""
     routed = pipeline.address(url, fragment)
     loaded = await pipeline.get(routed, context)
-    return loaded, "" if routed.fragment and loaded.reader == "browser" else fragment
+    return loaded, "" if routed.fragment and loaded.reader == BROWSER else fragment

@@ -79,6 +79,8 @@ class PageStream:
         if not self._one_caller.locked():
             self._source.stop()
 
+    __del__ = close
+
     async def aclose(self) -> None:
         self.close()
 

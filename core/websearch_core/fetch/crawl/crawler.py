@@ -19,7 +19,7 @@ from ..urls import shown
 from ..window import Window
 from .duplicates import Duplicates
 from .frontier import MAX_SITEMAPS, Frontier, Limit, PageJob, SitemapJob
-from .scope import address_of
+from .scope import Address, address_of
 from .site import FoundPage, FoundSitemap, Site
 
 log = logging.getLogger("websearch_core")
@@ -119,7 +119,7 @@ class Crawler:
         if isinstance(outcome, FoundPage):
             self._frontier.mark_read(outcome.address)
             self._frontier.add_pages(outcome.links, job.depth + 1)
-            if not (outcome.is_alias and job.depth):
+            if not (job.depth and self._is_to_come(outcome.canonical)):
                 return outcome
             self._aliases.append(outcome)
         elif isinstance(outcome, FetchError):
@@ -128,6 +128,9 @@ class Crawler:
         else:
             self.skipped[job.address.url] = str(outcome)
         return None
+
+    def _is_to_come(self, address: Address | None) -> bool:
+        return address is not None and self._frontier.knows(address) and not self._duplicates.has(address.key)
 
     def _take_in_sitemap(self, job: SitemapJob, outcome: _Outcome) -> None:
         if isinstance(outcome, FoundSitemap):

@@ -47,6 +47,9 @@ class Frontier:
                 self._seen.add(address.key)
                 self.pages.append(PageJob(address, depth))
 
+    def knows(self, address: Address) -> bool:
+        return address.key in self._seen
+
     def mark_read(self, address: Address) -> None:
         """For where a redirect led."""
         self._seen.add(address.key)

@@ -60,7 +60,8 @@ class Scope:
         """`landed` is where the start's redirects led, and `links` are its links. With `routes`, `#/a` is a page."""
         self.site, self._include, self._exclude, self._routes = landed, include, exclude, routes
         asked_folder = asked.path.rstrip("/") + "/"
-        self.folder = asked_folder if landed.path.startswith(asked_folder) else _folder(landed, links)
+        stayed = same_site(asked, landed) and landed.path.startswith(asked_folder)
+        self.folder = asked_folder if stayed else _folder(landed, links)
         self._address = functools.lru_cache(8192)(self._find_address)  # menus repeat on every page
 
     def addresses(self, links: Iterable[str]) -> list[Address]:

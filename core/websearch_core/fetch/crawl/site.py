@@ -36,8 +36,8 @@ class FoundPage(NamedTuple):
     #: The names of its own address and of its canonical one.
     names: list[int]
     fingerprint: Fingerprint
-    #: Whether it gives another page of the crawl as its canonical address.
-    is_alias: bool
+    #: Its canonical address, if that is another one within the crawl.
+    canonical: Address | None
 
 
 class FoundSitemap(NamedTuple):
@@ -67,7 +67,8 @@ class Site:
         return await off_loop(self._examine, loaded)
 
     async def read_page(self, address: Address) -> FoundPage:
-        loaded = await self._pipeline.get(self._signed_in(address.url), self._context(self._scope.contains))
+        url = self._signed_in(httpx.URL(address.url))
+        loaded = await self._pipeline.get(url, self._context(self._scope.contains))
         return await off_loop(self._examine, loaded)
 
     def first_sitemaps(self) -> list[SitemapJob]:
@@ -79,7 +80,8 @@ class Site:
         return [*self._sitemap_jobs(named), *(SitemapJob(shown(url), guessed=True) for url in guesses)]
 
     async def read_sitemap(self, link: str) -> FoundSitemap:
-        url, context = self._signed_in(link), self._context(lambda hop: same_site(hop, self._scope.site))
+        url = self._signed_in(parse_url(link))
+        context = self._context(lambda hop: same_site(hop, self._scope.site))
         try:
             download = await Visit(self._pipeline.sender, context, sitemaps.MAX_BYTES, sitemaps.MAX_BYTES).get(url)
         except (NetError, TimeoutError) as error:
@@ -93,19 +95,18 @@ class Site:
     def _context(self, in_scope: Callable[[httpx.URL], bool]) -> PageContext:
         return replace(self._batch.page_context(CrawlGate(self._batch.gate, self._robots, in_scope)), crawling=True)
 
-    def _signed_in(self, link: str) -> httpx.URL:
+    def _signed_in(self, url: httpx.URL) -> httpx.URL:
         """With the start's credentials, on the start's origin."""
-        url = httpx.URL(link) if "#" in link else parse_url(link)
         at_home = self._start.userinfo and origin(url) == origin(self._start)
         return url.copy_with(userinfo=self._start.userinfo) if at_home else url
 
     def _examine(self, loaded: Loaded) -> FoundPage:
         document, address = loaded.document, address_of(httpx.URL(loaded.url))
         names = [*dict.fromkeys(map(page_name, filter(None, [loaded.url, document.canonical])))]
-        is_alias = len(names) > 1 and bool(self._scope.addresses([document.canonical]))
+        canonical = next(iter(self._scope.addresses([document.canonical])), None) if len(names) > 1 else None
         page = whole(document, url=loaded.url, reader=loaded.reader)
         links = self._scope.addresses(_links(loaded))
-        return FoundPage(page, address, links, names, Fingerprint.of(document), is_alias)
+        return FoundPage(page, address, links, names, Fingerprint.of(document), canonical)
 
 
 def _links(loaded: Loaded) -> list[str]:
