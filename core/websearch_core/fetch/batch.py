@@ -34,7 +34,7 @@ class Batch:
     def __init__(self, options: BatchOptions, failures: dict[str, FetchError]) -> None:
         self._options, self._failures = options, failures
         self.context = CallContext.start(options.timeout, None, lambda _: None)
-        self.gate = PoliteGate(options.concurrency, self.context)
+        self.gate = PoliteGate(options.concurrency, self.context.clock)
 
     def page_context(self, gate: Gate | None = None) -> PageContext:
         clock = Stopwatch(self.context.clock)

@@ -9,7 +9,7 @@ import httpx
 
 from ..errors import FetchError
 from ..net.routes import Origin, origin
-from ..runtime.context import CallContext
+from ..runtime.context import Clock
 from .context import Gate, PageContext
 
 #: Pages of a host that asks for a longer wait fail at once, with no request.
@@ -35,8 +35,8 @@ class PoliteGate(Gate):
 
     attempts = 5
 
-    def __init__(self, concurrency: int, context: CallContext) -> None:
-        self._clock, self._live = context.clock, context.settings.live
+    def __init__(self, concurrency: int, clock: Clock) -> None:
+        self._clock = clock
         self._hosts: defaultdict[Origin, _Host] = defaultdict(lambda: _Host(concurrency))
 
     def set_crawl_delay(self, url: httpx.URL, seconds: float) -> None:
@@ -63,8 +63,7 @@ class PoliteGate(Gate):
                 if (wait := until - self._clock.now()) > MAX_WAIT:
                     message = "The page was not requested, since the site asks for a long wait between requests."
                     raise FetchError(message, "status", retryable=True)
-                if self._live or until == host.paused_until:  # a replay presses no site, and needs no spacing
-                    await self._clock.sleep(max(wait, 0))
+                await self._clock.sleep(max(wait, 0))
                 waited_until = until
             host.next_at = self._clock.now() + max(host.crawl_delay, host.spacing)
 
