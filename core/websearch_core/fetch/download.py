@@ -13,7 +13,7 @@ from ..net.backlog import Reservation
 from ..net.errors import NetError
 from ..net.routes import Origin, origin
 from . import events
-from .context import PageContext
+from .context import NO_GATE, PageContext
 from .sender import Sender
 from .statuses import Busy, check_status
 from .urls import redirect_target, shown
@@ -97,6 +97,7 @@ class Visit:
             headers.update([(b"Cookie", b"; ".join(cookie.partition(b";")[0].strip() for cookie in jar.values()))])
         with self._context.queued() as on_start:
             extensions: dict[str, object] = {"on_start": on_start, "optional": optional}
+            extensions["unhurried"] = self._context.gate is not NO_GATE
             extensions |= {"cache": self._context.cache} if self._context.cache else {}
             async with self._sender.open("GET", url, self._context, headers, None, self.hops, extensions) as response:
                 on_start()

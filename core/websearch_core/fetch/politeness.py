@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import functools
 from collections import defaultdict
 from collections.abc import AsyncIterator
 
@@ -50,20 +51,22 @@ class PoliteGate(Gate):
         host = self._hosts[origin(url)]
         with context.queued() as on_start:
             async with host.slots:
-                await self._take_turn(host)
+                await self._take_turn(host, url, context)
                 on_start()
                 yield
         if self._clock.now() >= host.paused_until:
             host.pauses_in_a_row, host.spacing = 0, host.spacing * _RECOVERY
 
-    async def _take_turn(self, host: _Host) -> None:
+    async def _take_turn(self, host: _Host, url: httpx.URL, context: PageContext) -> None:
         async with host.turn:
             waited_until = self._clock.now()
             while (until := max(host.next_at, host.paused_until)) > waited_until:  # a 429 may come in meanwhile
                 if (wait := until - self._clock.now()) > MAX_WAIT:
                     message = "The page was not requested, since the site asks for a long wait between requests."
                     raise FetchError(message, "status", retryable=True)
-                await self._clock.sleep(max(wait, 0))
+                sleep = functools.partial(self._clock.sleep, max(wait, 0))
+                # The end of a pause decides how the next 429 is counted. Mere spacing matters only to a real site.
+                await (sleep() if until == host.paused_until else context.transport.hold(f"site {url.host}", sleep))
                 waited_until = until
             host.next_at = self._clock.now() + max(host.crawl_delay, host.spacing)
 

@@ -36,6 +36,7 @@ class Transport(Protocol):
     - `optional`: the caller has an answer without this request, so it may be declined with `NetError("declined")`.
     - `on_start`: a function to call when the request has left our own queues.
     - `cache`: stands for the cache in which the caller would keep this page, if it has one.
+    - `unhurried`: the caller does the same however long the answer takes, as a loader or a crawl does.
     """
 
     def stream(self, request: httpx.Request, guard: Guard | None = None) -> AbstractAsyncContextManager[httpx.Response]:
