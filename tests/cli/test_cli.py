@@ -1,27 +1,24 @@
+"""`websearch search`, `fetch`, `engines` and `demo`."""
+
 import json
 import os
 import subprocess
 import sys
 
 import pytest
-from typer.testing import CliRunner
+from command import websearch
 
 from programs import free_port
-from replies import KEY, answer, status
-from websearch_core.cli import app
+from replies import answer, status
 from websearch_core.providers import BUILT_IN
 from websearch_core.testing.loopback import Response
-
-
-def websearch(*arguments, **environment):
-    return CliRunner().invoke(app, arguments, env=environment, catch_exceptions=False)
 
 
 def test_search_prints_text_or_json(serve):
     server = serve(answer("a", "b", title="[red]Tea\x1b[2J"))
     done = websearch("search", "green", "tea", "-n", "1", "--time-range", "Week", SEARXNG_URL=server.url)
     assert (done.exit_code, done.stderr) == (0, "")
-    assert "[1] [red]Tea[2J\n" in done.stdout
+    assert "] [red]Tea[2J\n" in done.stdout
     assert (server.requests[0].query["q"], server.requests[0].query["time_range"]) == ("green tea", "week")
     assert json.loads(websearch("search", "绿茶", "--json", SEARXNG_URL=server.url).stdout)["query"] == "绿茶"
 
@@ -52,7 +49,7 @@ def test_with_no_network_the_search_mentions_the_demo():
 
 def test_the_demo_shows_a_fallback_whatever_the_environment():
     done = websearch("demo", HTTP_PROXY="http://127.0.0.1:9", WEBSEARCH_ENGINE="brave", WEBSEARCH_KEYLESS="1")
-    for text in ("sandbox_a: rate_limited; trying Sandbox", "[1] How to brew green tea", "[1] 绿茶怎么泡"):
+    for text in ("sandbox_a: rate_limited; trying Sandbox", "] How to brew green tea", "] 绿茶怎么泡"):
         assert text in done.stdout
 
 
@@ -74,42 +71,6 @@ def test_engines():
     assert ["tavily", "out", "set TAVILY_API_KEY"] in lines
 
 
-def test_doctor_shows_the_chains_and_spots_misspelt_variables():
-    typos = {
-        "TAVILY_APIKEY": KEY,
-        "searxng_url": "x",
-        "WEBSEARCH_PRIORTY": "x",
-        "WEBSEARCH_COLOUR": "x",
-        "SERPAPI_API_KEY": "x",
-        "GROQ_API_KEY": "x",
-    }
-    done = websearch("doctor", BRAVE_API_KEY=KEY, BOCHA_API_KEY=KEY, **typos)
-    assert "English query: brave → bocha\nChain for a Chinese query: bocha → brave" in done.stdout
-    assert done.stdout.partition("Problems:\n")[2].splitlines() == [
-        "- TAVILY_APIKEY is not read. Did you mean TAVILY_API_KEY?",
-        "- WEBSEARCH_COLOUR is not read: there is no such setting.",
-        "- WEBSEARCH_PRIORTY is not read. Did you mean WEBSEARCH_PRIORITY?",
-        "- searxng_url is not read. Did you mean SEARXNG_URL?",
-    ]
-    assert (done.exit_code, websearch("doctor").exit_code) == (1, 0)
-
-
-def test_doctor_live_asks_each_engine_once_and_shows_no_secret(serve):
-    down, up = serve(Response({"detail": KEY}, 503)), serve(answer("a"))
-    done = websearch(
-        "doctor",
-        "--live",
-        TAVILY_API_KEY=KEY,
-        WEBSEARCH_TAVILY_URL=down.url,
-        SEARXNG_URL=up.url.replace("//", "//me:hunter2@"),
-    )
-    assert (done.exit_code, len(down.requests), len(up.requests)) == (1, 1, 1)
-    assert "tavily (unavailable): HTTP 503: the service has a fault; try again later" in done.stdout
-    assert "searxng        ok" in done.stdout
-    assert KEY not in done.stdout
-    assert "hunter2" not in done.stdout
-
-
 @pytest.mark.skipif(sys.platform == "win32", reason="no pty")
 def test_progress_shows_on_a_terminal_and_logging_shows_the_chain(serve):
     environment = os.environ | {"SEARXNG_URL": serve(answer("a")).url, "TERM": "xterm"}
@@ -122,12 +83,3 @@ def test_progress_shows_on_a_terminal_and_logging_shows_the_chain(serve):
     piped = subprocess.run([*command, "-v"], env=environment, capture_output=True, text=True)
     assert piped.stderr.startswith("searxng (ok), in ")
     assert "\x1b" not in piped.stdout + piped.stderr
-
-
-def test_doctor_finds_broken_settings():
-    store = f"redis://:hunter2@127.0.0.1:{free_port()}"
-    done = websearch("doctor", WEBSEARCH_STORE=store, WEBSEARCH_ENGINE="brave", SSL_CERT_FILE="missing.pem")
-    problems = done.stdout.partition("Problems:")[2]
-    assert all(name in problems for name in ("WEBSEARCH_STORE", "BRAVE_API_KEY", "SSL_CERT_FILE"))
-    assert "hunter2" not in done.output
-    assert "WEBSEARCH_KEYLESS" in websearch("doctor", WEBSEARCH_KEYLESS="nope").stdout.partition("Problems:")[2]

@@ -4,6 +4,7 @@ import asyncio
 import json
 from xml.etree import ElementTree
 
+import pytest
 from asking import answering, client, every_engine, start, urls, with_spare
 from bs4 import BeautifulSoup
 from standins.result_pages import mobile_block
@@ -79,9 +80,10 @@ def test_a_bare_ampersand_in_a_link_is_not_read_as_an_entity(serve):
     assert urls(baidu_results(serve, f'<div class="c-result" tpl="www_index" mu="{url}"><h3>茶</h3></div>')) == [url]
 
 
-def test_a_page_with_far_too_many_tags_is_refused(serve):
-    attempt = with_spare(answering(serve, "duckduckgo", "<div>" * 500_000)).attempts[0]
-    assert (attempt.outcome, "50,000 tags" in attempt.detail) == ("bad_reply", True)
+@pytest.mark.parametrize(("tags", "limit"), [(500_000, "50,000 tags"), (1000, "200 deep")])
+def test_a_page_that_would_be_costly_to_read_is_refused(serve, tags, limit):
+    attempt = with_spare(answering(serve, "duckduckgo", "<div>" * tags)).attempts[0]
+    assert (attempt.outcome, limit in attempt.detail) == ("bad_reply", True)
 
 
 def test_an_engines_author_gets_a_beautiful_soup(serve):

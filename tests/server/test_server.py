@@ -1,51 +1,19 @@
-"""`websearch serve` and `websearch mcp`, as real processes, with the real MCP client."""
+"""The HTTP routes of `websearch serve`, as a real process."""
 
-import contextlib
-import os
+import json
 import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
-import httpx
 import pytest
-from mcp import Client, StdioServerParameters
+from serving import COMMAND, FETCH, SEARCH, serving, stand_in
 
-from programs import free_port, running, wait_until
-from replies import KEY, answer, status
-from websearch_core.testing.loopback import LoopbackServer, Response
-
-SEARCH, FETCH = "/tools/web/websearch/search", "/tools/web/fetch/fetch_content"
-COMMAND = [sys.executable, "-m", "websearch_core"]
+from programs import wait_until
 
 
 @pytest.fixture(scope="module")
 def engine():
-    """Brave always refuses the query, and Tavily does what the query says."""
-
-    def respond(request):
-        if request.path == "/page":
-            return Response("Hello", headers={"content-type": "text/plain"})
-        query = request.json["query"] if request.body else "400"
-        if query == "silent":
-            server.closed.wait()
-        return status(int(query), retry_after=99) if query.isdigit() else answer("a", "b", "c")
-
-    with LoopbackServer(respond) as server:
-        server.environment = {"PATH": os.environ["PATH"], "WEBSEARCH_PRIORITY": "brave,tavily"}
-        for name in ("BRAVE", "TAVILY"):
-            server.environment |= {f"{name}_API_KEY": KEY, f"WEBSEARCH_{name}_URL": server.url}
+    with stand_in() as server:
         yield server
-
-
-@contextlib.contextmanager
-def serving(engine, *options, **environment):
-    port = free_port()
-    command = [*COMMAND, "serve", "--port", port, *options]
-    with (
-        running(command, port, env=engine.environment | environment),
-        httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=30) as client,
-    ):
-        yield client
 
 
 @pytest.fixture(scope="module")
@@ -134,37 +102,6 @@ def test_another_address_needs_a_token():
     assert "WEBSEARCH_TOKEN" in done.stderr
 
 
-@pytest.mark.parametrize("mode", ["auto", "legacy"])
-@pytest.mark.parametrize("transport", ["http", "stdio"])
-async def test_mcp(http, engine, transport, mode):
-    async def progress(step, total, message):
-        steps.append(message)
-
-    async def names():
-        return [tool.name for tool in (await client.list_tools(cache_mode="bypass")).tools]
-
-    stdio = StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], "mcp"], env=engine.environment)
-    steps = []
-    async with Client(stdio if transport == "stdio" else f"{http.base_url}/mcp", mode=mode) as client:
-        assert await names() == ["web_search", "fetch_url", "discover_tools"]
-        assert all(tool.annotations.read_only_hint for tool in (await client.list_tools()).tools)
-        found = await client.call_tool("web_search", {"query": f"tea {mode}"}, progress_callback=progress)
-        assert (found.is_error, found.structured_content["provider"]) == (False, "tavily")
-        assert "[1] About a" in found.content[0].text
-        assert "brave: rejected; trying Tavily" in steps
-        refused = await client.call_tool("fetch_url", {"url": "http://127.0.0.2/"})
-        assert (refused.is_error, refused.structured_content["reason"]) == (True, "refused")
-        assert (await client.call_tool("nothing", {})).is_error
-
-        [tool] = (await client.call_tool("discover_tools", {"query": "search_depth"})).structured_content["tools"]
-        assert "advanced" in tool["input_schema"]["properties"]["search_depth"]["enum"]
-        assert ("search_tavily" in await names()) == (transport == "stdio" or mode == "legacy")
-        assert not (
-            await client.call_tool(tool["name"], {"query": f"deep {mode}", "search_depth": "Advanced"})
-        ).is_error
-        assert engine.requests[-1].json["search_depth"] == "advanced"
-
-
 def test_a_caller_cannot_unpin_the_engine(engine):
     with serving(engine, WEBSEARCH_ENGINE="brave") as http:
         for more in ({"fallback": True}, {"engine": "tavily"}):
@@ -177,3 +114,47 @@ def test_a_pinned_engine_without_its_key_opens_no_other(engine):
     with serving(engine, WEBSEARCH_ENGINE="serper", WEBSEARCH_SERPER_URL=engine.url) as http:
         assert http.post("/tools/discover_tools", json={}).json()["tools"] == []
         assert http.post("/tools/search_tavily", json={"query": "tea"}).status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        *((SEARCH, {"query": "tea", field: "\ud800"}) for field in ("query", "language", "since", "engine", "\udc00")),
+        (SEARCH, {"query": "tea", "include_domains": ["a\udfff.example"]}),
+        (FETCH, {"url": "http://127.0.0.1/", "find": "\ud800"}),
+        ("/tools/discover_tools", {"query": "\ud800"}),
+    ],
+)
+def test_a_lone_surrogate_is_refused_and_a_pair_is_not(http, path, body):
+    for content in (json.dumps(body), json.dumps(body, ensure_ascii=False).encode(errors="surrogatepass")):
+        response = http.post(path, content=content)
+        assert (response.status_code, "surrogate" in response.json()["error"]) == (422, True)
+    assert http.post(SEARCH, content=json.dumps({"query": "tea 🍵"})).json()["query"] == "tea 🍵"
+
+
+def test_a_caller_may_choose_dates_sizes_and_the_whole_page(http, engine):
+    found = http.post(
+        SEARCH, json={"query": "dated", "since": "2026-01-01", "until": "2026-02-01", "content_chars": 900}
+    )
+    assert (found.status_code, engine.requests[-1].json["start_date"]) == (200, "2026-01-01")
+    page = http.post(FETCH, json={"url": f"{engine.url}/article", "whole_page": True, "max_chars": 500}).json()
+    assert ("Opening hours" in page["content"], len(page["content"]) <= 500) == (True, True)
+
+
+@pytest.mark.parametrize("setting", ["contact", "user_agent", "headers", "render", "fallbacks", "max_bytes", "cache"])
+def test_the_operators_settings_are_not_a_callers(http, engine, setting):
+    response = http.post(FETCH, json={"url": f"{engine.url}/page", setting: "x"})
+    assert (response.status_code, "Unknown field" in response.json()["error"]) == (422, True)
+
+
+def test_the_operators_settings_apply(engine):
+    options = ["--allow-network", "127.0.0.1", "--contact", "ops@a.example", "--header", "127.0.0.1=X-Team: tea"]
+    options += ["--until", "2025-12-31", "--max-chars", 700, "--search-cache", 0, "--page-cache", 0]
+    with serving(engine, *options) as http:
+        before = len(engine.requests)
+        for _ in range(2):
+            http.post(SEARCH, json={"query": "tea", "engine": "tavily"})
+            page = http.post(FETCH, json={"url": f"{engine.url}/article", "max_chars": 5000}).json()
+        _, _, search, fetch = engine.requests[before:]
+    assert (search.json["end_date"], len(page["content"]) <= 700) == ("2025-12-31", True)
+    assert ("ops@a.example" in fetch.headers["User-Agent"], fetch.headers["X-Team"]) == (True, "tea")

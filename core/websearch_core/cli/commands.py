@@ -5,15 +5,30 @@ from typing import Annotated, Any
 import typer
 
 from ..errors import FetchError
-from ..fetch.client import WebFetch
-from ..search.client import WebSearch
-from ..search.layout import read_style
+from ..search.client import CACHE_SECONDS, WebSearch
+from ..search.layout import DEFAULT_STYLE, read_style
 from ..search.request import Options
 from ..search.results import SearchError
-from ..text.typed import variable
 from ..version import USER_AGENT
 from . import doctor as checks
-from .terminal import FAILED, NOTHING_FOUND, REFUSED, USAGE, leave, progress, say, say_json, show_log, usage_errors
+from .crawl import crawl
+from .options import (
+    ContentChars,
+    Json,
+    MaxChars,
+    NewFetch,
+    SearchCache,
+    Since,
+    Style,
+    Timeout,
+    Until,
+    Verbose,
+    WholePage,
+    reads_pages,
+    with_options_named,
+)
+from .serve import mcp, serve
+from .terminal import FAILED, NOTHING_FOUND, exit_code, leave, progress, say, say_json, show_log, usage_errors
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -22,17 +37,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they can show local variables, and so keys
     epilog="Exit codes: 0 done, 1 failed, 2 wrong usage or settings, 3 nothing found, 4 refused by policy.",
 )
-
-Json = Annotated[bool, typer.Option("--json", help="Print the artifact as JSON.")]
-Timeout = Annotated[float | None, typer.Option(help="Seconds for the whole call; 20 by default.")]
-Verbose = Annotated[
-    int, typer.Option("--verbose", "-v", count=True, help="Log each attempt; twice, also error replies.")
-]
-Networks = Annotated[
-    list[str] | None, typer.Option("--allow-network", help="A range that is not public but may be read.")
-]
-Allow = Annotated[list[str] | None, typer.Option("--allow", help="A glob that URLs to read must match.")]
-Deny = Annotated[list[str] | None, typer.Option("--deny", help="A glob that URLs to read must not match.")]
 
 
 @app.callback(invoke_without_command=True)
@@ -44,12 +48,16 @@ def main(version: Annotated[bool, typer.Option("--version", help="Show the versi
 
 
 @app.command()
+@reads_pages
 def search(
+    new_fetch: NewFetch,
     query: Annotated[list[str], typer.Argument(metavar="QUERY", help="What to search for.")],
     engine: Annotated[str | None, typer.Option("--engine", "-e", help="auto, all, or an engine's name.")] = None,
     fallback: Annotated[bool, typer.Option("--fallback", help="If the named engine fails, try the others.")] = False,
     max_results: Annotated[int | None, typer.Option("--max-results", "-n", help="1 to 20; 5 by default.")] = None,
     time_range: Annotated[str | None, typer.Option(help="day, week, month or year.")] = None,
+    since: Since = None,
+    until: Until = None,
     include_domains: Annotated[list[str] | None, typer.Option("--include-domain", help="Only this site.")] = None,
     exclude_domains: Annotated[list[str] | None, typer.Option("--exclude-domain", help="Not this site.")] = None,
     language: Annotated[str | None, typer.Option(help="A code such as en or zh-TW.")] = None,
@@ -57,8 +65,9 @@ def search(
     topic: Annotated[str | None, typer.Option(help="general or news.")] = None,
     safe_search: Annotated[str | None, typer.Option(help="off, moderate or strict.")] = None,
     include_content: Annotated[bool, typer.Option("--include-content", help="Add passages from each page.")] = False,
-    style: Annotated[str, typer.Option(help="numbered or kimi.")] = "numbered",
-    allow_network: Networks = None,
+    content_chars: ContentChars = None,
+    style: Style = DEFAULT_STYLE,
+    search_cache: SearchCache = CACHE_SECONDS,
     timeout: Timeout = None,
     json: Json = False,
     verbose: Verbose = 0,
@@ -69,9 +78,8 @@ def search(
     try:
         with usage_errors(), progress("Searching") as on_event:
             layout = read_style(style)
-            found = WebSearch(fetch=WebFetch(allow_networks=allow_network)).search(
-                " ".join(query), on_event=on_event, **options
-            )
+            web = WebSearch(fetch=new_fetch(), cache=search_cache)
+            found = web.search(" ".join(query), on_event=on_event, **options)
     except SearchError as error:
         if json:
             say_json(error.to_artifact())
@@ -93,31 +101,37 @@ def search(
 
 
 @app.command()
+@reads_pages
 def fetch(
+    new_fetch: NewFetch,
     url: str,
     find: Annotated[str, typer.Option(help="Only the passages that best match these words.")] = "",
     start: Annotated[int, typer.Option(help="The offset to read from.")] = 0,
-    max_chars: Annotated[int | None, typer.Option(help="20,000 by default.")] = None,
-    allow_network: Networks = None,
+    max_chars: MaxChars = None,
+    whole_page: WholePage = False,
     timeout: Timeout = None,
     json: Json = False,
 ) -> None:
-    """Read a page or a PDF as Markdown."""
+    """Read a page or a document as Markdown."""
     with usage_errors():
-        pages = WebFetch(allow_networks=allow_network)
+        pages = new_fetch()
     try:
-        with progress("Reading"):
-            page = pages.fetch(url, start, find, max_chars, timeout)
+        with progress("Reading") as on_event:
+            page = pages.fetch(url, start, find, max_chars, timeout, whole_page=whole_page, on_event=on_event)
     except FetchError as error:
         if json:
             say_json(error.to_artifact())
-        hint = " Here, that is --allow-network." if "allow_networks" in str(error) else ""
-        leave(f"Error: {error}{hint}", {"invalid": USAGE, "refused": REFUSED}.get(error.reason, FAILED))
+        leave(f"Error: {with_options_named(error)}", exit_code(error))
     if json:
         say_json(page.to_artifact())
     else:
         say(page.to_text())
-    raise typer.Exit(NOTHING_FOUND if page.find and not page.content else 0)
+    # A short page is shown whole even if nothing in it matches, with a note that says so.
+    no_match = not page.content or any(note.startswith("No passage matches") for note in page.notes)
+    raise typer.Exit(NOTHING_FOUND if page.find and no_match else 0)
+
+
+app.command()(crawl)
 
 
 @app.command()
@@ -155,33 +169,5 @@ def doctor(
     raise typer.Exit(0 if checks.report(live) else FAILED)
 
 
-@app.command()
-def serve(
-    host: Annotated[str, typer.Option(help="Any address but loopback needs WEBSEARCH_TOKEN.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
-    max_requests: Annotated[int, typer.Option(min=1, help="The most requests under way at once.")] = 256,
-    allow_network: Networks = None,
-    allow: Allow = None,
-    deny: Deny = None,
-    verbose: Verbose = 0,
-) -> None:
-    """Serve the tools over HTTP, with OpenAPI at /openapi.json and MCP at /mcp."""
-    show_log(verbose)
-    with usage_errors():
-        from ..server import serve_http
-
-        pages = WebFetch(allow_networks=allow_network, allow=allow, deny=deny)
-        try:
-            serve_http(WebSearch(), pages, host, port, variable("WEBSEARCH_TOKEN"), max_requests)
-        except SystemExit:  # uvicorn's own code for a busy port means something else here
-            raise typer.Exit(FAILED) from None
-
-
-@app.command()
-def mcp(allow_network: Networks = None, allow: Allow = None, deny: Deny = None) -> None:
-    """Serve the tools over MCP on standard input and output."""
-    with usage_errors():
-        from ..server import serve_stdio
-
-        pages = WebFetch(allow_networks=allow_network, allow=allow, deny=deny)
-        serve_stdio(WebSearch(), pages)
+app.command()(serve)
+app.command()(mcp)

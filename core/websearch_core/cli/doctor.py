@@ -8,7 +8,7 @@ import platform
 import re
 from collections.abc import Iterator
 
-from ..fetch.hosted import KimiCodeReader
+from ..fetch.hosted import READERS, KimiCodeReader
 from ..providers import Provider
 from ..runtime import loop
 from ..runtime.context import CallContext
@@ -23,19 +23,42 @@ from ..text.typed import variable
 from ..version import __version__
 from .terminal import say
 
-_SETTINGS = ("PRIORITY", "KEYLESS", "ENGINE", "MAX_RESULTS", "TIMEOUT", "STORE", "TOKEN")
+_SETTINGS = (
+    "PRIORITY",
+    "KEYLESS",
+    "ENGINE",
+    "MAX_RESULTS",
+    "TIMEOUT",
+    "STORE",
+    "TOKEN",
+    "CONTACT",
+    "BROWSER",
+    "TRACE_CONTENT",
+)
 _NETWORK = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE")
 # Variables of other products, and of this project's tests, that look like settings.
-_NOT_OURS = ("SERPAPI_API_KEY", "SERPAPI_KEY", "SERP_API_KEY", "MOONSHOT_API_BASE", "WEBSEARCH_CORPUS")
+_NOT_OURS = (
+    "SERP_API_KEY",
+    "JINA_API_BASE",
+    "PERPLEXITY_API_BASE",
+    "FIRECRAWL_API_URL",
+    "MOONSHOT_API_BASE",
+    "WEBSEARCH_CORPUS",
+)
+_CONTACT_SET = "Contact: set, and sent to sites in the User-Agent."
+_NO_CONTACT = (
+    "Contact: none. Wikipedia and some other sites refuse clients that name none. "
+    "Set WEBSEARCH_CONTACT to an e-mail address or a URL, which sites will see in the User-Agent."
+)
 
 
 def _known_variables() -> list[str]:
     names = [f"WEBSEARCH_{setting}" for setting in _SETTINGS]
-    services: list[type[Service]] = [*engine_classes(), KimiCodeReader]
+    services: list[type[Service]] = [*engine_classes(), *READERS.values(), KimiCodeReader]
     for service in services:
         names += [*service.key_variables, *service.url_variables, *service.other_variables]
-        names += [f"WEBSEARCH_{service.name.upper()}_{setting}" for setting in ("URL", "RATE_LIMIT")]
-    return names
+        names += [f"WEBSEARCH_{service.name.upper()}_{setting}" for setting in ("URL", "RATE_LIMIT", "DAILY_LIMIT")]
+    return list(dict.fromkeys(names))
 
 
 def misspelt_variables() -> Iterator[str]:
@@ -61,7 +84,8 @@ def engine_lines(web: WebSearch) -> Iterator[str]:
     for name, engine in registry_of(web).engines.items():
         why = registry_of(web).why_out(engine)
         keys = len(engine.keys) if any(engine.keys) else 0
-        reason = "keyless" if engine.keyless else f"{keys} key{'s' * (keys > 1)} set" if keys else "address set"
+        without_key = "keyless" if engine.keyless else "named" if engine.named_only else "address set"
+        reason = f"{keys} key{'s' * (keys > 1)} set" if keys else without_key
         yield f"{name:<14} {'out' if why else 'in':<4} {why or reason}"
 
 
@@ -71,9 +95,9 @@ async def _try_engines(web: WebSearch, emit: loop.Emit) -> list[Attempt]:
         request = SearchRequest(query=query, max_results=1, timeout=timeout)
         return await try_engine(engine, request, CallContext.start(timeout, None, emit))
 
-    return await asyncio.gather(
-        *(ask(registry_of(web).get(name)) for name, usable in web.list_engines().items() if usable)
-    )
+    names = [name for name, usable in web.list_engines().items() if usable or name == web.defaults.engine]
+    engines = map(registry_of(web).get, names)
+    return await asyncio.gather(*(ask(engine) for engine in engines if not registry_of(web).problem(engine)))
 
 
 def report(live: bool) -> bool:
@@ -83,6 +107,7 @@ def report(live: bool) -> bool:
         name for name in (*_known_variables(), *_NETWORK) if variable(name, name.lower() if name in _NETWORK else name)
     ]
     say(f"Variables that are set (values not shown): {', '.join(present) or 'none'}")
+    say(_CONTACT_SET if variable("WEBSEARCH_CONTACT") else _NO_CONTACT)
     problems = list(misspelt_variables())
     try:
         web = WebSearch()
@@ -100,7 +125,8 @@ def _setting_problems(web: WebSearch) -> Iterator[str]:
     for name in ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE"):
         if variable(name) and not any(map(os.path.exists, os.environ[name].split(os.pathsep))):
             yield f"{name} names a path that does not exist."
-    if isinstance(address := check_store(None), str) and not loop.run(lambda _: works(address)):
+    address = check_store(None)
+    if isinstance(address, str) and not loop.run(lambda _: works(address)):
         yield "The Redis in WEBSEARCH_STORE does not answer, or refuses the password. Searches use local state."
 
 

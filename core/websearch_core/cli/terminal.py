@@ -3,16 +3,19 @@
 import contextlib
 import json
 import logging
+import re
 import sys
 from collections.abc import Iterator
 from typing import Any, NoReturn
 
 import typer
 
+from ..errors import FetchError
 from ..runtime.loop import Listener
 from ..text.clean import visible
 
 FAILED, USAGE, NOTHING_FOUND, REFUSED = 1, 2, 3, 4
+_UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 def say(text: str, err: bool = False) -> None:
@@ -22,8 +25,18 @@ def say(text: str, err: bool = False) -> None:
     print(text.encode(stream.encoding, "backslashreplace").decode(stream.encoding), file=stream)
 
 
+def json_text(value: Any, encoding: str = "utf-8", indent: int | None = None) -> str:
+    """Readable where the encoding allows, but with no character that a terminal obeys or that splits a line."""
+    text = json.dumps(value, indent=indent, ensure_ascii="utf" not in encoding.lower())
+    return _UNSAFE_IN_JSON.sub(lambda char: f"\\u{ord(char[0]):04x}", text)
+
+
 def say_json(value: Any) -> None:
-    print(json.dumps(value, indent=2, ensure_ascii="utf" not in sys.stdout.encoding.lower()))
+    print(json_text(value, sys.stdout.encoding, indent=2))
+
+
+def exit_code(error: FetchError) -> int:
+    return {"invalid": USAGE, "refused": REFUSED}.get(error.reason, FAILED)
 
 
 def leave(message: str, code: int) -> NoReturn:
@@ -47,10 +60,14 @@ def progress(first: str) -> Iterator[Listener | None]:
         yield None
         return
     from rich.console import Console
+    from rich.live import Live
+    from rich.spinner import Spinner
     from rich.text import Text
 
-    with Console(stderr=True).status(Text(first)) as status:
-        yield lambda event: status.update(Text(event["message"]))
+    spinner = Spinner("dots", Text(first))
+    # Results that go to a file or a pipe must not be drawn above the spinner instead.
+    with Live(spinner, console=Console(stderr=True), transient=True, redirect_stdout=False):
+        yield lambda event: spinner.update(text=Text(visible(event["message"])))
 
 
 def show_log(verbosity: int) -> None:

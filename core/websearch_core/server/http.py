@@ -5,7 +5,6 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-import pydantic_core
 import uvicorn
 from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse
@@ -15,8 +14,10 @@ from starlette.exceptions import HTTPException
 from ..errors import FetchError
 from ..fetch.client import WebFetch
 from ..search.client import WebSearch
+from ..search.layout import DEFAULT_STYLE, Style
 from ..search.results import QueryRefused, SearchError
 from ..text.clean import one_line
+from ..text.data import load_json
 from ..tools import Tool
 from ..tools.catalogue import Catalogue
 from ..version import __version__
@@ -42,13 +43,15 @@ def _status(error: Exception | None) -> int:
 
 
 def _read_arguments(body: bytes, tool: Tool, aliases: Mapping[str, str]) -> dict[str, Any]:
-    try:
-        text = body.decode(json.detect_encoding(body)) or "{}"  # some Windows tools send a BOM, or UTF-16
-        given = pydantic_core.from_json(text)  # unlike the json module, it refuses a lone surrogate
-    except ValueError as error:
-        raise ValueError(f"The body must be a JSON object of valid Unicode text: {error}.") from None
+    given = load_json(body or "{}")
     if not isinstance(given, dict):
         raise ValueError("The body must be a JSON object.")
+    try:
+        json.dumps(given, ensure_ascii=False).encode()
+    except UnicodeEncodeError:
+        raise ValueError("A field holds a lone surrogate, which is half of a character. Send valid Unicode.") from None
+    except RecursionError:
+        raise ValueError("The body is nested too deeply.") from None
     arguments = {aliases.get(name, name): value for name, value in given.items()}
     if unknown := [name for name in arguments if name not in tool.arguments]:
         raise ValueError(f"Unknown field {one_line(unknown[0])[:40]!r}. The fields are {', '.join(tool.arguments)}.")
@@ -83,11 +86,15 @@ def _add_route(app: FastAPI, path: str, tool: Tool, listed: bool = True, aliases
 
 
 def create_app(
-    search: WebSearch | None = None, fetch: WebFetch | None = None, token: str = "", max_requests: int = 256
+    search: WebSearch | None = None,
+    fetch: WebFetch | None = None,
+    token: str = "",
+    max_requests: int = 256,
+    style: Style = DEFAULT_STYLE,
 ) -> FastAPI:
     """An ASGI application. With no `token` it answers only requests that are addressed to loopback."""
     search = search or WebSearch()
-    catalogue = Catalogue(search, fetch or WebFetch())
+    catalogue = Catalogue(search, fetch or WebFetch(), style)
     checked_by_gate = TransportSecuritySettings(enable_dns_rebinding_protection=False)
     mcp = McpServer(catalogue).streamable_http_app(transport_security=checked_by_gate, max_sessions=None)
     # FastAPI's documentation pages load scripts from other sites, so only the schema is served.
@@ -103,7 +110,7 @@ def create_app(
     app.router.routes.extend(mcp.routes)
 
     _add_route(app, "/tools/web/websearch/search", catalogue.full_search, aliases={"count": "max_results"})
-    _add_route(app, "/tools/web/fetch/fetch_content", catalogue.by_name["fetch_url"])
+    _add_route(app, "/tools/web/fetch/fetch_content", catalogue.full_fetch)
     for tool in catalogue.by_name.values():
         _add_route(app, f"/tools/{tool.name}", tool, listed=tool.name == "discover_tools")
 
@@ -124,13 +131,15 @@ def create_app(
     return app
 
 
-def serve_http(search: WebSearch, fetch: WebFetch, host: str, port: int, token: str, max_requests: int) -> None:
+def serve_http(
+    search: WebSearch, fetch: WebFetch, host: str, port: int, token: str, max_requests: int, style: Style
+) -> None:
     if not (token or is_loopback(host)):
         raise ValueError(
             f"Serving on {host or 'every address'} needs a bearer token; set WEBSEARCH_TOKEN to a long random value"
         )
     uvicorn.run(
-        create_app(search, fetch, token, max_requests),
+        create_app(search, fetch, token, max_requests, style),
         host=host,
         port=port,
         access_log=False,

@@ -12,6 +12,7 @@ from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, Too
 
 from ..fetch.client import WebFetch
 from ..search.client import WebSearch
+from ..search.layout import DEFAULT_STYLE, Style
 from ..tools import Tool
 from ..tools.catalogue import Catalogue
 from ..version import __version__
@@ -68,12 +69,12 @@ class McpServer(Server[Any]):
             await self._changes.publish(ToolsListChanged())  # for those without
         content: list[types.ContentBlock] = [types.TextContent(text=result.text)]
         return types.CallToolResult(
-            content=content, structured_content=result.artifact, is_error=result.error is not None
+            content=content, structured_content=result.structured, is_error=result.error is not None
         )
 
 
-def serve_stdio(search: WebSearch, fetch: WebFetch) -> None:
-    server = McpServer(Catalogue(search, fetch), sole_client=True)
+def serve_stdio(search: WebSearch, fetch: WebFetch, style: Style = DEFAULT_STYLE) -> None:
+    server = McpServer(Catalogue(search, fetch, style), sole_client=True)
 
     async def serve() -> None:
         async with stdio_server() as (incoming, outgoing):

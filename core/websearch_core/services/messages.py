@@ -13,13 +13,13 @@ from w3lib.encoding import html_to_unicode
 
 from ..text.data import dig, load_json, number
 from .failure import Failure
+from .markup import parse_page
 
 if TYPE_CHECKING:
     from bs4 import BeautifulSoup
 
 _LARGE_JSON = 100_000
 _LARGE_MARKUP = 2000
-_MOST_TAGS = 50_000  # a real result page has a few thousand
 
 
 @dataclass(frozen=True)
@@ -69,12 +69,7 @@ class Reply:
     @cached_property
     def html(self) -> "BeautifulSoup":
         """Read it in `parse` and `next_page`, which the core runs off the event loop when the reply is large."""
-        from bs4 import BeautifulSoup  # slow to import, and only engines that read pages need it
-
-        if self.body.count(b"<") > _MOST_TAGS:
-            raise Failure("bad_reply", f"the page has more than {_MOST_TAGS:,} tags; check its address")
-        # Without a doctype, Beautiful Soup prints a warning for a reply that looks like a URL or like XML.
-        return BeautifulSoup(f"<!doctype html>{self.text}", "lxml")
+        return parse_page(self.text)
 
     @cached_property
     def now(self) -> datetime:

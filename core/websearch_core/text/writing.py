@@ -3,13 +3,16 @@
 import re
 
 # Japanese and Korean come first, since they use Chinese characters too.
+# The patterns are slow to compile, so that is left until a text needs them.
 _SCRIPTS = {
-    "ja": re.compile("[\u3041-\u3096\u30a1-\u30fa\uff66-\uff9d]"),
-    "ko": re.compile("[\u1100-\u11ff\u3131-\u318e\uac00-\ud7af]"),
-    "zh": re.compile("[\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f]"),
+    "ja": "[\u3041-\u3096\u30a1-\u30fa\uff66-\uff9d]",
+    "ko": "[\u1100-\u11ff\u3131-\u318e\uac00-\ud7af]",
+    "zh": "[\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f]",
 }
 
 
 def script_language(text: str) -> str | None:
     """`ja`, `ko` or `zh`; None for scripts that many languages share."""
-    return next((language for language, script in _SCRIPTS.items() if script.search(text)), None)
+    if text.isascii():
+        return None
+    return next((language for language, script in _SCRIPTS.items() if re.search(script, text)), None)

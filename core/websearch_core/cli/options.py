@@ -1,0 +1,115 @@
+"""The options that several commands share."""
+
+import functools
+import inspect
+import os
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ..fetch.client import CACHE_SECONDS, WebFetch
+from ..fetch.hosted import READERS
+from ..text.typed import unquote
+from .terminal import usage_errors
+
+Json = Annotated[bool, typer.Option("--json", help="Print the artifact as JSON.")]
+Timeout = Annotated[float | None, typer.Option(help="Seconds for the whole call; 20 by default.")]
+Verbose = Annotated[
+    int, typer.Option("--verbose", "-v", count=True, help="Log each attempt; twice, also error replies.")
+]
+Style = Annotated[str, typer.Option(help="The layout of search results: ids, numbered or kimi.")]
+Since = Annotated[str | None, typer.Option(help="The first day to search, such as 2026-01-31.")]
+Until = Annotated[str | None, typer.Option(help="The last day to search.")]
+ContentChars = Annotated[int | None, typer.Option(help="The most characters of passages from all the pages.")]
+SearchCache = Annotated[float, typer.Option(help="Seconds to keep answers for; 0 for none.")]
+MaxChars = Annotated[int | None, typer.Option(help="The most characters of a page in one call; 20,000 by default.")]
+WholePage = Annotated[bool, typer.Option("--whole-page", help="Keep all of a page, and not only its main content.")]
+#: Makes a client with the options that `reads_pages` adds, and any further arguments.
+NewFetch = Callable[..., WebFetch]
+
+_HEADER = re.compile(r"(?P<host>[^\s=]+)\s*=\s*(?P<name>[^\s:]+)\s*:\s*(?P<value>.*)")
+#: The arguments that the library's messages name, and the options that set them here.
+_OPTIONS = {
+    "allow_networks": "--allow-network",
+    "contact=": "--contact",
+    "fallbacks": "--fallbacks",
+    "headers=": "--header",
+    "max_bytes": "--max-bytes",
+    "max_depth": "--max-depth",
+    "max_pages": "--max-pages",
+    "render=": "--render",
+}
+
+
+def with_options_named(message: object) -> str:
+    """A message from the library, followed by the options that stand for the arguments that it names."""
+    named = [option for argument, option in _OPTIONS.items() if argument in str(message)]
+    return f"{message} Here, that is {' or '.join(named)}." if named else str(message)
+
+
+def _reading(*names: str, help: str, metavar: str | None = None) -> Any:
+    return typer.Option(*names, help=help, metavar=metavar, rich_help_panel="Reading pages")
+
+
+def _header_lines(values: list[str]) -> Iterator[str]:
+    for value in values:
+        try:
+            yield from Path(value[1:]).read_text("utf-8-sig").splitlines() if value.startswith("@") else [value]
+        except OSError as error:
+            raise ValueError(f"The file for --header cannot be read: {error.strerror}") from None
+
+
+def _headers(values: list[str]) -> dict[str, dict[str, str]]:
+    headers: dict[str, dict[str, str]] = {}
+    for line in filter(str.strip, _header_lines(values)):
+        if not (found := _HEADER.fullmatch(line.strip())):  # the line is not shown, since it may hold a secret
+            raise ValueError("--header takes HOST=Name: value, such as 'wiki.example=Authorization: Bearer ...'")
+        headers.setdefault(found["host"], {})[found["name"]] = found["value"]
+    return headers
+
+
+def _page_settings(
+    allow_network: Annotated[list[str] | None, _reading(help="A range that is not public but may be read.")] = None,
+    allow: Annotated[list[str] | None, _reading(help="A glob that URLs to read must match.")] = None,
+    deny: Annotated[list[str] | None, _reading(help="A glob that URLs to read must not match.")] = None,
+    contact: Annotated[str | None, _reading(help="An e-mail address or URL that sites can reach you at.")] = None,
+    user_agent: Annotated[str | None, _reading(help="Replaces the whole User-Agent.")] = None,
+    header: Annotated[list[str] | None, _reading(help="'HOST=Name: value', or @FILE with one on each line.")] = None,
+    render: Annotated[bool, _reading("--render", help="Use a local browser for pages that need JavaScript.")] = False,
+    browser: Annotated[str | None, _reading(help="The browser to render with.", metavar="PATH")] = None,
+    fallbacks: Annotated[str | None, _reading(help=f"Readers to try after ours fails: {', '.join(READERS)}.")] = None,
+    max_bytes: Annotated[int | None, _reading(help="The limit for a PDF or office file; 50 MB by default.")] = None,
+    page_cache: Annotated[float, _reading(help="Seconds to keep pages for; 0 for none.")] = CACHE_SECONDS,
+) -> NewFetch:
+    if unquote(contact or ""):
+        os.environ["WEBSEARCH_CONTACT"] = str(contact)  # the Wikipedia engine reads it too
+    return functools.partial(
+        WebFetch,
+        allow_networks=allow_network,
+        allow=allow,
+        deny=deny,
+        user_agent=user_agent,
+        headers=_headers(header or []),
+        render=browser or render,
+        fallbacks=fallbacks,
+        max_bytes=max_bytes,
+        cache=page_cache,
+    )
+
+
+def reads_pages(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command the options for reading pages. Its first argument then makes a `WebFetch` with them."""
+    _, *own = inspect.signature(command).parameters.values()
+    shared = inspect.signature(_page_settings).parameters
+
+    @functools.wraps(command)
+    def run(**values: Any) -> None:
+        with usage_errors():
+            new_fetch = _page_settings(**{name: values.pop(name) for name in shared})
+        command(new_fetch, **values)
+
+    vars(run)["__signature__"] = inspect.Signature([*own, *shared.values()])  # typer reads the options from this
+    return run

@@ -1,0 +1,9 @@
+"""Runs the command in this process."""
+
+from typer.testing import CliRunner
+
+from websearch_core.cli import app
+
+
+def websearch(*arguments, **environment):
+    return CliRunner().invoke(app, arguments, env=environment, catch_exceptions=False)
