@@ -5,7 +5,7 @@ from collections import defaultdict
 from itertools import pairwise
 
 from .model import Block, Box, Line, Page
-from .script import ends_sentence
+from .script import columns, ends_sentence
 from .tables import take_tables, whole_lines
 
 _MOST_BLOCKS_TO_ORDER = 300
@@ -19,7 +19,7 @@ def find_blocks(page: Page) -> list[Block]:
     for part in parts:
         if isinstance(part, Block):
             blocks.append(part)
-        elif blocks and not blocks[-1].rows and _follows(blocks[-1].lines[-1], part, pitches):
+        elif blocks and not blocks[-1].rows and _follows(blocks[-1].lines, part, pitches):
             blocks[-1].lines.append(part)
         else:
             blocks.append(Block([part]))
@@ -41,8 +41,9 @@ def _runs_on(above: Line, below: Line) -> bool:
     return is_full and not ends_sentence(above.text) and abs(above.size - below.size) < 0.5
 
 
-def _follows(above: Line, below: Line, pitches: dict[int, float]) -> bool:
-    """Whether a line carries on the block of the line before it."""
+def _follows(block: list[Line], below: Line, pitches: dict[int, float]) -> bool:
+    """Whether a line carries on the block of the lines before it."""
+    above = block[-1]
     size = max(above.size, below.size)
     if not (above.upright and below.upright):
         return above.upright == below.upright and abs(above.left - below.left) < 2.2 * size
@@ -51,6 +52,9 @@ def _follows(above: Line, below: Line, pitches: dict[int, float]) -> bool:
     if below.left > above.right + size or below.right < above.left - size:
         return above.style.monospaced and below.style.monospaced
     if abs(above.size - below.size) > 0.11 * size:
+        return False
+    is_title = len(block) == 1 and above.right < below.right - 4 * size and columns(below.text) > 50
+    if is_title and not above.style.monospaced and (above.face != below.face or above.size > 1.04 * below.size):
         return False
     if above.style == below.style or (above.style.bold and below.style.bold):
         return True

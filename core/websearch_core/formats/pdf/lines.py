@@ -39,6 +39,7 @@ class _Font(NamedTuple):
     size: float
     y: float
     style: Style
+    face: bytes
 
 
 class TextLayer:
@@ -105,7 +106,7 @@ class TextLayer:
 
     def _line(self, text: str, start: int) -> Line:
         (x1, y1), (x2, y2) = self._origin(start), self._origin(start + len(text) - 1)
-        size, y, style = self._main_font(text, start, y1)
+        size, y, style, face = self._main_font(text, start, y1)
         upright = abs(y2 - y1) <= max(abs(x2 - x1), size)
         left, right = min(x1, x2), max(x1, x2) + self._width(start + len(text) - 1)
         advance = max(right - left, abs(y2 - y1)) / len(text)
@@ -119,7 +120,7 @@ class TextLayer:
             return self._with_power(doubt, start, size) if upright else doubt[0]
 
         text = _DOUBTFUL.sub(settled, text)
-        return Line(text.replace("\ufffe", SOFT_HYPHEN), left, right, y, max(size, 1), style, upright)
+        return Line(text.replace("\ufffe", SOFT_HYPHEN), left, right, y, max(size, 1), style, upright, face)
 
     def _main_font(self, text: str, start: int, first_y: float) -> _Font:
         """The font in mid-line. A style counts only if the line's ends have it too."""
@@ -155,10 +156,11 @@ class TextLayer:
         size = abs(raw.FPDFText_GetFontSize(self._handle, index)) * math.hypot(self._matrix.c, self._matrix.d)
         self._name.value = b""
         raw.FPDFText_GetFontInfo(self._handle, index, self._name, len(self._name), None)
+        face = self._name.value.rpartition(b"+")[2]  # before the plus is a random tag
         raw.FPDFText_GetFillColor(self._handle, index, *self._colour)
         red, green, blue, _ = self._colour
         coloured = abs(red.value - green.value) + abs(green.value - blue.value) > 40
-        return _Font(size, self._origin(index)[1], _style(self._name.value, coloured))
+        return _Font(size, self._origin(index)[1], _style(face, coloured), face)
 
     def _width(self, index: int) -> float:
         raw.FPDFText_GetLooseCharBox(self._handle, index, self._rect)
@@ -181,13 +183,14 @@ class TextLayer:
 @lru_cache(256)
 def _style(font_name: bytes, coloured: bool) -> Style:
     """A font's name tells its style more surely than its flags."""
-    name = font_name.decode("latin-1").rpartition("+")[2].replace("Unicode", "")
+    name = font_name.decode("latin-1").replace("Unicode", "")
     return Style(bool(_BOLD.search(name)), bool(_MONOSPACED.search(name)), bool(_ITALIC.search(name)), coloured)
 
 
 def _is_sparse(line: Line) -> bool:
     """Whether a line is wider than its characters would need, which is about half the font's size for each."""
-    return line.right - line.left > columns(line.text) * line.size * (0.7 if line.style.monospaced else 0.54)
+    needed = 0.7 if line.style.monospaced else 0.45 if len(line.text) < 25 else 0.54
+    return line.right - line.left > columns(line.text) * line.size * needed
 
 
 def _continues(line: Line, piece: Line) -> bool:

@@ -62,11 +62,13 @@ class Line:
     size: float
     style: Style = Style()  # noqa: RUF009 (a tuple)
     upright: bool = True
+    #: The name of the font in mid-line.
+    face: bytes = b""
 
     def extend(self, piece: "Line", separator: str = " ") -> None:
         """Add text that follows on the same line. The longer part decides the font."""
         if len(piece.text) > len(self.text) and piece.size > 0.85 * self.size:
-            self.y, self.size, self.style = piece.y, piece.size, piece.style
+            self.y, self.size, self.style, self.face = piece.y, piece.size, piece.style, piece.face
         self.text += separator + piece.text
         self.left, self.right = min(self.left, piece.left), max(self.right, piece.right)
 

@@ -50,7 +50,7 @@ def _fill(grid: Grid, free: list[Line]) -> Block | None:
         row = min(range(len(bands)), key=lambda i: (round(bands[i].distance(box)[1]), bands[i].bottom - bands[i].top))
         rows[row][_column_of(line, columns)].append(line)
     rows = [row for row in rows if any(row)]
-    if _is_justified_text(rows) or _cuts_sentences(rows):
+    if _is_justified_text(rows) or _cuts_sentences(rows, columns) or _starts_with_heading(rows):
         return None
     outside = [line for line in free if not grid.box.holds(line) and grid.box.distance(line.box)[0] < 0]
     rows = _extended(_extended(rows[::-1], columns, outside, -1)[::-1], columns, outside, 1)
@@ -84,17 +84,25 @@ def _is_justified_text(rows: list[Row]) -> bool:
     return single_words and in_sentence > 0.6 * len(cells) and max(edges) - median(edges) < 2
 
 
-def _cuts_sentences(rows: list[Row]) -> bool:
-    """Whether the columns mostly part words that only a space divides. A header may be that tight, and so may numbers."""
+def _cuts_sentences(rows: list[Row], columns: list[Box]) -> bool:
+    """Whether most rows are text that runs on through the columns. A header may, and numbers may stand close."""
 
     def is_cut(row: Row) -> bool:
         lines = sorted((line for cell in row for line in cell), key=lambda line: (round(line.y), line.left))
-        return any(
+        spans = any(line.left < columns[0].right and line.right > columns[-1].left + 5 * line.size for line in lines)
+        return spans or any(
             one.is_level_with(other) and 0 <= other.left - one.right < 0.5 * one.size and other.text[0].isalpha()
             for one, other in pairwise(lines)
         )
 
     return 2 * sum(map(is_cut, rows[1:])) >= len(rows) - 1
+
+
+def _starts_with_heading(rows: list[Row]) -> bool:
+    """A heading's number and title can pass for two cells."""
+    first, *others = ([line for cell in row for line in cell] for row in rows)
+    smallest = min(line.size for lines in (first, *others) for line in lines)
+    return len(first) == 2 and first[0].text[-1].isdigit() and first[1].size > 1.1 * smallest
 
 
 def _extended(rows: list[Row], columns: list[Box], outside: list[Line], direction: int) -> list[Row]:
