@@ -3,7 +3,7 @@
 Run: WEBSEARCH_CORPUS=<folder> python tests/benchmarks/passages.py [--tuning] [--reranker]
 
 The figures are for the half of the documents that nothing was tuned on, unless `--tuning` asks for the other.
-`--reranker` adds a real model, which takes minutes and needs onnxruntime, tokenizers and huggingface_hub.
+`--reranker` adds a real model, which takes minutes and needs onnxruntime, tokenizers<1 and huggingface_hub.
 """
 
 import functools
@@ -58,7 +58,9 @@ def real_questions(site, tuning=False):
 
 def selected(pages, urls, question, budget):
     if len(urls) == 1:
-        return pages.fetch(urls[0], find=question, max_chars=budget).content
+        page = pages.fetch(urls[0], find=question, max_chars=budget)
+        assert not any("reranker failed" in note for note in page.notes)
+        return page.content
     web = WebSearch([FakeEngine([{"title": url, "url": url} for url in urls])], fetch=pages, cache=False, timeout=300)
     return "".join(result.content for result in web.search(question, include_content=True, content_chars=budget))
 
@@ -114,14 +116,14 @@ def small_model():
     from websearch_core.passages.rerank import by_similarity
 
     tokenizer = Tokenizer.from_file(hf_hub_download("Xenova/all-MiniLM-L6-v2", "tokenizer.json"))
-    tokenizer.no_padding()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     model = onnxruntime.InferenceSession(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"), options)
 
     @functools.cache
     def embed(text):
-        ids = numpy.array([tokenizer.encode(text).ids])
+        encoded = tokenizer.encode(text)
+        ids = numpy.array([encoded.ids[: sum(encoded.attention_mask)]])
         inputs = {"input_ids": ids, "attention_mask": numpy.ones_like(ids), "token_type_ids": numpy.zeros_like(ids)}
         return model.run(None, inputs)[0][0].mean(axis=0).tolist()
 

@@ -1,7 +1,6 @@
 """From texts and a query to their excerpts: split, rank, rerank, select and lay out."""
 
 import heapq
-import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -12,8 +11,6 @@ from .excerpt import Source
 from .rank import standardised
 from .rerank import Reranker, RerankerFailed, ask
 from .select import Budget, Candidates, find_candidates, select
-
-log = logging.getLogger("websearch_core")
 
 MOST_RERANKED = 400
 # How the reranker's scores, in standard deviations, and the word scores add up.
@@ -37,7 +34,6 @@ async def choose(
             candidates = await _reranked(candidates, query, reranker, context)
         except RerankerFailed as error:
             failure = f"The reranker failed ({error}), so passages were ranked by their words."
-            log.warning("%s", failure)
     return Excerpts(await off_loop(select, candidates, budget), candidates.matched, failure)
 
 

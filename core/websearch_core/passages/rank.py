@@ -20,6 +20,7 @@ WEIGHTS = {
     "identifier": 4.0,  # that it holds the query's identifier exactly; a third of this in a longer query
     "phrase": 0.5,  # that it holds the whole query exactly
     "number": 1.0,  # that it holds a number, where the query asks for one
+    "prose": 0.5,  # that it has sentences, unlike a menu or a list of references
     "opens": 0.4,  # that it opens its section
     "depth": -0.35,  # how far down its page it is
     "section": -0.45,  # how long its section is
@@ -31,6 +32,7 @@ _TITLE_SHARE = 0.5
 _LONGEST_QUERY = 1000
 _IDENTIFIER = re.compile(r"(?a)--\w[\w-]*|\w+(?:(?:[._/]|::)\w+)+|\b(?:[a-z]+[A-Z]|[A-Z][a-z]+[A-Z]|[A-Za-z]+\d)\w*")
 _ASKS_FOR_NUMBER = re.compile(r"\b(?:how (?:many|much|big|large|long|old|far)|when|year|size)\b|多少|多久|哪一?年|何时")
+_PROSE = re.compile(r"\s*+[^|-](?s:.*)[.!?;:。！？；：।؟](?<=\D.)")
 _NUMBER = re.compile(r"(?<![a-z\d])\d|[一二两三四五六七八九十百千万][个年月日天元岁]")
 
 
@@ -75,6 +77,7 @@ def read_signs(passages: Sequence[Passage], query: str, language: str) -> tuple[
         "identifier": identifiers if lone else [share / 3 for share in identifiers],
         "phrase": phrase,
         "number": [float(bool(wants_number and _NUMBER.search(text))) for text in texts.each[: len(passages)]],
+        "prose": [float(bool(_PROSE.match(passage.words))) for passage in passages],
         "opens": [float(passage.start == passage.section) for passage in passages],
         "depth": [math.log1p(max(passage.start - top, 0) / 1000) for passage in passages],
         "section": [math.log(min(max(sections[p.source, p.section], 300), 10_000)) for p in passages],

@@ -1,13 +1,17 @@
 """Asking the user's own scorer about passages."""
 
+import logging
 import math
 import operator
+import traceback
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import SupportsFloat
 
 from ..errors import is_fatal
 from ..runtime import loop
 from ..runtime.context import CallContext
+
+log = logging.getLogger("websearch_core")
 
 Scores = Iterable[SupportsFloat]
 #: Takes a query and passages, and gives each passage a score, higher for better. It may be sync or async.
@@ -29,7 +33,10 @@ async def ask(reranker: Reranker, query: str, passages: list[str], context: Call
     except Exception as error:
         if is_fatal(error):
             raise
-        raise RerankerFailed(type(error).__name__) from error  # its message may hold a key
+        # Its message may hold a key, so the developer is told only where it came from.
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        log.warning("The reranker raised %s at %s, line %s", type(error).__name__, place.filename, place.lineno)
+        raise RerankerFailed(type(error).__name__) from None
     if len(scores) != len(passages):
         raise RerankerFailed(f"{len(scores)} scores for {len(passages)} passages")
     if not all(map(math.isfinite, scores)):

@@ -12,7 +12,7 @@ from .rank import rank
 from .split import LONGEST, Passage, split
 
 #: A passage is worth showing if each of its characters adds this much to the chance of holding the answer.
-WORTH = 1.55e-5
+WORTH = 1.6e-5
 #: Up to this many characters, less likely passages are added too, until the answer is this sure to be there.
 _MODEST_CHARS, _SURE = 4000, 0.9
 #: Past this many, a passage has to be worth ever more.
@@ -45,7 +45,7 @@ class Candidates:
 
 
 def find_candidates(sources: Sequence[Source], query: str, most: int) -> Candidates:
-    longest = min(max(most // 4, 100), LONGEST)
+    longest = min(max(most // 9, 100), LONGEST)  # a small budget is better spent on more, shorter passages
     passages = [
         passage
         for number, source in enumerate(sources)

@@ -9,7 +9,9 @@ from .labels import plain_words
 from .links import link_around, targets, without_targets
 from .structure import Heading, Line, Structure
 
-SHORTEST, LONGEST = 100, 350
+LONGEST = 350
+_SHORTEST_SHARE = 0.3  # of the longest; a block that is shorter joins the next
+_BARE_HEADING_CHARS = 120
 _TERM_CHARS = 200
 _TERM_REACH = 2000  # how far a definition is taken to run after its term
 
@@ -67,7 +69,7 @@ def _sections(structure: Structure) -> Iterator[tuple[int, int, tuple[Line, ...]
         if heading := headings.get(low):
             line = Line(low, f"{'#' * heading.level} {heading.title}")
             above = [*(each for each in above if each[0].level < heading.level), (heading, line)]
-        empty = low and high - start < SHORTEST and "\n" not in text[low:high].strip()
+        empty = low and high - start < _BARE_HEADING_CHARS and "\n" not in text[low:high].strip()
         if not (empty and high in headings):
             yield start, high, tuple(line for _, line in above)
             start = high
@@ -83,7 +85,7 @@ def _passage_end(structure: Structure, start: int, stop: int, longest: int) -> i
         return _past_blank_lines(text, block.end, stop)
     end = start
     for end in block_ends(structure, start + 1, high):
-        if end - start >= SHORTEST or _term(end, text[end : end + 2 * _TERM_CHARS]):
+        if end - start >= longest * _SHORTEST_SHARE or _term(end, text[end : end + 2 * _TERM_CHARS]):
             return end
     if high == stop or end > start:
         return stop if high == stop else end
