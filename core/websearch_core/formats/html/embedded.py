@@ -56,9 +56,11 @@ def embedded_article(page: Page) -> EmbeddedArticle | None:
     if (lines := first_lines(page, _LITTLE_BYTES)) is None:
         return None
     shown = _letters("".join(line.text for line in lines))
-    declared = (_candidate(thing, dig(thing, "articleBody", "text")) for thing in subjects(page))
+    declared = (
+        each for thing in subjects(page) for each in _if_prose(thing, as_html(dig(thing, "articleBody", "text")))
+    )
     sources = {
-        "its structured data (JSON-LD)": max(filter(None, declared), key=_length, default=None),
+        "its structured data (JSON-LD)": max(declared, key=_length, default=None),
         "the data that its scripts would show": _choose(page, [line.text for line in lines]),
     }
     found = [(article, source) for source, article in sources.items() if article and _length(article) > 2 * size(shown)]
@@ -112,8 +114,8 @@ def _candidates(
     if id(value) in seen or depth > _DEEPEST or not isinstance(value, dict | list | str) or _OTHER_DATA.search(name):
         return
     seen[id(value)] = value
-    if _is_body(name, value) and (found := _candidate(owner, value, is_listed)):
-        yield found
+    if _is_body(name, value) and size(strip_html(markup := as_html(value))) >= _SHORTEST_BYTES:
+        yield from _if_prose(owner, markup, is_listed)
     elif isinstance(value, str) and value.startswith(_JSON):
         yield from _candidates(load_json(value), "", owner, is_listed, seen, depth + 1)
     elif isinstance(value, list):
@@ -127,7 +129,9 @@ def _candidates(
 
 def _is_body(name: str, value: Any) -> bool:
     if isinstance(value, str):
-        return bool(_BODY.fullmatch(name) or (name and len(value) > _LONG_FIELD)) and not value.startswith(_JSON)
+        return bool(_BODY.fullmatch(name) or (name and len(value) > _LONG_FIELD)) and not value.startswith(
+            _JSON + _COMPILED
+        )
     if isinstance(value, list) and value[:1] == ["$"]:  # a React element
         return value[1:2] == ["article"]
     # An object with a title is an article's record, and a list of such is a list of articles.
@@ -135,14 +139,9 @@ def _is_body(name: str, value: Any) -> bool:
     return name == "sections" or (bool(_BODY.fullmatch(name)) and not is_record)
 
 
-def _candidate(owner: Any, body: Any, is_listed: bool = False) -> _Candidate | None:
-    if isinstance(body, str) and body.startswith(_COMPILED):
-        return None
-    markup = as_html(body)
-    letters = _letters(strip_html(markup))
-    if size(letters) < _SHORTEST_BYTES or not _is_prose(markup):
-        return None
-    return _Candidate(_title(owner), markup, letters, is_listed)
+def _if_prose(owner: Any, markup: str, is_listed: bool = False) -> Iterator[_Candidate]:
+    if size(letters := _letters(strip_html(markup))) >= _SHORTEST_BYTES and _is_prose(markup):
+        yield _Candidate(_title(owner), markup, letters, is_listed)
 
 
 def _is_prose(markup: str) -> bool:

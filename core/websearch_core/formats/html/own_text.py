@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from turbohtml import Element, Node, Text
 
 _NOT_TEXT = frozenset({"head", "script", "style", "svg", "select", "template", "title"})
-_MAIN_PARAGRAPHS = ":is(main, article) p:not(:is(header, footer, nav, aside, dialog) p)"
+_MOST_ELEMENTS = 10_000  # a page with more is no stand-in, whatever it shows
 _FRAME_TAGS = frozenset({"header", "footer", "nav", "aside", "dialog"})
 _FRAME_ROLES = frozenset({"banner", "contentinfo", "navigation", "dialog", "alertdialog", "search"})
 _FRAME_NAME = re.compile(
@@ -29,8 +30,7 @@ def first_lines(page: Node, most_bytes: int, with_frame: bool = False) -> list[L
 
     Sizes are in UTF-8, so that a Han character weighs about half a word.
     """
-    paragraphs = page.select(_MAIN_PARAGRAPHS)[:40]
-    if sum(len(paragraph.text.strip()) for paragraph in paragraphs) > most_bytes:  # most pages need no walk
+    if _has_long_paragraphs(page, most_bytes) or has_more_elements(page, _MOST_ELEMENTS):
         return None
     lines = []
     for line in _lines(page, with_frame):
@@ -42,6 +42,22 @@ def first_lines(page: Node, most_bytes: int, with_frame: bool = False) -> list[L
 
 def size(text: str) -> int:
     return len(text.encode(errors="ignore"))
+
+
+def has_more_elements(page: Node, count: int) -> bool:
+    return next(islice(page.iter_elements(), count, None), None) is not None
+
+
+def _has_long_paragraphs(page: Node, most_bytes: int) -> bool:
+    """A shortcut that spares most pages the walk."""
+    main = page.select_one("main, article")
+    for paragraph in [] if main is None else main.select("p")[:40]:
+        if (
+            paragraph.closest(", ".join(_FRAME_TAGS)) is None
+            and (most_bytes := most_bytes - size(paragraph.text.strip())) < 0
+        ):
+            return True
+    return False
 
 
 def _lines(page: Node, with_frame: bool) -> Iterator[Line]:

@@ -24,7 +24,7 @@ _NEXT_ROW = re.compile(rb"([0-9a-f]{0,8}):(?:T([0-9a-f]{1,8}),)?")
 
 def page_data(page: Page) -> Iterator[Any]:
     """Each JSON value that the page holds, other than JSON-LD."""
-    pushed = []
+    pushed: list[str] = []
     for script in page.select("script:not([src], [type*='ld+json' i])"):
         text = script.text
         if script.attr("data-nuxt-data") is not None or script.attr("id") == "__NUXT_DATA__":
@@ -32,7 +32,7 @@ def page_data(page: Page) -> Iterator[Any]:
         elif "json" in (script.attr("type") or ""):
             yield load_json(text)
         elif "__next_f.push" in text:
-            pushed += [_value_at(text, push.end()) or "" for push in _NEXT_PUSH.finditer(text)]
+            pushed += _pushed(text)
         else:
             yield from _assigned(text)
     yield _next_rows("".join(pushed))
@@ -40,10 +40,12 @@ def page_data(page: Page) -> Iterator[Any]:
         yield load_json(element.attr("data-page"))
 
 
-def _value_at(text: str, start: int) -> Any:
-    with contextlib.suppress(ValueError, RecursionError):
-        return _DECODER.raw_decode(text, start)[0]
-    return None
+def _pushed(script: str) -> Iterator[str]:
+    end = 0
+    with contextlib.suppress(ValueError):
+        while push := _NEXT_PUSH.search(script, end):
+            text, end = _DECODER.raw_decode(script, push.end())
+            yield text
 
 
 def _assigned(script: str) -> Iterator[Any]:

@@ -1,11 +1,10 @@
 """Recognises pages that stand in for the content: bot checks, and shells that JavaScript has yet to fill."""
 
 import re
-from itertools import islice
 
 from turbohtml import Document, Element
 
-from .own_text import Line, first_lines, size
+from .own_text import Line, first_lines, has_more_elements, size
 
 # Elements that only a bot manager's own interstitial has.
 _INTERSTITIAL = (
@@ -65,9 +64,7 @@ _SMALL_PRINT = re.compile(r"©|\(c\) \d|copyright|all rights reserved|版权所�
 
 def shows_challenge(page: Document) -> bool:
     """Tell whether the page has the elements or the words of a bot check, and little else."""
-    if next(islice(page.iter_elements(), 1000, None), None) is not None:
-        return False
-    if (lines := first_lines(page, 3000, with_frame=True)) is None:
+    if has_more_elements(page, 1000) or (lines := first_lines(page, 3000, with_frame=True)) is None:
         return False
     shown = sum(len(line.text) for line in lines)
     if page.select_one(_INTERSTITIAL):
@@ -85,10 +82,9 @@ def is_shell(page: Document) -> bool:
     """Tell whether the page runs scripts, and has only a frame and a placeholder until they have run."""
     if (lines := first_lines(page, 600)) is None:
         return False
-    mounts = page.select(_MOUNT)
-    has_empty_mount = any(_is_empty(mount) for mount in mounts[:20])
     if not (page.select_one(_SCRIPTS) or page.select_one("#root, #app, #__next, #__nuxt, app-root")):
         return False
+    has_empty_mount = any(map(_is_empty, page.select(_MOUNT)[:10]))
     if has_empty_mount and all(_is_placeholder(line.text) or _is_label(line) for line in lines):
         return True
     if text := " ".join(line.text for line in lines):
