@@ -6,9 +6,9 @@ from datetime import datetime, timedelta
 import pytest
 import vcr
 import yaml
-from asking import every_engine
+from asking import NAMES, every_engine, start
 from record_cassettes import FOLDER, KINDS, outcome_of, record_stand_in
-from standins import KEY
+from standins import KEY, STAND_INS
 
 from websearch_core.services import query
 from websearch_core.testing import vcr_config
@@ -46,3 +46,17 @@ def test_a_new_recording_is_labelled_holds_no_key_and_replays(tmp_path, monkeypa
     text = path.read_text(encoding="utf-8")
     assert ("not the real service" in text, KEY[-16:] in text) == (True, False)
     assert [outcome == "ok" for outcome in replay(name, path, monkeypatch)] == [True, True, False]
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if "since" not in STAND_INS[name].lacks])
+def test_an_open_date_range_replays_later_and_another_range_misses(serve, tmp_path, monkeypatch, name):
+    (service, web), path = start(serve, name), str(tmp_path / "dates.yaml")
+    with vcr.use_cassette(path, **vcr_config(record_mode="all")):
+        recorded = web.search("tea", since="2026-01-01").results
+    monkeypatch.setattr(query, "datetime", Later)
+    with vcr.use_cassette(path, **vcr_config(record_mode="none")):
+        for words, since in (("tea", "2026-02-01"), ("coffee", "2026-01-01")):
+            with pytest.raises(vcr.errors.CannotOverwriteExistingCassetteException):
+                web.search(words, since=since)
+        assert web.search("tea", since="2026-01-01").results == recorded
+    assert len(service.asked) == 1

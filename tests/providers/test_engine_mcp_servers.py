@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 import uvicorn
+import vcr
 from asking import client, error_of, urls, with_spare
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
@@ -17,6 +18,7 @@ from starlette.responses import JSONResponse
 
 from programs import wait_until
 from websearch_core.providers import BaiduMCP
+from websearch_core.testing import vcr_config
 from websearch_core.testing.loopback import Response
 
 # Each server's path, its tool, and the SDK's settings for streamable HTTP.
@@ -138,3 +140,11 @@ def test_an_sse_endpoint_on_another_origin_gets_nothing(serve):
 def test_an_sse_stream_that_ends_early_is_a_failure(serve, events):
     stream = serve(Response(events, headers={"Content-Type": "text/event-stream"}), Response(status=202))
     assert error_of(client(BaiduMCP(KEY, base_url=f"{stream.url}/sse"))).outcome == "bad_reply"
+
+
+def test_a_session_replays_from_a_cassette(server, tmp_path):
+    searches = []
+    for mode in ("all", "none"):
+        with vcr.use_cassette(str(tmp_path / "mcp.yaml"), **vcr_config(record_mode=mode)):
+            searches.append(client(BaiduMCP(KEY, base_url=server.url)).search("茶").results)
+    assert (len(searches[0]), searches[1]) == (5, searches[0])

@@ -39,7 +39,7 @@ def _write_line(page: Page, stream: TextIO) -> None:
 
 @contextlib.contextmanager
 def _saving(output: Path | None) -> Iterator[Save]:
-    if output is None or str(output) == "-":
+    if output is None:
         yield lambda page: _write_line(page, sys.stdout)
     elif output.suffix.lower() in (".jsonl", ".ndjson"):
         output.parent.mkdir(parents=True, exist_ok=True)
@@ -58,7 +58,7 @@ def crawl(
     url: Annotated[str, typer.Argument(help="The page or sitemap to start from. The crawl stays under its folder.")],
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", help="A folder for Markdown files, or a .jsonl file. By default, JSON Lines."),
+        typer.Option("--output", "-o", help="A folder for Markdown files, or a .jsonl file. By default, stdout."),
     ] = None,
     max_pages: Annotated[int | None, typer.Option("--max-pages", "-n", help="5,000 by default.")] = None,
     max_depth: Annotated[int | None, typer.Option(help="The most links between the start and a page.")] = None,
@@ -71,9 +71,11 @@ def crawl(
 ) -> None:
     """Read a whole site, into Markdown files or JSON Lines."""
     options: dict[str, Any] = {name: value for name, value in locals().items() if name in CrawlOptions.model_fields}
-    saved = 0
+    output, saved = None if str(output) == "-" else output, 0
+    on_screen = output is None and sys.stdout.isatty()  # then the pages themselves show the progress
+    shown = contextlib.nullcontext() if on_screen else progress("Crawling")
     try:
-        with usage_errors(), _saving(output) as save, progress("Crawling") as on_event:
+        with usage_errors(), _saving(output) as save, shown as on_event:
             pages = new_fetch().crawl(url, on_event=on_event, **options)
             for page in pages:
                 save(page)

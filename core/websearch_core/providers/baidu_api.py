@@ -39,7 +39,7 @@ class BaiduAPI(Provider):
     chinese = True
     date_fields = ("page_time",)
     request_id_paths = ("request_id", "requestId")
-    checked_against = "real captures; vendor docs"
+    checked_against = "real captures of a sibling route and an error; vendor docs"
     options = {"edition": ("standard", "lite")}
 
     def build(self, query: Query) -> Call:

@@ -28,7 +28,7 @@ class Jina(Provider):
     sends_content = True
     usual_seconds = 2.5
     credits_paths = ("meta.usage.tokens",)
-    checked_against = "the vendor's source; real captures of its reader"
+    checked_against = "the vendor's source; descriptions"
     options = {"location": str}
 
     def build(self, query: Query) -> Call:

@@ -6,11 +6,9 @@ from ..services.engine import DATES, Provider
 from ..services.failure import Failure
 from ..services.hit import Hit
 from ..services.messages import Call, Reply
-from ..services.moonshot import KimiPlatform, KimiSubscription
+from ..services.moonshot import KimiPlatform
 from ..services.query import Query
 from ..text.data import dig, number
-
-__all__ = ["Kimi", "KimiPlatform", "KimiSubscription", "kimi_hits"]
 
 
 def kimi_hits(reply: Reply) -> Iterator[Hit]:
