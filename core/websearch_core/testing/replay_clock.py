@@ -31,6 +31,7 @@ class ReplayClock(Clock):
         self._timers: dict[Callable[[], None], float] = {}
         self._parents: dict[Task, Task] = {}
         self._skipping: dict[Task, float] = {}
+        self._bystanders: list[Task] = []
         self._wake_last: list[asyncio.Event] = []
         self._quiet_turns = 0
         self._driver: Task = None
@@ -62,6 +63,15 @@ class ReplayClock(Clock):
         async with asyncio.timeout(0 if when <= self.now() else None) as timeout:
             with self._timer(math.inf if when <= self._now else when, lambda: timeout.reschedule(0)):
                 yield
+
+    @contextlib.contextmanager
+    def standing_by(self) -> Iterator[None]:
+        self._bystanders.append(task := self._note_task())
+        try:
+            yield
+        finally:
+            self._bystanders.remove(task)
+            self._quiet_turns = 0
 
     async def _wait(self, until: float, woken: asyncio.Event) -> None:
         task = self._note_task()
@@ -96,8 +106,10 @@ class ReplayClock(Clock):
         self._quiet_turns = 0
 
     def _is_idle(self) -> bool:
-        """Whether each task is skipping, or has started tasks that it can be taken to be waiting for."""
-        return self._parents.keys() <= {*self._skipping, *self._parents.values()}
+        """Whether each task is skipping or standing by, or has started tasks that it can be taken to be waiting for."""
+        waited_for = self._parents.keys() - (set(self._bystanders) - self._skipping.keys())
+        parents = {self._parents[task] for task in waited_for}
+        return bool(self._skipping) and waited_for <= self._skipping.keys() | parents
 
     async def _drive(self) -> None:
         while True:

@@ -31,7 +31,7 @@ def _environment() -> Environment:
     if not (cassette := current_cassette()):  # the last one has only just closed
         return Environment()
     clock = ReplayClock(skip_sleeps=not cassette.records)
-    settings = Settings(memory=False, live=cassette.records)
+    settings = Settings(memory=False)
     return Environment(CassetteTransport(cassette, clock), clock if cassette.replays else Clock(), settings)
 
 
