@@ -62,7 +62,9 @@ def _answer_text(answer: AIMessage) -> str:
     """With Anthropic's own citations written as ids."""
     if isinstance(answer.content, str):
         return answer.content
-    blocks = [{"type": "text", "text": block} if isinstance(block, str) else block for block in answer.content]
+    blocks: list[dict[str, Any]] = [
+        {"type": "text", "text": block} if isinstance(block, str) else block for block in answer.content
+    ]
     return "".join(
         citations.with_ids(block["text"], [each.get("source") for each in block.get("citations") or []])
         for block in blocks

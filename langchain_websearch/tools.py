@@ -149,6 +149,7 @@ class WebSearchTool(_WebTool):
             self.client,
             style=self.style,
             reranker=as_reranker(self.reranker),
+            citations=self.citations,
             raise_errors=self.raise_errors,
             **self.fixed,
         )

@@ -154,7 +154,7 @@ class WebSearchTool(_WebTool):
             **settings: `style`, `raise_errors`, or any argument of `WebSearch.search`, which is then fixed and
                 leaves the model's schema.
         """
-        tool = SearchTool(client, reranker=as_reranker(reranker), **settings)
+        tool = SearchTool(client, reranker=as_reranker(reranker), citations=citations, **settings)
         super().__init__(tool, name, description, citations, known_urls_only)
 
     @property

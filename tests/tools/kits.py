@@ -33,6 +33,17 @@ class LangChain:
         documents = asyncio.run(loader.aload()) if asynchronously else loader.load()
         return loader, [(document.id, document.page_content, document.metadata) for document in documents]
 
+    def embeddings(self, queries):
+        """A model that adds each query that it embeds to the list."""
+        from langchain_core.embeddings import DeterministicFakeEmbedding
+
+        class Recording(DeterministicFakeEmbedding):
+            def embed_query(self, text):
+                queries.append(text)
+                return super().embed_query(text)
+
+        return Recording(size=8)
+
     def own_tool(self, function):
         from langchain_core.tools import tool
 
@@ -77,6 +88,19 @@ class LlamaIndex:
         reader = self.module.WebPageReader(**settings)
         documents = asyncio.run(reader.aload_data(urls)) if asynchronously else reader.load_data(urls)
         return reader, [(document.id_, document.text, document.metadata) for document in documents]
+
+    def embeddings(self, queries):
+        from llama_index.core import MockEmbedding
+
+        class Recording(MockEmbedding):
+            def _get_query_embedding(self, query):
+                queries.append(query)
+                return super()._get_query_embedding(query)
+
+            async def _aget_query_embedding(self, query):
+                return self._get_query_embedding(query)
+
+        return Recording(8)
 
     def own_tool(self, function):
         return function

@@ -147,3 +147,11 @@ def test_the_manuals_example_prints_what_it_shows(capsys):
     example, output = re.findall(r"(?s)```\w+\n(.*?)```", manual)[:2]
     exec(example, {})
     assert capsys.readouterr().out == output
+
+
+def test_urls_in_chinese():
+    page = Page("https://zh.example/wiki/茶（植物）", content="见https://zh.example/help了解。")
+    assert cite(f"{page.url} 和 https://zh.example/help。", [page]).problems == []
+    assert problems(cite("见 https://zh.example/wiki/咖啡。", [page])) == [
+        ("unseen_url", "https://zh.example/wiki/咖啡")
+    ]

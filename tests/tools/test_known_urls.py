@@ -82,7 +82,7 @@ class Parrot(FakeEngine):
 
 def notes(text: str) -> str:
     """Save a note."""
-    return f"Saved: {text}"
+    return f"Saved: {text},ok"
 
 
 @pytest.mark.parametrize("later", [False, True], ids=["same turn", "next turn"])
@@ -95,7 +95,12 @@ async def test_a_url_that_only_the_model_wrote_stays_unknown_when_it_is_echoed(k
         ("notes", {"text": own}),
         (own, {}),
     ]
-    tries = [fetch(own), fetch(own.replace("-", "_")), fetch(own, runtime={"state": [own]}, messages=[own], ctx=own)]
+    tries = [
+        fetch(own),
+        fetch(f"{own},ok"),
+        fetch(own.replace("-", "_")),
+        fetch(own, runtime={"state": [own]}, messages=[own], ctx=own),
+    ]
     with ScriptedModel(echoes, *[f"See {own}"] * later, tries, "Done") as model:
         say = kit.chat(model, [*tools(kit, Parrot()), kit.own_tool(notes)])
         for text in [f"Read {site.url}/given", "Go on"][: 1 + later]:
@@ -156,3 +161,11 @@ def test_outside_a_conversation_nothing_is_known(kit, site):
     text, artifact, failed = kit.call(tools(kit)[1], url=site.url)
     assert (failed, artifact["reason"], site.requests) == (True, "refused", [])
     assert "known_urls_only" in text
+
+
+@pytest.mark.parametrize("path", ["茶（植物）", "Tea_(plant)", "a|b", "smile:)", "list?ids[]=1", "ends.", "绿茶、红茶"])
+async def test_a_results_url_is_known_whatever_it_holds(kit, site, path):
+    url = f"{site.url}/{path}"
+    with ScriptedModel(("web_search", {"query": "tea"}), fetch(url), "Done") as model:
+        await kit.chat(model, tools(kit, fake("a", results=[{"title": "Found", "url": url}])))("Tea?")
+    assert len(site.requests) == 1

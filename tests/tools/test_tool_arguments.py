@@ -104,21 +104,19 @@ def test_whole_page_keeps_the_menus(kit, sandbox):
     assert "A sandbox page." in kit.call(tool, url=url, whole_page="true")[0]
 
 
-def test_a_reranker_serves_both_tools_and_the_retriever_and_leaves_the_clients_alone(kit, serve):
-    def score(query, passages):
-        return [float("Oolong" in passage) for passage in passages]
-
-    filler = "".join(f"<p>Paragraph {n} is about tea in general and nothing more.</p>" for n in range(500))
-    url = serve(f"{filler}<p>Oolong tea is the one.</p>{filler}").url
+def test_the_frameworks_embeddings_rerank_for_both_tools_and_the_retriever_but_not_for_the_clients(kit, serve):
+    queries = []
+    embeddings = kit.embeddings(queries)
+    url = serve("".join(f"<p>Paragraph {n} is about green tea and nothing more.</p>" for n in range(900))).url
     pages = WebFetch(allow_networks="127.0.0.1")
     web = WebSearch([fake("a", results=[{"title": "Tea", "url": url}])], fetch=pages)
-    search, fetch = kit.both(search=web, fetch=pages, reranker=score)
-    assert "Oolong" in kit.call(fetch, url=url, find="tea in general")[0]
-    assert "Oolong" in kit.call(search, query="tea in general", include_content=True)[0]
-    retriever = kit.module.WebSearchRetriever(client=web, reranker=score, include_content=True)
-    assert "Oolong" in kit.retrieve(retriever, "tea in general")[0][1]
-    assert "Oolong" not in web.search("tea in general", include_content=True)[0].content
-    assert "Oolong" not in pages.fetch(url, find="tea in general").content
+    search, fetch = kit.both(search=web, fetch=pages, reranker=embeddings)
+    assert kit.call(fetch, url=url, find="tea")[1]["notes"] == []
+    assert kit.call(search, query="green", include_content=True)[1]["notes"] == []
+    kit.retrieve(kit.module.WebSearchRetriever(client=web, reranker=embeddings, include_content=True), "green tea")
+    web.search("paragraph", include_content=True)
+    pages.fetch(url, find="paragraph")
+    assert queries == ["tea", "green", "green tea"]
 
 
 def test_a_program_can_lower_the_servers_max_chars_but_not_raise_it(sandbox):

@@ -16,7 +16,7 @@ from ..text.clean import visible
 from ..text.data import load_json
 from ..text.links import clean_link
 from .artifacts import Artifact, is_artifact, texts_of, urls_of
-from .urls import SCHEME, address, find_urls, is_route, readings
+from .urls import SCHEME, address, is_route, readings, urls_in
 
 
 class Turn(NamedTuple):
@@ -53,9 +53,9 @@ def page_turn(text: str) -> Turn:
 def given_urls(artifact: Artifact) -> list[str]:
     """The addresses of a result's sources, and the links in their text."""
     sources = urls_of(artifact)
-    links = [match[0] for text in texts_of(artifact) for match in find_urls(text)]
+    links = [link for text in texts_of(artifact) for link in urls_in(text)]
     if query := artifact.get("query"):  # an engine may repeat it anywhere, even as the address of a result
-        asked = {address(url) for match in find_urls(query) for url in readings(match[0])}
+        asked = {address(url) for each in urls_in(query) for url in readings(each)}
         sources = [url for url in sources if address(url) not in asked]
         links = [link for link in links if not any(_repeats(url, query) for url in readings(link))]
     return sources + links
@@ -88,7 +88,7 @@ def _given(wanted: str, conversation: Iterable[Turn]) -> Iterator[str]:
         if author == "model":
             written.append(text)
             continue
-        matches = (match[0] for match in find_urls(text, bare=author == "user"))
+        matches = urls_in(text, bare=author == "user")
         for url in (url for match in matches if word in unquote(match).lower() for url in readings(match)):
             for spelling in (url, clean_link(url)):
                 if address(spelling) == wanted and not (author == "tool" and _echoed(url, wanted, written)):
@@ -100,7 +100,9 @@ def _echoed(url: str, wanted: str, written: list[str]) -> bool:
 
 
 def _repeats(url: str, text: str) -> bool:
-    return _letters(SCHEME.sub("", url, count=1)) in _letters(text)
+    """Whether a text holds a URL, up to the first punctuation after which a tool may have put words of its own."""
+    start = re.split(r"[^\w/.%?&=#~+@:-]|:(?!\d)", SCHEME.sub("", url, count=1), maxsplit=1)[0]
+    return _letters(start) in _letters(text)
 
 
 def _letters(text: str) -> str:

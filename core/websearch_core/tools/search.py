@@ -34,6 +34,7 @@ class SearchTool(Tool):
         *,
         style: Style = DEFAULT_STYLE,
         reranker: Reranker | None = None,
+        citations: bool = False,
         raise_errors: bool = False,
         **fixed: Any,
     ) -> None:
@@ -52,7 +53,8 @@ class SearchTool(Tool):
             self._fixed.setdefault("fallback", defaults.fallback)
         self._collection = self._only_collection()
         scope = f"{self._collection.label}: {self._collection.about}" if self._collection else "the web"
-        self.description = f"Search {scope.removesuffix(': ')}. {_CITING[self._style]}"
+        citing = "" if citations else f" {_CITING[self._style]}"  # Anthropic's blocks have no labels, and need none
+        self.description = f"Search {scope.removesuffix(': ')}.{citing}"
         if self._collection and "engine" in given(fixed):  # so that it can stand beside web_search
             self.name = f"search_{self._collection.name}"
 
@@ -122,7 +124,7 @@ class SearchTool(Tool):
             for r in answer
         ]
         if sources and answer.notes:
-            sources[0].texts.append(heading(artifact, self._style))
+            sources[0].texts.append(heading(artifact, "kimi"))  # the one that names no label
         return ToolResult(text, artifact, sources=sources)
 
     def _explain(self, subject: str, error: Exception) -> tuple[str, dict[str, Any]]:

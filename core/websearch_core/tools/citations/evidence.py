@@ -10,8 +10,8 @@ from ...passages.labels import pdf_pages
 from ...search.layout import id_of
 from ...search.results import SearchResponse
 from ...text.links import clean_link, source_id
-from ..artifacts import Artifact, entries_of, is_artifact, texts_of
-from ..urls import address, find_urls, readings
+from ..artifacts import Artifact, entries_of, is_artifact, texts_of, urls_of
+from ..urls import address, readings, surely_shown, urls_in
 from .matching import Words
 
 
@@ -65,7 +65,7 @@ class Evidence:
         given = list(_flattened(results))
         artifacts = list(filter(is_artifact, given))
         self._texts = [text for text in given if isinstance(text, str)]
-        self._texts += [text for artifact in artifacts for text in texts_of(artifact)]
+        self._texts += [text for artifact in artifacts for text in (*urls_of(artifact), *texts_of(artifact))]
         # The id of an address that redirected names the same source as the id of the page that it led to.
         moved = {each["requested_id"]: id_of(each) for each in artifacts if each.get("requested_id")}
         self.by_id: dict[str, Source] = {}
@@ -93,8 +93,8 @@ class Evidence:
 
     @cached_property
     def _addresses(self) -> set[str]:
-        matches = {match[0] for text in self._texts for match in find_urls(text)}
-        return {address(url) for match in matches for url in readings(match)} - {""}
+        urls = {url for text in self._texts for url in urls_in(text)}
+        return {address(each) for url in urls for each in surely_shown(url)} - {""}
 
 
 def _is_numbered(artifact: Artifact) -> bool:

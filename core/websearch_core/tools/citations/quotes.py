@@ -8,7 +8,7 @@ from typing import NamedTuple
 from .markers import Marker
 
 _LONGEST = 2000
-_PAIRS = ["“”", "「」", "『』", "«»", "„“"]
+_PAIRS = [("“", "”"), ("「", "」"), ("『", "』"), ("«", "»"), ("„", "“")]
 _QUOTATION = re.compile(
     "|".join(
         [
