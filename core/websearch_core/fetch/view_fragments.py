@@ -1,51 +1,58 @@
 """Where a URL's fragment leads: to an element, a heading, quoted words, a PDF's page or a line."""
 
 import re
-from itertools import islice
+from bisect import bisect_right
+from itertools import accumulate, islice
 from urllib.parse import parse_qs, unquote
 
 from ..formats.document import Document
+from ..passages.links import blank_targets
 from ..passages.structure import Structure
 
 _LINE = re.compile(r"(?i)L(\d{1,9})(?:C\d+)?(?:-L?\d+(?:C\d+)?)?")
+# A word, or one character of a script that may have no spaces.
 _PIECE = re.compile(r"[a-zA-Z0-9]+|[^\W_]")
-# What may stand between the words of a quotation in Markdown: spaces, marks, and a link's target.
-_BETWEEN = r'(?:\]\((?:[^\s()]|\([^\s()]*+\))*+(?: "[^"\n]*+")?\)|[\W_]){0,200}+'
-_MOST_PIECES = 60
-_MOST_QUOTATIONS = 5
 
 
 def locate(document: Document, structure: Structure, fragment: str, lead: int) -> int | None:
     """The offset to open at, or None. Quoted words open with the start of their line, up to `lead` characters back."""
     name, _, directives = re.sub(r"(?i)%3A(?:~|%7E)%3A", ":~:", fragment.strip()).partition(":~:")
     quotations = [each.removeprefix("text=") for each in directives.split("&") if each.startswith("text=")]
-    for quotation in quotations[:_MOST_QUOTATIONS]:
-        if (at := _find_quotation(document.text, quotation)) is not None:
-            line = document.text.rfind("\n", 0, at) + 1
-            return line if at - line <= lead else at
+    if quotations and (at := _find_quoted(document.text, quotations[:5])) is not None:
+        line = document.text.rfind("\n", 0, at) + 1
+        return line if at - line <= lead else at
     return _find_name(document, structure, name) if name else None
 
 
-def _find_quotation(text: str, quotation: str) -> int | None:
-    """A quotation is written `[prefix-,]start[,end][,-suffix]`. All but `start` only tell its occurrences apart."""
-    parts = quotation.split(",")
-    prefix = parts.pop(0) if len(parts) > 1 and parts[0].endswith("-") else ""
-    suffix = parts.pop() if len(parts) > 1 and parts[-1].startswith("-") else ""
-    if not (start := _pattern(parts[0])):
+def _find_quoted(text: str, quotations: list[str]) -> int | None:
+    """Compare only words, so that Markdown's marks and link targets do not stand in the way."""
+    lines = blank_targets(text).split("\n")
+    line_words = [_words(line) for line in lines]
+    words = " " + "".join(line_words)
+    at = next((at for each in quotations if (at := _find_quotation(words, each)) is not None), None)
+    if at is None:
         return None
-    before = f"{_pattern(prefix, last=True)}{_BETWEEN}" if _pattern(prefix) else ""
-    after = f"{_BETWEEN}{_pattern(suffix)}" if len(parts) == 1 else ""
-    whole_words = f"(?<![a-z0-9]){before}({start}){after}(?![a-z0-9])" if suffix else None
-    for pattern in (whole_words, f"{before}(?<![a-z0-9])({start})(?![a-z0-9])", f"({start})"):
-        if pattern and (found := re.search(pattern, text, re.IGNORECASE)):
-            return found.start(1)
+    starts = list(accumulate(map(len, line_words), initial=0))
+    number = bisect_right(starts, at) - 1
+    piece = next(islice(_PIECE.finditer(lines[number]), line_words[number].count(" ", 0, at - starts[number]), None))
+    return sum(map(len, lines[:number])) + number + piece.start()
+
+
+def _find_quotation(words: str, quotation: str) -> int | None:
+    """A quotation is written `[prefix-,]start[,end][,-suffix]`. Its prefix and suffix tell occurrences apart."""
+    parts = quotation.split(",")
+    prefix = _words(unquote(parts.pop(0))) if len(parts) > 1 and parts[0].endswith("-") else ""
+    suffix = _words(unquote(parts.pop())) if len(parts) > 1 and parts[-1].startswith("-") else ""
+    start = _words(unquote(parts[0]))
+    for before, after in ((prefix, suffix if len(parts) == 1 else ""), ("", "")):
+        if start and (at := words.find(f" {before}{start}{after}")) >= 0:
+            return at + len(before)
     return None
 
 
-def _pattern(quoted: str, last: bool = False) -> str:
-    words = unquote(quoted).strip()
-    pieces = _PIECE.findall(words)
-    return _BETWEEN.join(pieces[-_MOST_PIECES:] if last else pieces[:_MOST_PIECES])
+def _words(text: str) -> str:
+    """In lower case, each followed by one space."""
+    return " ".join([*_PIECE.findall(text), ""]).lower()
 
 
 def _find_name(document: Document, structure: Structure, written: str) -> int | None:

@@ -40,6 +40,11 @@ def rewrite_targets(text: str, change: Callable[[str], str]) -> str:
     return _LINK_END.sub(rewrite, text)
 
 
+def blank_targets(text: str) -> str:
+    """Put spaces in the place of each target, so that offsets stay true."""
+    return _LINK_END.sub(lambda link: " " * len(link[0]) if _url(link) else link[0], text)
+
+
 def link_around(text: str, offset: int) -> tuple[int, int] | None:
     """The start and end of the link that a cut at this offset would divide."""
     start = text.rfind("[", max(offset - 1000, 0), offset)

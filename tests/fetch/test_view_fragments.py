@@ -1,0 +1,86 @@
+"""Opening a page where its URL's fragment points."""
+
+import pytest
+
+from pdfs import make_pdf
+from reading import FILLER, among, pages, reader_of, typed
+from websearch_core.testing.loopback import Response
+
+TEXT = among(
+    "## Time-outs & retries\n\nFirst, the tide is high.\n\n## 安装\n\n灯塔建于**1931**年。\n\n"
+    "## Usage\n\nOne.\n\n## Usage\n\n"
+    "Later, the tide is high, says [the **old** keeper](https://a.example/a_(b)) of the light-house."
+)
+
+
+@pytest.mark.parametrize(
+    ("fragment", "opening"),
+    [
+        ("#time-outs--retries", "## Time-outs"),
+        ("#Time-Outs_Retries", "## Time-outs"),
+        ("#安装", "## 安装"),
+        ("#%E5%AE%89%E8%A3%85", "## 安装"),
+        ("#usage", "## Usage\n\nOne"),
+        ("#usage-1", "## Usage\n\nLater"),
+        ("#:~:text=THE%20TIDE%20is", "First"),
+        ("#:~:text=the tide is", "First"),
+        ("#:~:text=Later%2C-,the%20tide", "Later"),
+        ("#:~:text=is%20high,-says", "Later"),
+        ("#:~:text=says%20the,house", "Later"),
+        ("#:~:text=old%20keeper%20of%20the%20light%2Dhouse", "Later"),
+        ("#:~:text=建于1931年", "灯塔"),
+        ("#:~:text=zebra&text=Later", "Later"),
+        ("#usage:~:text=zebra", "## Usage\n\nOne"),
+    ],
+)
+def test_a_fragment_opens_at_its_target(fragment, opening):
+    page = reader_of(TEXT)(fragment)
+    assert page.content.startswith(opening)
+    assert TEXT[page.start :].startswith(page.content)
+
+
+def test_ids_open_from_one_download(serve):
+    body = among('<p id="Tides.high">High water.</p><p><a name="low"></a>Low water.</p>', f"<p>{FILLER}</p>")
+    site, client = serve(f"<article>{body}</article>"), pages()
+    assert client.fetch(f"{site.url}/#Tides.high").content.startswith("High water.")
+    assert client.fetch(f"{site.url}/#low").content.startswith("Low water.")
+    assert len(site.requests) == 1
+
+
+@pytest.mark.parametrize("fragment", ["#zebra", "#:~:text=zebra", "#page=3", "#L2", "#:~:text=", "#%ff", "#usage-7"])
+def test_an_unknown_fragment_gets_a_note(fragment):
+    page = reader_of(TEXT)(fragment)
+    assert page.start == 0
+    assert "was not found" in page.notes[0]
+
+
+@pytest.mark.parametrize("fragment", ["#", "#top"])
+def test_the_top_needs_no_note(fragment):
+    assert not reader_of(TEXT)(fragment).notes
+
+
+def test_start_and_find_go_before_the_fragment():
+    read = reader_of(TEXT)
+    assert read("#usage", start=100).start == 100
+    assert "First, the tide" in read("#usage", find="first").content
+
+
+@pytest.mark.parametrize("fragment", ["page=3", "PAGE=03&zoom=100"])
+def test_a_pdf_opens_at_a_page(serve, fragment):
+    pdf = make_pdf([f"The {name} lay still." for name in ("boats", "ships", "rafts", "canoes")])
+    page = pages().fetch(f"{serve(Response(pdf, headers={'content-type': 'application/pdf'})).url}/#{fragment}")
+    assert page.content.startswith("<!-- page 3 -->")
+    assert "ships" not in page.content
+
+
+def test_a_window_from_inside_a_pdfs_page_names_it():
+    page = reader_of(f"<!-- page 7 -->\n\n{FILLER}")(start=100)
+    assert page.to_text().endswith(f"<!-- page 7 -->\n{page.content}")
+
+
+@pytest.mark.parametrize(
+    ("fragment", "line"), [("L10", 10), ("L10-L20", 10), ("L10-20", 10), ("L7C3-L9C5", 7), ("L99", 1)]
+)
+def test_a_file_opens_at_a_line(serve, fragment, line):
+    site = serve(typed("".join(f"line {n}\r\n" for n in range(1, 50)), "text/plain"))
+    assert pages().fetch(f"{site.url}/#{fragment}").content.startswith(f"line {line}\r\n")
