@@ -6,12 +6,10 @@ from typing import Any, Literal, Self
 
 from ..display import render_card
 from ..formats.document import Link
-from ..passages.outline import main_headings, write_outline
-from ..passages.structure import Heading
+from ..passages.outline import Heading, main_headings, write_outline
 from ..text.clean import shorten
 from ..text.links import MAX_URL_CHARS, clean_link, source_id
 from ..version import ARTIFACT_VERSION
-from .view_links import shorten_links
 
 __all__ = ["Heading", "Page"]
 
@@ -90,6 +88,8 @@ class Page:
 
     def to_text(self, *, show_id: bool = True) -> str:
         """For a model: the notice, the page's details, an outline if this is not all of it, and the text."""
+        from .view_links import shorten_links
+
         text = self.lead_in + self.content
         text += ("" if text.endswith("\n") else "\n") + self.lead_out if self.lead_out else ""
         shown = shorten_links(text, self.url) if self.kind == "extracted" and len(self.url) <= MAX_URL_CHARS else text

@@ -39,7 +39,10 @@ async def choose(
 
 async def _reranked(candidates: Candidates, query: str, reranker: Reranker, context: CallContext) -> Candidates:
     """Only the passages that rank best by their words are sent. The reranker's own favourite always comes first."""
-    sent = sorted(heapq.nlargest(MOST_RERANKED, range(len(candidates.scores)), key=candidates.scores.__getitem__))
+    best = heapq.nlargest(MOST_RERANKED, range(len(candidates.scores)), key=candidates.scores.__getitem__)
+    # Embedding services refuse blank text.
+    if not (sent := sorted(at for at in best if candidates.passages[at].with_titles.strip())):
+        return candidates
     passages = [candidates.passages[at] for at in sent]
     judged = standardised(await ask(reranker, query, [passage.with_titles for passage in passages], context))
     scores = [

@@ -22,6 +22,9 @@ class Source:
     def text_of(self, passage: Passage) -> str:
         return self.structure.text[passage.start : passage.end] if self.link_targets else passage.words
 
+    def label(self, passage: Passage) -> str:
+        return start_label(passage.start) if self.offsets else GAP
+
     def opening(self, passage: Passage, reached: int) -> str:
         """The lines above a run that starts with this passage, when the run before it ended at `reached`."""
         structure, start = self.structure, passage.start
@@ -31,8 +34,7 @@ class Source:
             for title in passage.titles
             if reached <= title.start < start or (block and title == block.caption)
         ]
-        label = start_label(start) if self.offsets else GAP
-        lines = [structure.page_mark(start), *titles, structure.opening(start), label]
+        lines = [structure.page_mark(start), *titles, structure.opening(start), self.label(passage)]
         return "".join(f"{line}\n" for line in lines if line)
 
 

@@ -1,11 +1,18 @@
 """A page's main headings, few enough to show with every window."""
 
 from collections.abc import Sequence
-
-from .structure import Heading
+from typing import NamedTuple
 
 OUTLINE_CHARS = 1200
 _LINE_CHARS = 20  # what a line takes besides its title
+
+
+class Heading(NamedTuple):
+    """A heading, and the offset in the page's text at which it stands."""
+
+    level: int
+    title: str
+    start: int
 
 
 def main_headings(outline: Sequence[Heading]) -> list[Heading]:

@@ -101,7 +101,9 @@ def _select_best(candidates: Candidates, budget: Budget) -> list[str]:
 
 def _cut_to_fit(sources: Sequence[Source], best: Passage, most: int) -> list[str]:
     """For a budget so small that the best passage and its titles are over it."""
-    text = lay_out(sources[best.source], [best._replace(titles=())])
+    source = sources[best.source]
+    text = lay_out(source, [best._replace(titles=())])
+    text = text if len(text) <= most else f"{source.label(best)}\n{source.text_of(best).rstrip()}"
     text = text if len(text) <= most else f"{text[: most - 1].rstrip()}…"[:most]
     return [text if number == best.source else "" for number in range(len(sources))]
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from .breaks import block_ends, ends_sentence, is_label, last_break
 from .labels import plain_words
 from .links import link_around, targets, without_targets
-from .structure import Heading, Line, Structure
+from .outline import Heading
+from .structure import Line, Structure
 
 LONGEST = 350
 _SHORTEST_SHARE = 0.3  # of the longest; a block that is shorter joins the next

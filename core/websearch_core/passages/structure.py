@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from .labels import PAGE_MARK
 from .links import without_targets
+from .outline import Heading
 
 Syntax = Literal["markdown", "csv", "plain"]
 
@@ -27,12 +28,6 @@ _CAPTION = re.compile(
     r"(?i)\s*+([*_]*(?:table|tab\.|tabelle|tableau|tabla|таблица|表) ?[A-Z]?\d.{0,300})$", re.MULTILINE
 )
 _EMPHASIS = re.compile(r"\*\*|`|[ \t]#+\s*$")
-
-
-class Heading(NamedTuple):
-    level: int
-    title: str
-    start: int
 
 
 class Line(NamedTuple):
