@@ -3,6 +3,7 @@
 import asyncio
 import concurrent.futures
 import contextlib
+import contextvars
 import inspect
 import os
 import queue
@@ -150,6 +151,15 @@ def spawn(work: Coroutine[Any, Any, Any]) -> None:
     task = asyncio.create_task(work)
     _background.add(task)
     task.add_done_callback(_background.discard)
+
+
+def detach(work: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
+    """Start work that belongs to no call: it holds no caller's context variables, and its error may have no taker."""
+    task = asyncio.create_task(work, context=contextvars.Context())
+    _background.add(task)
+    task.add_done_callback(_background.discard)
+    task.add_done_callback(lambda _: task.cancelled() or task.exception())
+    return task
 
 
 async def call(function: Callable[..., Any], *args: Any) -> Any:

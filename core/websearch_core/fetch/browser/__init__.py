@@ -1,0 +1,5 @@
+"""Reads pages that need JavaScript, in a local Chromium that has no network of its own."""
+
+from .reader import BrowserReader
+
+__all__ = ["BrowserReader"]

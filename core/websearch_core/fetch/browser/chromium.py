@@ -1,0 +1,152 @@
+"""Finds Chromium, starts it once, and gives each page a fresh context in it."""
+
+import asyncio
+import contextlib
+import importlib
+import importlib.util
+import logging
+import os
+import shutil
+import sys
+from collections.abc import AsyncIterator, Awaitable
+from typing import TYPE_CHECKING, Any
+
+from ...errors import FetchError
+from ...net.secrets import is_secret_name
+from ...runtime.loop import LoopLocal, T, detach
+from ...text.typed import variable
+from .tab import Tab
+
+if TYPE_CHECKING:
+    from playwright.async_api import Browser, Playwright
+
+log = logging.getLogger("websearch_core")
+_PROGRAMS = ("chrome-headless-shell", "chromium", "chromium-browser", "google-chrome", "chrome", "microsoft-edge")
+_START_SECONDS = 60
+_HOW_TO_GET_ONE = "Install Chromium, run `playwright install chromium`, or give its path in WEBSEARCH_BROWSER."
+
+#: Whatever the relay does not answer gets nowhere.
+_NO_NETWORK = [
+    "--host-resolver-rules=MAP * ~NOTFOUND",  # this covers addresses as well as names
+    "--no-proxy-server",
+    "--disable-quic",
+    # WebRTC's UDP needs no resolver. The full browser and the headless shell each have their own name for this.
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--disable-background-networking",
+]
+_FRUGAL = [
+    "--blink-settings=imagesEnabled=false",
+    "--disable-remote-fonts",
+    "--disable-gpu",
+    "--block-new-web-contents",
+    "--js-flags=--max-old-space-size=512",
+]
+
+
+def find_executable(setting: str | None) -> str | None:
+    """The browser that the setting names, or the first on the PATH. None leaves it to Playwright to find its own."""
+    if sys.platform == "win32":
+        raise ValueError("render needs Linux or macOS; on Windows, use WSL or a reader in fallbacks")
+    if not importlib.util.find_spec("playwright"):
+        raise ImportError('render needs the browser extra: pip install "websearch-tools[browser]"')
+    if not (named := setting or variable("WEBSEARCH_BROWSER")):
+        return next(filter(None, map(shutil.which, _PROGRAMS)), None)
+    if not (found := shutil.which(os.path.expanduser(named))):
+        raise ValueError(f"There is no browser at {named}. {_HOW_TO_GET_ONE}")
+    return os.path.abspath(found)
+
+
+class Chromium:
+    """One browser process, which is started again if it dies.
+
+    Playwright's driver ends it when its pipe to us closes, so it ends with this process, even a killed one.
+    """
+
+    def __init__(self, executable: str | None) -> None:
+        self._executable = executable
+        self._lock = asyncio.Lock()
+        self._playwright: Playwright | None = None
+        self._browser: Browser | None = None
+        self._spare: asyncio.Task[Tab] | None = None
+
+    @contextlib.asynccontextmanager
+    async def tab(self) -> AsyncIterator[Tab]:
+        """A tab that has shown no page. The next is made meanwhile, since that takes as long as rendering."""
+        tab = await self._take()
+        try:
+            yield tab
+        finally:
+            detach(tab.close())
+
+    async def _take(self) -> Tab:
+        async with self._lock:
+            if not (self._spare and await _is_usable(self._spare)):
+                self._spare = detach(self._new_tab())
+                await asyncio.wait([self._spare])  # a caller who leaves does not cancel it
+            tab = self._spare.result()
+            self._spare = detach(self._new_tab())
+            return tab
+
+    async def _new_tab(self) -> Tab:
+        api = await asyncio.to_thread(importlib.import_module, "playwright.async_api")
+        try:
+            async with asyncio.timeout(_START_SECONDS):
+                if not (self._browser and self._browser.is_connected()):
+                    self._browser = await self._launch(api)
+                return await _while_connected(self._browser, Tab.create(self._browser))
+        except Exception as error:  # Playwright raises plain exceptions too, as when its driver has died
+            log.warning("The browser did not start: %r", error)
+            self._stop()
+            raise FetchError(_why_not_started(str(error)), "unreadable") from None
+
+    async def _launch(self, api: Any) -> "Browser":
+        self._stop()
+        self._playwright = await api.async_playwright().start()
+        return await self._playwright.chromium.launch(
+            executable_path=self._executable,
+            args=[*_NO_NETWORK, *_FRUGAL],
+            chromium_sandbox=os.geteuid() != 0,  # as root, Chromium refuses to start with it
+            env={name: value for name, value in os.environ.items() if not is_secret_name(name)},
+            handle_sigint=False,  # Ctrl-C may only interrupt a notebook's cell
+        )
+
+    def _stop(self) -> None:
+        if self._playwright:
+            detach(self._playwright.stop())
+        self._playwright = self._browser = None
+
+
+async def _is_usable(spare: "asyncio.Task[Tab]") -> bool:
+    await asyncio.wait([spare])
+    return not spare.exception() and await spare.result().responds()
+
+
+async def _while_connected(browser: "Browser", work: Awaitable[T]) -> T:
+    """Playwright never answers some calls that are under way when the browser dies."""
+    async with asyncio.timeout(None) as timeout:
+
+        def give_up(_: object) -> None:
+            timeout.reschedule(0)
+
+        browser.on("disconnected", give_up)
+        try:
+            return await work
+        finally:
+            browser.remove_listener("disconnected", give_up)
+
+
+def _why_not_started(said: str) -> str:
+    if "Executable doesn't exist" in said:
+        return f"No browser was found. {_HOW_TO_GET_ONE}"
+    if "sandboxing failed" in said or "No usable sandbox" in said:
+        return "The browser could not start its sandbox. Allow user namespaces, or install chromium-sandbox."
+    return "The browser did not start; the log of websearch_core has its words."
+
+
+_running: LoopLocal[dict[str | None, Chromium]] = LoopLocal(dict)
+
+
+def chromium(executable: str | None) -> Chromium:
+    """The browser that all clients of this process share."""
+    return _running.get().setdefault(executable, Chromium(executable))

@@ -1,0 +1,87 @@
+"""How the browser is found, started, kept and ended."""
+
+import os
+import sys
+
+import psutil
+import pytest
+
+from apps import TEXT, renderer, shell, site, wrapped_chromium
+from interpreters import python
+from programs import need, wait_until
+from websearch_core import FetchError, WebFetch
+
+
+def has_ended(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_one_browser_starts_at_the_first_shell_and_again_after_its_death(serve, tmp_path, monkeypatch):
+    monkeypatch.setenv("WEBSEARCH_BROWSER", f'"{wrapped_chromium(tmp_path)}"')
+    monkeypatch.setenv("TAVILY_API_KEY", "tvly-0123456789")
+    url, pid = serve(site({"/": shell("show()"), "/static": f"<p>{TEXT}</p>"})).url, tmp_path / "pid"
+    assert renderer().fetch(f"{url}/static").reader == "local"
+    with pytest.raises(FetchError, match="404"):
+        renderer().fetch(f"{url}/gone")
+    assert not pid.exists()
+
+    assert renderer().fetch(url).content == TEXT
+    first = int(pid.read_text())
+    assert renderer().fetch(url).content == TEXT
+    assert int(pid.read_text()) == first
+    assert "tvly-" not in (tmp_path / "variables").read_text()
+
+    psutil.Process(first).kill()
+    wait_until(lambda: has_ended(first))
+    assert renderer().fetch(url).content == TEXT
+    assert int(pid.read_text()) != first
+
+
+@pytest.mark.parametrize("ending", ["pass", "os._exit(0)"])
+def test_the_browser_ends_with_the_process(serve, tmp_path, ending):
+    need("chromium")
+    assert python(f"""
+        import os, sys
+        from websearch_core import WebFetch
+        pages = WebFetch(render="{wrapped_chromium(tmp_path)}", allow_networks="127.0.0.1/32", timeout=120)
+        print("playwright" in sys.modules, pages.fetch("{serve(shell("show()")).url}").reader, flush=True)
+        {ending}
+    """) == ["False", "browser"]
+    wait_until(lambda: has_ended(int((tmp_path / "pid").read_text())))
+
+
+@pytest.mark.parametrize(("user", "has_sandbox"), [(0, False), (1000, True)])
+def test_the_sandbox_is_on_unless_running_as_root(serve, tmp_path, monkeypatch, user, has_sandbox):
+    (browser := tmp_path / "chromium").write_text(f'#!/bin/sh\necho "$@" > {tmp_path}/arguments\nexit 1\n')
+    browser.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(os, "geteuid", lambda: user)
+    with pytest.raises(FetchError, match="browser did not start"):
+        renderer().fetch(serve(shell("show()")).url)
+    assert ("--no-sandbox" not in (tmp_path / "arguments").read_text().split()) == has_sandbox
+
+
+def test_a_missing_browser_or_extra_is_named(serve, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path))
+    with pytest.raises(FetchError, match=r"No browser was found.*playwright install chromium"):
+        WebFetch(render=True, allow_networks="127.0.0.1/32", timeout=120).fetch(serve(shell("show()")).url)
+    with pytest.raises(ValueError, match="There is no browser at /no/chromium"):
+        WebFetch(render="/no/chromium")
+    monkeypatch.setitem(sys.modules, "playwright", None)
+    with pytest.raises(ImportError, match=r"websearch-tools\[browser\]"):
+        WebFetch(render=True)
+
+
+@pytest.mark.parametrize(
+    ("code", "timeout", "cause"),
+    [("for (;;);", 2, "in time"), ("for (const kept = []; ; ) kept.push(Array(1e6).fill(0.5))", 120, "crashed")],
+)
+def test_a_script_that_runs_away_costs_only_its_own_page(serve, code, timeout, cause):
+    url, pages = serve(site({"/": shell("show()"), "/bad": shell(code)})).url, renderer(cache=False)
+    with pytest.raises(FetchError, match=cause):
+        pages.fetch(f"{url}/bad", timeout=timeout)
+    assert pages.fetch(url).content == TEXT
