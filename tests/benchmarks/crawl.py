@@ -1,7 +1,7 @@
 """Crawls PostgreSQL's manual on loopback beside two peers, and then ten copies of it.
 
 The peers run in the Python that PEERS_PYTHON names, which needs crawl4ai and langchain-community. Each is stopped
-after 15 seconds and rated on the pages that it has been sent by then; with --full it runs to its end.
+after 10 seconds and rated on the pages that it has been sent by then; with --full it runs to its end.
 """
 
 import asyncio
@@ -9,6 +9,7 @@ import contextlib
 import functools
 import json
 import os
+import re
 import resource
 import subprocess
 import sys
@@ -17,16 +18,21 @@ import time
 from pathlib import Path
 
 MANUAL = Path("/usr/share/doc/postgresql-doc-15/html")
-ROUND_TRIP, UNDER_WAY, PEER_SECONDS = 0.06, 4, 15
+MANUAL_PAGES, ROUND_TRIP, UNDER_WAY, PEER_SECONDS = 1169, 0.06, 4, 10
+HEAD = (
+    "| Crawler | Pages | Seconds | Pages a second | Most under way | CPU ms a page | Peak MB |\n" + "| --- " * 7 + "|"
+)
 
 
 class Site:
     """Serves copies of the manual. A new connection costs one round trip, and each request another."""
 
     def __init__(self, round_trip, copies=1):
-        self.round_trip, self.files = round_trip, {path.name: path.read_bytes() for path in MANUAL.glob("*.html")}
+        self.round_trip = round_trip
+        # crawl4ai cannot parse a page that opens with an XML declaration, so no crawler is sent one.
+        self.files = {path.name: re.sub(rb"^<\?xml.*?>", b"", path.read_bytes()) for path in MANUAL.glob("*.html")}
         self.home = "".join(f'<p><a href="{n}/index.html">Copy {n}</a>' for n in range(copies)).encode()
-        self.sent, self.first, self.last, self.now, self.most = set(), 0, 0, 0, 0
+        self.sent, self.first, self.now, self.most = set(), 0, 0, 0
         self.started = asyncio.Event()
 
     async def serve(self, reader, writer):
@@ -39,9 +45,9 @@ class Site:
                 self.started.set()
                 await asyncio.sleep(self.round_trip)
                 body = self.home if path == "/" else self.files.get(path.rpartition("/")[2] or "index.html", b"")
-                head = f"HTTP/1.1 {200 if body else 404} X\r\ncontent-type: text/html\r\ncontent-length: {len(body)}"
-                writer.write(f"{head}\r\n\r\n".encode() + body)
-                self.now, self.last = self.now - 1, time.perf_counter()
+                head = f"HTTP/1.1 {200 if body else 404} X\r\ncontent-type: text/html; charset=utf-8\r\n"
+                writer.write(f"{head}content-length: {len(body)}\r\n\r\n".encode() + body)
+                self.now -= 1
                 self.sent.update([path] if body else [])
 
 
@@ -49,7 +55,10 @@ def ours(url):
     from websearch_core import WebFetch
 
     crawl = WebFetch(allow_networks="127.0.0.1/32").crawl(url, max_pages=20_000, concurrency=UNDER_WAY)
-    return sum(1 for _ in crawl)
+    for pages, _ in enumerate(crawl, 1):
+        if pages == MANUAL_PAGES + 1:
+            report(pages)
+    return pages
 
 
 def recursive_url_loader(url):
@@ -101,38 +110,33 @@ async def measure(crawler, site, start, seconds=None):
             process.kill()
         output, took = (await ended)[0], time.perf_counter() - site.first
     server.close()
+    name, reports = crawler.__name__, [json.loads(line) for line in output.splitlines() if re.match(rb"\[\d+,", line)]
     if not site.sent:
-        return print(f"| {crawler.__name__} | not installed; set PEERS_PYTHON |")
-    row = json.loads(output.splitlines()[-1]) if process.returncode == 0 else None
-    pages, took = (row["pages"], row["ended"] - site.first) if row else (len(site.sent), took)
-    cost = f"{1000 * row['cpu'] / pages:.1f} | {row['megabytes']:.0f}" if row else "- | -"
-    count = pages if row else f"{pages} when stopped"
-    print(f"| {crawler.__name__} | {count} | {took:.1f} | {pages / took:.1f} | {site.most} | {cost} |", flush=True)
-    return None
+        print(f"| {name} | not installed; set PEERS_PYTHON |")
+    elif not reports:
+        print(
+            f"| {name} | {len(site.sent)} when stopped | {took:.1f} | {len(site.sent) / took:.1f} | {site.most} | | |"
+        )
+    for pages, at, cpu, megabytes in reports:
+        pace = f"{at - site.first:.1f} | {pages / (at - site.first):.1f}"
+        print(f"| {name} | {pages} | {pace} | {site.most} | {1000 * cpu / pages:.1f} | {megabytes:.0f} |", flush=True)
 
 
 async def main():
-    head = (
-        "| Crawler | Pages | Seconds | Pages a second | Most under way | CPU ms a page | Peak MB |\n"
-        + "| --- " * 7
-        + "|"
-    )
     print(
-        f"A {ROUND_TRIP * 1000:.0f} ms round trip. The limit is {UNDER_WAY / ROUND_TRIP:.1f} pages a second.\n\n{head}"
+        f"A {ROUND_TRIP * 1000:.0f} ms round trip. The limit is {UNDER_WAY / ROUND_TRIP:.1f} pages a second.\n\n{HEAD}"
     )
     await measure(ours, Site(ROUND_TRIP), "/0/index.html")
     for peer in (recursive_url_loader, crawl4ai):
         await measure(peer, Site(ROUND_TRIP), "/0/index.html", None if "--full" in sys.argv else PEER_SECONDS)
-    print(f"\nOne copy and ten, with no delay.\n\n{head}")
-    for copies in (1, 10):
-        await measure(ours, Site(0, copies), "/")
+    print(f"\nTen copies with no delay, a tenth of the way and at the end.\n\n{HEAD}")
+    await measure(ours, Site(0, copies=10), "/")
 
 
-def report(crawler, url):
-    pages, ended = globals()[crawler](url), time.perf_counter()
+def report(pages):
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    print(json.dumps({"pages": pages, "ended": ended, "cpu": time.process_time(), "megabytes": peak}))
+    print(json.dumps([pages, time.perf_counter(), time.process_time(), peak]), flush=True)
 
 
 if __name__ == "__main__":
-    report(*sys.argv[1:]) if len(sys.argv) == 3 else asyncio.run(main())
+    report(globals()[sys.argv[1]](sys.argv[2])) if len(sys.argv) == 3 else asyncio.run(main())
