@@ -29,9 +29,6 @@ class Gate:
         return retry_after
 
 
-NO_GATE = Gate()
-
-
 @dataclass(frozen=True)
 class PageContext(CallContext):
     """The call context for one page. A reader stops waiting for the network at `deadline`, so the next has time."""
@@ -44,7 +41,7 @@ class PageContext(CallContext):
     crawling: bool = False
     #: Stands for the cache that will keep the page, if one will.
     cache: Hashable | None = None
-    gate: Gate = NO_GATE
+    gate: Gate = field(default_factory=Gate)
     #: What each key function of a hosted reader gave for this call.
     keys: Mapping[Key, str | Failure] = field(default_factory=dict, repr=False)
     #: What the local reader downloaded, if the page turned out to need JavaScript.
@@ -55,6 +52,11 @@ class PageContext(CallContext):
     @classmethod
     def of(cls, context: CallContext, **details: Any) -> Self:
         return cls(**{"final_deadline": context.deadline, **vars(context), **details})
+
+    @property
+    def in_batch(self) -> bool:
+        """Whether the page is one of a loader's or a crawl's, whose clock stops in our queues."""
+        return isinstance(self.clock, Stopwatch)
 
     @contextlib.contextmanager
     def queued(self) -> Iterator[Callable[[], None]]:

@@ -13,7 +13,7 @@ from ..net.backlog import Reservation
 from ..net.errors import NetError
 from ..net.routes import Origin, origin
 from . import events
-from .context import NO_GATE, PageContext
+from .context import PageContext
 from .sender import Sender
 from .statuses import Busy, check_status
 from .urls import redirect_target, shown
@@ -62,12 +62,17 @@ class Visit:
         """Ask again while the site is busy, and the wait that it or the gate names fits in the deadline."""
         import tenacity  # slow to import, and a search may never read a page
 
-        context, busy, wait = self._context, None, None
+        context = self._context
+        busy: Busy | None = None
+        wait: float | None = None
+
+        def can_wait(error: BaseException) -> bool:
+            return error is busy and wait is not None and wait + _TIME_FOR_A_RETRY < context.time_left
+
         retrying = tenacity.AsyncRetrying(
-            retry=tenacity.retry_if_exception_type(Busy),
+            retry=tenacity.retry_if_exception(can_wait),
             wait=lambda _: wait or 0,
-            stop=tenacity.stop_after_attempt(context.gate.attempts)
-            | tenacity.stop_any(lambda _: wait is None or wait + _TIME_FOR_A_RETRY > context.time_left),  # type: ignore[arg-type]
+            stop=tenacity.stop_after_attempt(context.gate.attempts),
             before_sleep=lambda _: context.emit(events.retry(url)),
             sleep=context.clock.sleep,
             reraise=True,
@@ -96,8 +101,7 @@ class Visit:
         if jar:  # as bytes, since a cookie need not be ASCII
             headers.update([(b"Cookie", b"; ".join(cookie.partition(b";")[0].strip() for cookie in jar.values()))])
         with self._context.queued() as on_start:
-            extensions: dict[str, object] = {"on_start": on_start, "optional": optional}
-            extensions["unhurried"] = self._context.gate is not NO_GATE
+            extensions = {"on_start": on_start, "optional": optional, "unhurried": self._context.in_batch}
             extensions |= {"cache": self._context.cache} if self._context.cache else {}
             async with self._sender.open("GET", url, self._context, headers, None, self.hops, extensions) as response:
                 on_start()
@@ -116,20 +120,20 @@ class Visit:
         """Only a document may pass the cap for text. Its first bytes tell, since servers mislabel."""
         declared = float(length) if (length := response.headers.get("content-length", "")).isdecimal() else 0
         buffer, head = io.BytesIO(), b""
+        text_too_large = NetError("too_large", f"the reply is larger than the limit of {self._max_text_bytes >> 20} MB")
         try:
             async for chunk in body.chunks(response, self._max_bytes, reservation):
                 buffer.write(chunk)
                 head += chunk[: _SNIFFED_BYTES - len(head)]
                 if max(declared, buffer.tell()) > self._max_text_bytes and not _may_be_document(head):
-                    break
-            else:
-                return buffer.getvalue()
+                    raise text_too_large
         except NetError as error:
-            if error.kind == "too_large":
+            if error.kind == "too_large" and error is not text_too_large:
                 raise NetError(error.kind, f"{error}; for documents, the developer can set max_bytes") from None
-            if declared <= self._max_text_bytes or _DOCUMENT.match(head):
-                raise
-        raise NetError("too_large", f"the reply is larger than the limit of {self._max_text_bytes / 2**20:.3g} MB")
+            if declared > self._max_text_bytes and not _DOCUMENT.match(head):
+                raise text_too_large from None  # it broke off, but asking again could not help
+            raise
+        return buffer.getvalue()
 
 
 def _may_be_document(head: bytes) -> bool:

@@ -38,12 +38,12 @@ class SiteHeaders:
     """The `contact`, `user_agent` and `headers` settings of a client, checked once."""
 
     def __init__(self, contact: str | None, user_agent: str | None, headers: HostHeaders | None) -> None:
-        self.contact = _printable(variable("WEBSEARCH_CONTACT") if contact is None else contact)
-        self._own_agent = _printable(user_agent or "")
+        own_agent = _printable(user_agent or "")
+        self.contact = "" if own_agent else _printable(variable("WEBSEARCH_CONTACT") if contact is None else contact)
         about = f"{USER_AGENT}; +{self.contact}" if self.contact else USER_AGENT
-        self.user_agent = self._own_agent or f"Mozilla/5.0 (compatible; {about})"
+        self.user_agent = own_agent or f"Mozilla/5.0 (compatible; {about})"
         #: What robots.txt calls us.
-        self.robot_name = self._own_agent or USER_AGENT.partition("/")[0]
+        self.robot_name = own_agent or USER_AGENT.partition("/")[0]
         if not all(isinstance(values, Mapping) for values in dict(headers or {}).values()):
             raise TypeError('headers takes headers for each host, as in {"wiki.example": {"Authorization": "..."}}')
         self._sites = [(_site(host), _checked(values)) for host, values in (headers or {}).items()]

@@ -24,7 +24,7 @@ from ..store import Store
 from ..store.names import digest
 from ..text.clean import one_line, shorten
 from ..version import __version__
-from .context import NO_GATE, PageContext
+from .context import PageContext
 from .fetchers import FetcherReader
 from .readers import LOCAL, Loaded, Reader, UrlFetcher, as_fetch_error, read_in_turn
 from .sender import Sender
@@ -110,7 +110,7 @@ class Pipeline:
             await cache.put(key, page, context.time_left)
             return page
 
-        if context.gate is not NO_GATE:  # a loader's clock stops in queues, so it cannot wait on another call's
+        if context.in_batch:  # its clock would run while another call's download sat in a queue
             return await job(context.emit)
         page = await self._flights.get().share(key, job, context.emit, _timed_out)
         return page if ran or page.document.complete else await job(context.emit)

@@ -46,7 +46,7 @@ async def check_status(response: httpx.Response, contact: str) -> None:
             " It refuses this client under its policy for robots, although a contact was given."
             if contact
             else " It refuses clients that name no contact. The developer can give an e-mail address or a URL with "
-            "WebFetch(contact=...) or WEBSEARCH_CONTACT."
+            "WebFetch(contact=...) or WEBSEARCH_CONTACT, or inside user_agent= if that is set."
         )
     if status in (429, 503):
         raise _busy(response, message)
