@@ -14,7 +14,7 @@ from .select import Budget, Candidates, find_candidates, select
 
 MOST_RERANKED = 400
 # How the reranker's scores, in standard deviations, and the word scores add up.
-_RERANKER_WEIGHT, _WORDS_WEIGHT = 1.5, 0.5
+_RERANKER_WEIGHT, _WORDS_WEIGHT = 0.8, 0.7
 
 
 class Excerpts(NamedTuple):
