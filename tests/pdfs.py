@@ -1,26 +1,87 @@
 """Writes small PDF files for tests."""
 
+#: The standard fonts, by the names that `text` takes. Every reader has them, so none is embedded.
+_FONTS = {"plain": "Helvetica", "bold": "Helvetica-Bold", "italic": "Helvetica-Oblique", "mono": "Courier"}
+_CHINESE = (
+    "<< /Type /Font /Subtype /Type0 /BaseFont /STSong-Light /Encoding /UniGB-UCS2-H /DescendantFonts [<< /Type /Font "
+    "/Subtype /CIDFontType0 /BaseFont /STSong-Light /CIDSystemInfo << /Registry (Adobe) /Ordering (GB1) /Supplement 2 "
+    ">> /DW 1000 /W [1 95 500] /FontDescriptor << /Type /FontDescriptor /FontName /STSong-Light /Flags 6 /FontBBox "
+    "[0 -200 1000 900] /ItalicAngle 0 /Ascent 880 /Descent -120 /CapHeight 880 /StemV 80 >> >>] >>"
+)
+# A bitmap font as dvips makes them: its glyphs have numbers for names, and there is no table of characters.
+_BITMAP = (
+    "<< /Type /Font /Subtype /Type3 /FontBBox [0 0 500 700] /FontMatrix [0.001 0 0 0.001 0 0] /FirstChar 0 "
+    f"/LastChar 127 /Widths [{'500 ' * 128}] /CharProcs << {' '.join(f'/a{n} 5 0 R' for n in range(128))} >> "
+    f"/Encoding << /Differences [0 {' '.join(f'/a{n}' for n in range(128))}] >> >>"
+)
+SCAN = "q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID 80> EI Q"
+
+
+def text(x, y, words, font="plain", size=10, leading=12):
+    """Draws lines of text, with the first one's baseline `y` points from the top of a letter-sized page."""
+    encoding = "utf-16-be" if font == "chinese" else "cp1252"
+    lines = " ".join(f"<{line.encode(encoding).hex()}> Tj T*" for line in words.split("\n") if words)
+    return f"BT /{font} {size} Tf {leading} TL {x} {792 - y} Td {lines} ET\n"
+
+
+def _stream(content, fields=""):
+    return f"<< {fields} /Length {len(content)} >>\nstream\n{content}\nendstream"
+
+
+def draw_pdf(pages, info="", bookmarks=(), page_fields="", forms=()):
+    """Return a PDF.
+
+    Args:
+        pages: What each page draws. None makes a page that cannot be loaded.
+        info: Entries of the file's information dictionary.
+        bookmarks: The title, page number and height of each.
+        page_fields: More entries for each page's dictionary.
+        forms: What the forms /form0, /form1 and so on draw.
+    """
+    first_page = 7 + len(forms) + len(bookmarks)
+    marks = range(7 + len(forms), first_page)
+    fonts = " ".join(
+        f"/{name} << /Type /Font /Subtype /Type1 /BaseFont /{font} /Encoding /WinAnsiEncoding >>"
+        for name, font in _FONTS.items()
+    )
+    named_forms = " ".join(f"/form{number} {7 + number} 0 R" for number in range(len(forms)))
+    kids = " ".join(f"{first_page + 2 * number} 0 R" for number in range(len(pages)))
+    objects = [
+        "<< /Type /Catalog /Pages 2 0 R /Outlines 6 0 R >>",
+        f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>",
+        f"<< /Font << {fonts} /chinese {_CHINESE} /bitmap {_BITMAP} >> /XObject << {named_forms} >> >>",
+        f"<< {info} >>",
+        _stream("500 0 0 0 500 700 d1 50 0 400 700 re f"),
+        f"<< /First {marks[0]} 0 R /Last {marks[-1]} 0 R >>" if marks else "<< >>",
+        *(_stream(form, "/Subtype /Form /BBox [0 0 612 792] /Resources 3 0 R") for form in forms),
+    ]
+    for number, (title, page, y) in zip(marks, bookmarks, strict=True):
+        following = f"/Next {number + 1} 0 R" if number + 1 in marks else ""
+        target = f"[{first_page + 2 * (page - 1)} 0 R /XYZ 0 {792 - y} 0]"
+        objects.append(f"<< /Title {_string(title)} /Parent 6 0 R {following} /Dest {target} >>")
+    for content in pages:
+        fields = f"/Parent 2 0 R /MediaBox [0 0 612 792] /Resources 3 0 R {page_fields}"
+        page = f"<< /Type /Page {fields} /Contents {len(objects) + 2} 0 R >>"
+        objects += ["null" if content is None else page, _stream(content or "")]
+    parts, index, offset = ["%PDF-1.4\n"], [f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"], 9
+    for number, body in enumerate(objects, 1):
+        index.append(f"{offset:010} 00000 n \n")
+        parts.append(f"{number} 0 obj\n{body}\nendobj\n")
+        offset += len(parts[-1])
+    trailer = f"trailer\n<< /Size {len(objects) + 1} /Root 1 0 R /Info 4 0 R >>\nstartxref\n{offset}\n%%EOF\n"
+    return "".join([*parts, *index, trailer]).encode("ascii")
+
+
+def _string(words):
+    return f"<feff{words.encode('utf-16-be').hex()}>"
+
 
 def make_pdf(pages: list[str], title: str = "") -> bytes:
     """Return a PDF with one page for each string of Western European text. "" makes a page with no text layer."""
-    kids = " ".join(f"{5 + 2 * number} 0 R" for number in range(len(pages)))
-    objects = [
-        "<< /Type /Catalog /Pages 2 0 R >>",
-        f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>",
-        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >>",
-        f"<< /Title <feff{title.encode('utf-16-be').hex()}> >>",
-    ]
-    for text in pages:
-        lines = " ".join(f"<{line.encode('cp1252').hex()}> Tj T*" for line in text.splitlines())
-        stream = f"BT /F1 10 Tf 12 TL 40 760 Td {lines} ET"
-        objects += [
-            "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Resources << /Font << /F1 3 0 R >> >> "
-            f"/Contents {len(objects) + 2} 0 R >>",
-            f"<< /Length {len(stream)} >>\nstream\n{stream}\nendstream",
-        ]
-    out, index = "%PDF-1.4\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
-    for number, body in enumerate(objects, 1):
-        index += f"{len(out):010} 00000 n \n"
-        out += f"{number} 0 obj\n{body}\nendobj\n"
-    trailer = f"trailer\n<< /Size {len(objects) + 1} /Root 1 0 R /Info 4 0 R >>\nstartxref\n{len(out)}\n%%EOF\n"
-    return (out + index + trailer).encode("ascii")
+    return draw_pdf([text(40, 32, words) for words in pages], info=f"/Title {_string(title)}")
+
+
+def endless_pdf() -> bytes:
+    """A few kilobytes whose page draws a form, which draws the next ten times, eight deep."""
+    forms = [*(f"/form{depth + 1} Do " * 10 for depth in range(8)), text(40, 32, "Tide")]
+    return draw_pdf(["/form0 Do"], forms=forms)

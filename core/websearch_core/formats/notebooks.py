@@ -13,7 +13,7 @@ from .markdown import fenced
 from .text import Text
 
 _START = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"(?:cells|metadata|nbformat|nbformat_minor)"\s*:')
-_INLINE_IMAGE = re.compile(r"""(?:data:image/|attachment:)[^\s)"']+""")
+_INLINE_IMAGE = re.compile(r"data:image/[\w.+-]+;base64,[\w+/=]+|(?<=\]\()attachment:[^\s)]+")
 _COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _IMAGE = "[image left out]"
 

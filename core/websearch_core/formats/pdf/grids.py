@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import combinations, groupby, pairwise
+from itertools import combinations, pairwise
 
 from .model import Grid, Line, Page, around
 
@@ -44,10 +44,31 @@ def has_joined_cells(page: Page) -> bool:
 def plain_grids(page: Page) -> Iterator[Grid]:
     """Tables of one line a cell, which liteparse misses when they are small and have no rules."""
     free = [line for line in page.lines if not any(grid.box.holds(line) for grid in page.grids)]
-    for width, group in groupby(_rows(free), len):
-        rows = list(group)
-        if width > 1 and len(rows) > 2 and _is_table(rows):
-            yield Grid(around(line.box for row in rows for line in row), [[line.box for line in row] for row in rows])
+    rows, start = _rows(free), 0
+    while start < len(rows) - 2:
+        cells = _cells(rows[start:])
+        if is_table := _is_table(cells):
+            boxes = [[line.box if line else None for line in row] for row in cells]
+            yield Grid(around(box for row in boxes for box in row if box), boxes)
+        start += max(len(cells), 1) if is_table or len(cells) > 3 else 1
+
+
+def _cells(rows: list[list[Line]]) -> list[list[Line | None]]:
+    """The first rows, for as long as each line stands under one column. The fuller of the first two sets those."""
+    columns = max(rows[1], rows[0], key=len)
+    table: list[list[Line | None]] = []
+    for above, row in pairwise([rows[0], *rows]):
+        if not 1 < len(row) <= len(columns) or not 0 <= row[0].y - above[0].y < 3 * row[0].size:
+            break
+        cells = [next((line for line in row if _stands_under(line, head, not table)), None) for head in columns]
+        if [line for line in cells if line] != row:
+            break
+        table.append(cells)
+    return table
+
+
+def _stands_under(line: Line, head: Line, is_header: bool) -> bool:
+    return _line_up(line, head) or (is_header and line.left < head.right and head.left < line.right)
 
 
 def _rows(lines: Iterable[Line]) -> list[list[Line]]:
@@ -65,19 +86,12 @@ def _line_up(one: Line, other: Line) -> bool:
     return min(abs(left), abs(right), abs(left + right) / 2) < 2
 
 
-def _is_table(rows: list[list[Line]]) -> bool:
-    """Lists, contents pages, numbered formulas, code and the axes of a chart line up too."""
-    cells = [line for row in rows for line in row]
-    for above, below in pairwise(rows):
-        if not 0 < below[0].y - above[0].y < 3 * below[0].size:
-            return False
-        if not all(one.box.distance(other.box)[0] < 0 for one, other in zip(above, below, strict=True)):
-            return False
+def _is_table(rows: list[list[Line | None]]) -> bool:
+    """Lists, contents pages, numbered formulas, code and the axes of a chart line up too, but have no header."""
+    lines = [line for row in rows for line in row if line]
     return (
-        all(sum(map(str.isalpha, line.text)) > 1 for line in rows[0])  # a header
-        and all(
-            _line_up(one, other) for above, below in pairwise(rows[1:]) for one, other in zip(above, below, strict=True)
-        )
-        and not all(line.style.monospaced for line in cells)
-        and not any(line.right - line.left > 20 * line.size for line in cells)
+        len(rows) > 2
+        and all(sum(map(str.isalpha, line.text)) > 1 for line in rows[0] if line)
+        and not all(line.style.monospaced for line in lines)
+        and not any(line.right - line.left > 20 * line.size for line in lines)
     )

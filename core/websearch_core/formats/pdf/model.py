@@ -98,7 +98,7 @@ class Block:
 
     @property
     def box(self) -> Box:
-        return around(line.box for line in self.lines)
+        return around([line.box for line in self.lines]) if self.lines[1:] else self.lines[0].box
 
 
 @dataclass(slots=True)

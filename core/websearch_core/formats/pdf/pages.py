@@ -21,7 +21,7 @@ _LONG_DOCUMENT = 1000
 _LAYOUT_BATCH = 100
 _PAGES_PER_OPENING = 400
 # The steps that follow this module's take less than this share of the time that the text took, and a moment more.
-_FINISHING_SHARE, _FINISHING_SECONDS = 0.5, 0.25
+_FINISHING_SHARE, _FINISHING_SECONDS = 0.65, 0.1
 _SLOWEST_LAYOUT = 4  # times as long as a page's text
 
 

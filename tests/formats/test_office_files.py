@@ -1,0 +1,142 @@
+"""Word, Excel, PowerPoint and EPUB files, written by the usual libraries."""
+
+import datetime
+import io
+import json
+import sys
+import zipfile
+
+import docx
+import openpyxl
+import pptx
+import pytest
+
+from corpus import CORPUS, needs_corpus
+from websearch_core import FetchError, WebFetch
+from websearch_core.formats import Download, convert, read
+
+
+def saved(document):
+    document.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def zipped(files):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+def letter():
+    document = docx.Document()
+    document.core_properties.title, document.core_properties.author = "潮汐", "Ada"
+    document.add_heading("Tides", 1)
+    document.add_paragraph("High\u200b water", "List Bullet")
+    return saved(document)
+
+
+def test_word(serve):
+    page = WebFetch(allow_networks="127.0.0.1/32").fetch(serve(letter()).url)
+    assert (page.content, page.title, page.author, page.kind) == ("# Tides\n\n- High water", "潮汐", "Ada", "extracted")
+
+
+def test_a_sheet_has_its_name_and_shows_its_numbers_as_excel_does():
+    book = openpyxl.Workbook()
+    book.active.title = "Dover"
+    for row in ["Day", "Share", "Code"], [], [datetime.date(2024, 1, 2), 0.153, 501]:
+        book.active.append(row)
+    book.active["B3"].number_format, book.active["C3"].number_format = "0.0%", "00000"
+    assert read(saved(book), "", "").text == (
+        "## Dover\n\n| Day | Share | Code |\n| --- | --- | --- |\n| 2024-01-02 | 15.3% | 00501 |"
+    )
+
+
+async def test_what_a_workbook_hides_is_noted_and_can_be_had():
+    book = openpyxl.Workbook()
+    for row in ["Port"], ["Dover"], ["Hull"]:
+        book.active.append(row)
+    book.active.row_dimensions[3].hidden = True
+    book.create_sheet("Drafts").append(["Leith"])
+    book["Drafts"].sheet_state = "hidden"
+    shown, whole = [await convert(Download("", "", saved(book)), whole_page) for whole_page in (False, True)]
+    assert [port in shown.text for port in ("Dover", "Hull", "Leith")] == [True, False, False]
+    assert [note.split()[1] for note in shown.notes] == ["sheets", "rows"]
+    assert all(port in whole.text for port in ("Dover", "Hull", "## Drafts", "Leith"))
+
+
+async def test_a_large_sheet_is_read_whole_within_the_memory_cap():
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet("Readings")
+    for number in range(10_100):
+        sheet.append([number, "a|b", 0.25, *range(7)])
+    document = await convert(Download("", "", saved(book)))
+    assert document.text.startswith("## Readings\n\n| 0 | a\\|b | 0.25 | 0 |")
+    assert document.text.endswith("| 10099 | a\\|b | 0.25 | 0 | 1 | 2 | 3 | 4 | 5 | 6 |")
+    assert "as stored" in document.notes[0]
+
+
+def test_each_slide_is_under_a_heading():
+    deck = pptx.Presentation()
+    deck.slides.add_slide(deck.slide_layouts[5]).shapes.title.text = "Tides"
+    deck.slides.add_slide(deck.slide_layouts[6]).shapes.add_textbox(0, 0, 99, 99).text = "No title here"
+    deck.slides.add_slide(deck.slide_layouts[6])
+    document = read(saved(deck), "", "")
+    assert document.text == "## Tides\n\n## Slide 2\n\nNo title here\n\n## Slide 3"
+    assert document.text[document.anchors["slide=2"] :].startswith("## Slide 2")
+
+
+def test_each_chapter_is_under_a_heading():
+    chapters = {"a": "<h1>Springs</h1><p>High.</p>", "b": "<p>Low.</p>", "c": "<p>Slack.</p>"}
+    items = "".join(f'<item id="{name}" href="{name}.xhtml" media-type="application/xhtml+xml"/>' for name in chapters)
+    spine = "".join(f'<itemref idref="{name}"/>' for name in chapters)
+    page = '<html xmlns="http://www.w3.org/1999/xhtml"><head><title/></head><body>{}</body></html>'.format
+    book = {
+        "mimetype": "application/epub+zip",
+        "META-INF/container.xml": '<container xmlns="urn:oasis:names:tc:opendocument:xmlns:container"><rootfiles>'
+        '<rootfile full-path="text/book.opf"/></rootfiles></container>',
+        "text/book.opf": '<package xmlns="http://www.idpf.org/2007/opf" xmlns:dc="http://purl.org/dc/elements/1.1/">'
+        f"<metadata><dc:title>Tides</dc:title><dc:language>en</dc:language></metadata><manifest>{items}"
+        f'<item id="n" href="nav.xhtml" properties="nav"/></manifest><spine>{spine}</spine></package>',
+        "text/nav.xhtml": page('<nav><a href="b.xhtml#top">Neaps</a></nav>'),
+        **{f"text/{name}.xhtml": page(body) for name, body in chapters.items()},
+    }
+    document = read(zipped(book), "", "")
+    assert document.text == "# Tides\n\n# Springs\n\nHigh.\n\n## Neaps\n\nLow.\n\n## Section 3\n\nSlack."
+    assert (document.title, document.language) == ("Tides", "en")
+
+
+async def test_without_the_extra_the_error_names_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "anydoc", None)
+    with pytest.raises(FetchError, match=r"websearch-tools\[office\]"):
+        await convert(Download("", "", letter()))
+
+
+def test_an_archive_that_unpacks_past_the_cap_is_refused(serve):
+    site = serve(zipped({"word/document.xml": b" " * 2_000_000}))
+    with pytest.raises(FetchError, match="unpacks to more than 1,000,000 bytes") as caught:
+        WebFetch(allow_networks="127.0.0.1/32", max_bytes=1_000_000).fetch(site.url)
+    assert caught.value.reason == "too_large"
+
+
+@pytest.mark.parametrize(
+    ("body", "says"),
+    [
+        (letter()[:5000], "damaged"),
+        (zipped({"word/document.xml": "<"}), "damaged"),
+        (zipped({"notes.txt": "Tides" * 99, "b": b"\0" * 99}), "binary"),
+    ],
+    ids=["cut", "broken", "other archive"],
+)
+def test_a_file_that_cannot_be_read_says_why(body, says):
+    with pytest.raises(FetchError, match=says):
+        read(body, "", "")
+
+
+@needs_corpus
+def test_an_old_excel_file():
+    files = json.loads((CORPUS / "documents/index.json").read_text("utf-8"))["files"]
+    (entry,) = (entry for entry in files if entry["format"] == "xls")
+    found = read((CORPUS / "documents" / entry["file"]).read_bytes(), "application/vnd.ms-excel", "").text
+    assert found.startswith("## Sheet1")
+    assert all(expected in found for expected in entry["expected"])

@@ -1,0 +1,168 @@
+"""A PDF's words, pages and notes."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pdfs import SCAN, draw_pdf, make_pdf, text
+from websearch_core import FetchError, WebFetch
+from websearch_core.formats import Download, convert, read
+
+FULL = "Harbours publish tables that give the time and height of each"
+
+
+def read_pdf(body):
+    return read(body, "application/pdf", "https://docs.example/a.pdf")
+
+
+def words(*drawn):
+    return read_pdf(draw_pdf(["".join(drawn)])).text.removeprefix("<!-- page 1 -->\n\n")
+
+
+def test_each_page_has_a_marker_and_an_anchor():
+    document = read_pdf(make_pdf(["Tides", "", "The end"], title="潮汐"))
+    assert document.text == "<!-- page 1 -->\n\nTides\n\n<!-- page 2 -->\n\n<!-- page 3 -->\n\nThe end"
+    assert document.text[document.anchors["page=3"] :] == "<!-- page 3 -->\n\nThe end"
+    assert (document.title, document.notes) == ("潮汐", ())
+
+
+def test_a_fetch_opens_at_the_page_in_the_fragment(serve):
+    site = serve(make_pdf([f"This is sheet {number}." for number in range(1, 21)]))
+    page = WebFetch(allow_networks="127.0.0.1/32").fetch(f"{site.url}/a.pdf#page=12")
+    assert page.content.startswith("<!-- page 12 -->\n\nThis is sheet 12.")
+
+
+def test_author_date_and_links():
+    link = "/Annots [<< /Subtype /Link /Rect [38 688 90 702] /A << /S /URI /URI (https://tides.example/a) >> >>]"
+    info = "/Author (Ada) /CreationDate (D:20240229101500Z)"
+    document = read_pdf(draw_pdf([text(40, 100, "Tide tables")], info, page_fields=link))
+    assert (document.author, document.date) == ("Ada", "2024-02-29")
+    assert document.links == (("Tide tables", "https://tides.example/a"),)
+
+
+@pytest.mark.parametrize(
+    ("lines", "joined"),
+    [
+        ("The light-\nhouse is white.", "The lighthouse is white."),
+        ("For left-\nor right-handed use.", "For left- or right-handed use."),
+        ("An Anglo-\nSaxon word.", "An Anglo-Saxon word."),
+        ("A high-water mark, and one more high-\nwater mark.", "A high-water mark, and one more high-water mark."),
+        ("The state-of-the-\nart gauge.", "The state-of-the-art gauge."),
+        ("During COVID-\n19 it closed.", "During COVID-19 it closed."),
+        ("See https://tides.example/spring-\ntides for more.", "See https://tides.example/spring-tides for more."),
+        ("It’s “high”—and 1–2 m.", "It’s “high”—and 1–2 m."),
+    ],
+)
+def test_lines_are_joined_as_the_words_require(lines, joined):
+    assert words(text(40, 100, lines)) == joined
+
+
+@pytest.mark.parametrize("codes", ["\x1b\x1c\x1d\x1e", "\x0b\x0c\x0d\x0e"])
+def test_the_ligatures_of_tex_are_spelled_out(codes):
+    ff, fi, fl, ffi = codes
+    drawn = text(40, 100, f"The e{ff}ect {fi}ts the {fl}ow of coe{ffi}cients, o{ff} and on.", "bitmap")
+    assert words(drawn) == "The effect fits the flow of coefficients, off and on."
+
+
+def test_a_character_with_no_meaning_is_marked_and_noted():
+    document = read_pdf(draw_pdf([text(40, 100, "Let \x0c be small", "bitmap")]))
+    assert document.text.endswith("Let \ufffd be small")
+    assert "page 1" in document.notes[0]
+
+
+def test_a_power_is_not_taken_for_more_digits():
+    drawn = "BT /plain 10 Tf 40 700 Td (About 10) Tj /plain 7 Tf 4 Ts (4) Tj /plain 10 Tf 0 Ts ( litres) Tj ET"
+    assert words(drawn) == "About 10⁴ litres"
+
+
+def test_chinese_gets_no_stray_spaces_and_keeps_its_own():
+    line = "海水每天涨落两次，这是因为月球和太阳的引力作用于整个"
+    glyphs = " -400 ".join(f"<{character.encode('utf-16-be').hex()}>" for character in line)
+    spread = f"BT /chinese 10 Tf 40 692 Td [{glyphs}] TJ ET\n"
+    found = words(spread, text(40, 116, "地球的水体。", "chinese"), text(40, 200, "作者：张三 李四", "chinese"))
+    assert found == f"{line}地球的水体。\n\n作者：张三 李四"
+
+
+@pytest.mark.parametrize("line", ["# Not a heading", "```", "<!-- page 7 -->", "---"])
+def test_text_cannot_pass_for_our_markup(line):
+    assert words(text(40, 100, line)) == f"\\{line}"
+
+
+def test_a_scanned_or_damaged_page_costs_only_that_page():
+    stamped = SCAN + "\n" + text(40, 700, "Copy")
+    document = read_pdf(draw_pdf([text(40, 100, "First"), SCAN, stamped, None, text(40, 100, "Last")]))
+    assert "First" in document.text
+    assert document.text.endswith("<!-- page 5 -->\n\nLast")
+    scanned, damaged = document.notes
+    assert "OCR: pages 2-3." in scanned
+    assert "damaged: page 4." in damaged
+
+
+_LOCK = b"/Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <%b> /U <%b> >> /ID [<00> <00>] /Root" % (
+    b"1" * 64,
+    b"2" * 64,
+)
+
+
+@pytest.mark.parametrize(
+    ("body", "says"),
+    [
+        (draw_pdf([SCAN, SCAN]), "scanned"),
+        (draw_pdf([None]), "damaged"),
+        (make_pdf(["Tides"])[:80], "damaged"),
+        (b"not a PDF", "damaged"),
+        (make_pdf(["Tides"]).replace(b"/Root", _LOCK), "password"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_pdf_that_cannot_be_read_says_why(body, says):
+    with pytest.raises(FetchError, match=says) as caught:
+        read_pdf(body)
+    assert caught.value.reason == "unreadable"
+
+
+def test_no_library_limit_cuts_a_long_pdf():
+    table = "".join(
+        text(x, 100, "\n".join(cells), leading=16) for x, cells in [(40, "ABC"), (140, "DEF"), (240, "GHI")]
+    )
+    table = table.replace("> Tj", "78> Tj")  # Ax, Bx and so on
+    document = read_pdf(draw_pdf([text(40, 100, "Tide")] * 1200 + [table]))
+    assert document.text.endswith(
+        "<!-- page 1201 -->\n\n| Ax | Dx | Gx |\n| --- | --- | --- |\n| Bx | Ex | Hx |\n| Cx | Fx | Ix |"
+    )
+    assert document.complete
+
+
+async def test_when_time_runs_out_the_first_pages_come_with_a_note():
+    document = await convert(Download("", "", make_pdf(["One", "Two", "Three"])), time_left=lambda: 0)
+    assert (document.text, document.complete) == ("<!-- page 1 -->\n\nOne", False)
+    assert document.notes == ("Time ran out after page 1 of 3. A longer timeout gives the rest.",)
+
+
+_WORD = st.text("abcdefghé", min_size=2, max_size=8)
+_DRAWN = st.tuples(
+    st.integers(0, 10),
+    st.integers(0, 30),
+    _WORD,
+    st.sampled_from(["plain", "bold", "mono"]),
+    st.sampled_from([8, 10, 14]),
+)
+
+
+@settings(max_examples=60)
+@given(st.lists(_DRAWN, min_size=1, max_size=60, unique_by=lambda drawn: drawn[:2]))
+def test_however_a_page_is_laid_out_every_letter_is_kept_once(drawn):
+    found = words(*(text(20 + 50 * x, 100 + 18 * y, word, font, size) for x, y, word, font, size in drawn))
+    assert sorted(filter(str.isalpha, found)) == sorted("".join(word for _, _, word, _, _ in drawn))
+
+
+@settings(max_examples=60)
+@given(st.data())
+def test_a_corrupted_file_gives_a_document_or_a_fetch_error(data):
+    body = bytearray(draw_pdf([text(40, 100, f"{FULL}\ntide.")] * 2, bookmarks=[("Tides", 2, 90)]))
+    for place in data.draw(st.lists(st.integers(9, len(body) - 1), max_size=40)):
+        body[place] = data.draw(st.sampled_from(b"0 9-</(\xff"))
+    try:
+        assert read_pdf(bytes(body)).text.startswith("<!-- page 1 -->")
+    except FetchError as error:
+        assert error.reason == "unreadable"  # noqa: PT017
