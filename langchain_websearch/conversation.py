@@ -53,9 +53,14 @@ def _tool_text(message: ToolMessage) -> str:
 def _evidence(source: Any) -> Any:
     if isinstance(source, Document):
         return as_artifact([(source.page_content, source.metadata)])
-    if isinstance(source, ToolMessage) and not is_artifact(source.artifact):
-        return None if source.status == "error" else _tool_text(source)
-    return getattr(source, "artifact", None) if isinstance(source, BaseMessage) else source
+    if not isinstance(source, BaseMessage):
+        return source
+    if not isinstance(source, ToolMessage) or source.status == "error":
+        return None
+    if is_artifact(source.artifact):
+        return source.artifact
+    documents = source.artifact if isinstance(source.artifact, list) else []  # as a retriever's tool can give
+    return [_tool_text(source), *(_evidence(each) for each in documents if isinstance(each, Document))]
 
 
 def _answer_text(answer: AIMessage) -> str:

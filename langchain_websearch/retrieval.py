@@ -1,5 +1,6 @@
 """The retriever and the document loader."""
 
+import uuid
 from collections.abc import AsyncIterator, Iterable, Iterator
 from typing import Any
 
@@ -54,6 +55,11 @@ def _documents(found: SearchResponse) -> list[Document]:
 
 def _document(document: documents.Document) -> Document:
     return Document(document.text, id=document.id, metadata=document.metadata)
+
+
+def content_key(document: Document) -> str:
+    """A `key_encoder` for LangChain's `index`: a UUID from a chunk's text and metadata, without the bookkeeping."""
+    return str(uuid.UUID(documents.content_hash(document.page_content, document.metadata)[:32]))
 
 
 class WebPageLoader(BaseLoader):

@@ -59,13 +59,15 @@ def _evidence(source: Any) -> Any:
             return _evidence(source.tool_output)
         case ToolOutput() if is_artifact(source.raw_output):
             return source.raw_output
-        case ToolOutput() if isinstance(source.raw_output, Response):  # a query engine as a tool
-            return [source.content, *map(_evidence, source.raw_output.source_nodes)]
-        case ToolOutput():
-            return None if source.is_error else source.content
+        case ToolOutput() if source.is_error:
+            return None
+        case ToolOutput():  # a query engine or a retriever as a tool also has nodes
+            nodes = getattr(source.raw_output, "source_nodes", source.raw_output)
+            nodes = [node for node in nodes if isinstance(node, NodeWithScore)] if isinstance(nodes, list) else []
+            return [source.content, *map(_evidence, nodes)]
         case Response():
-            nodes = [(node.get_content(), node.metadata) for node in source.source_nodes]
-            return as_artifact(nodes, numbered=all(re.match(r"Source \d+:", text) for text, _ in nodes))
+            texts = [(node.get_content(), node.metadata) for node in source.source_nodes]
+            return as_artifact(texts, numbered=all(re.match(r"Source \d+:", text) for text, _ in texts))
         case NodeWithScore() | BaseNode():
             return as_artifact([(source.get_content(), source.metadata)])
     return source

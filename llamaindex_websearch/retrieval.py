@@ -35,8 +35,7 @@ class _PageDocument(Document):
 
     @property
     def hash(self) -> str:
-        facts = {name: value for name, value in self.metadata.items() if name not in documents.BOOKKEEPING}
-        return Document(text=self.text, metadata=facts).hash
+        return documents.content_hash(self.text, self.metadata)
 
 
 def _node_fields(document: documents.Document) -> dict[str, Any]:

@@ -5,6 +5,7 @@ nothing, and takes its colours from the text around it, so it suits light and da
 """
 
 import functools
+import re
 from collections.abc import Mapping
 from html import escape
 from typing import Any
@@ -104,9 +105,9 @@ def _markdown() -> Any:
 def _page(artifact: Mapping[str, Any]) -> str:
     if artifact.get("error"):
         return _div("The page could not be read", "font-size:1.2em;font-weight:600") + _notes(artifact)
-    content = visible(artifact["content"])
+    content = visible(artifact.get("lead_in", "") + artifact["content"])
     body = (
-        _markdown().render(content)
+        _markdown().render(re.sub(r"(?m)^<!-- page (\d+) -->$", r"\n*Page \1*\n", content))
         if artifact["type"] == "extracted"
         else f'<pre style="white-space:pre-wrap">{escape(content)}</pre>'
     )

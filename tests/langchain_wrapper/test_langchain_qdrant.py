@@ -9,7 +9,7 @@ from langchain_openai import ChatOpenAI
 from langchain_qdrant import QdrantVectorStore
 from langchain_text_splitters import RecursiveCharacterTextSplitter
 
-from langchain_websearch import WebPageLoader, WebSearchRetriever, cite
+from langchain_websearch import WebPageLoader, WebSearchRetriever, cite, content_key
 from manual import Manual, embed
 from websearch_core import WebFetch, WebSearch
 from websearch_core.testing import ScriptedModel
@@ -38,7 +38,7 @@ def test_crawl_split_index_answer_and_load_again(store):
     def load():
         pages = WebPageLoader(manual.index, crawl=True, client=WebFetch(allow_networks="127.0.0.1")).load()
         chunks = RecursiveCharacterTextSplitter(chunk_size=400, chunk_overlap=0).split_documents(pages)
-        return index(chunks, records, store, cleanup="full")
+        return index(chunks, records, store, cleanup="full", key_encoder=content_key)
 
     with Manual() as manual:
         added = load()["num_added"]
@@ -61,3 +61,10 @@ def test_whole_documents_replace_themselves(store, sandbox):
         [found] = WebSearchRetriever(client=WebSearch([sandbox.engine()]), k=1).invoke(query)
         store.add_documents([found, *WebPageLoader(found.metadata["source"], client=sandbox.fetcher()).load()])
         assert count(store) == 2
+
+
+def test_a_result_is_indexed_once_whichever_query_found_it(store, sandbox):
+    retriever, records = WebSearchRetriever(client=WebSearch([sandbox.engine()]), k=1), InMemoryRecordManager("found")
+    for query in ("brew green tea", "brew"):
+        index(retriever.invoke(query), records, store, key_encoder=content_key)
+    assert count(store) == 1

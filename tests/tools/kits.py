@@ -44,6 +44,11 @@ class LangChain:
 
         return Recording(size=8)
 
+    def retriever_tool(self, retriever):
+        from langchain_core.tools import create_retriever_tool
+
+        return create_retriever_tool(retriever, "lookup", "Look it up.", response_format="content_and_artifact")
+
     def own_tool(self, function):
         from langchain_core.tools import tool
 
@@ -101,6 +106,11 @@ class LlamaIndex:
                 return self._get_query_embedding(query)
 
         return Recording(8)
+
+    def retriever_tool(self, retriever):
+        from llama_index.core.tools import RetrieverTool
+
+        return RetrieverTool.from_defaults(retriever, name="lookup", description="Look it up.")
 
     def own_tool(self, function):
         return function

@@ -65,3 +65,11 @@ def test_the_numbered_style_remains(kit, sandbox):
 def test_what_is_not_an_output_is_refused(kit):
     with pytest.raises(ValueError, match="cite takes"):
         kit.module.cite({"answer": "Tea"})
+
+
+async def test_a_retriever_as_a_tool_gives_sources_too(kit):
+    web = WebSearch([fake("a")])
+    tool = kit.retriever_tool(kit.module.WebSearchRetriever(client=web))
+    with ScriptedModel(("lookup", {"query": "tea"}), f'"Text on a" [{web.search("tea")[0].id}]') as model:
+        cited = kit.module.cite(await kit.chat(model, [tool])("Tea?"))
+    assert (cited.problems, cited.sources[0].url) == ([], "https://a.example/")

@@ -1,5 +1,7 @@
 """Search results and pages as documents, for the retrievers and loaders of both frameworks."""
 
+import hashlib
+import json
 import uuid
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
@@ -11,7 +13,7 @@ from ..text.links import canonical, clean_link, source_id
 from ..version import ARTIFACT_VERSION
 
 #: Metadata that says how a text was got. It can differ between two loads of the same text.
-BOOKKEEPING = frozenset({"rank", "query", "provider", "providers_tried", "kind", "reader", "notes"})
+_BOOKKEEPING = frozenset({"rank", "query", "provider", "providers_tried", "kind", "reader", "notes"})
 
 
 class Document(NamedTuple):
@@ -63,6 +65,12 @@ def page_documents(page: Page, split_pages: bool) -> list[Document]:
     if not parts or parts[0][0] is None:  # a PDF's text opens with a page mark
         return [Document(_uuid(page.url, ""), page.content, metadata)]
     return [Document(_uuid(page.url, f"page={number}"), text, metadata | {"page": number}) for number, text in parts]
+
+
+def content_hash(text: str, metadata: Mapping[str, Any]) -> str:
+    """Changes with the text and with what is known of its source, but not with the bookkeeping."""
+    facts = sorted((name, str(value)) for name, value in metadata.items() if name not in _BOOKKEEPING)
+    return hashlib.sha256(json.dumps([text, facts]).encode()).hexdigest()
 
 
 def _uuid(url: str, part: str) -> str:

@@ -82,13 +82,13 @@ class SearchTool(Tool):
         return {
             "query": (str, Field(description="Keywords, in any language")),
             "max_results": (int, Field(defaults.max_results, description=f"1-20, default {defaults.max_results}")),
-            "engine": choice(self._engines, "auto", "Default auto"),
-            "time_range": choice(["any", "day", "week", "month", "year"], "any", "Page age, default any"),
+            "engine": choice(self._engines, "auto"),
+            "time_range": choice(["any", "day", "week", "month", "year"], "any", "Page age"),
             "include_domains": (list[str], Field(default_factory=list, description="Only these sites")),
             "exclude_domains": (list[str], Field(default_factory=list, description="Not these sites")),
             "include_content": (
                 bool,
-                Field(defaults.include_content, description="Add passages from each page; slower"),
+                Field(defaults.include_content, description="Add page passages; slower"),
             ),
         }
 
