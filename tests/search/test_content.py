@@ -50,6 +50,11 @@ def test_what_another_result_says_is_not_repeated():
     assert "No passage is shown for 1 of the pages" in found.to_text()
 
 
+def test_what_a_long_page_repeats_is_shown_once():
+    advertisement = "Buy a kettle today" + ", and another one" * 7 + ".\n\n"
+    assert search([advertisement * 200])[0].content.count("Buy a kettle") == 1
+
+
 def test_pages_that_match_nothing_are_shown_from_their_start():
     assert all("On day 0," in result.content for result in search([story("Ann"), story("Bo")], "zebra"))
 

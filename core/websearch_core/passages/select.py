@@ -29,6 +29,8 @@ class Budget(NamedTuple):
     worth: float = WORTH
     #: Texts that have at most this many characters together come whole.
     whole: int = 0
+    #: Whether to show a passage again where its own page repeats it under the same titles.
+    repeats: bool = True
 
 
 @dataclass(frozen=True)
@@ -85,17 +87,20 @@ def _select_best(candidates: Candidates, budget: Budget) -> list[str]:
     order.sort(key=lambda at: at not in firsts)
     choice = _Choice(candidates.sources, budget.most)
     covered, misfits = 0.0, 0
+    seen: dict[tuple[object, ...], int] = {}
     for at in order:
         modest = choice.used < _MODEST_CHARS and covered < _SURE
         bar = budget.worth * max(choice.used / _AMPLE_CHARS, 1) ** 2
         if misfits > _MOST_MISFITS or not (worth[at] >= bar or modest or at in firsts):
             break
-        if choice.add(passages[at]):
+        passage = passages[at]
+        repeated = seen.setdefault((passage.source, passage.titles, passage.words.strip()), at) != at
+        if (repeated and not budget.repeats) or choice.add(passage):
             covered += odds[at] / total
         elif choice.used:
             misfits += 1
         else:
-            return _cut_to_fit(candidates.sources, passages[at], budget.most)
+            return _cut_to_fit(candidates.sources, passage, budget.most)
     return choice.lay_out()
 
 

@@ -91,9 +91,9 @@ def _spaced_terms(texts: Texts, query: str, language: str) -> list[Term]:
         return []
     words = [_words(text) for text in texts.each]
     frequency = Counter(chain.from_iterable(words))
-    language = language.lower().replace("_", "-").partition("-")[0]
-    stem = _stemmer(language) or _stemmer(language := _guess_language(frequency, query)) or list
-    common = COMMON_WORDS.get(language, COMMON_WORDS["en"])
+    language = _language(language, frequency, query)
+    stem = _stemmer(language) or list
+    common = COMMON_WORDS["en"] | COMMON_WORDS.get(language, frozenset())
     telling = [word for word in asked if word not in common]
     asked = (telling if telling or _UNSPACED_RUN.search(query) else asked)[:_MOST_TERMS]
     known = list(frequency)
@@ -164,11 +164,13 @@ def _stemmer(language: str) -> Callable[[list[str]], list[str]] | None:
     return stem
 
 
-def _guess_language(frequency: Counter[str], query: str) -> str:
-    for language, letters in _SCRIPTS.items():
-        if re.search(letters, query):
-            return language
-    return max(COMMON_WORDS, key=lambda language: sum(frequency[word] for word in COMMON_WORDS[language]))
+def _language(declared: str, frequency: Counter[str], query: str) -> str:
+    """The language to stem in. Many pages in other scripts declare English, since their template does."""
+    declared = declared.lower().replace("_", "-").partition("-")[0]
+    by_script = next((language for language, letters in _SCRIPTS.items() if re.search(letters, query)), "")
+    if _stemmer(declared) and not (declared == "en" and by_script):
+        return declared
+    return by_script or max(COMMON_WORDS, key=lambda each: sum(frequency[word] for word in COMMON_WORDS[each]))
 
 
 @functools.cache

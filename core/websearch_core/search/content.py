@@ -12,7 +12,7 @@ from ..formats.document import Document
 from ..passages.choose import choose
 from ..passages.excerpt import Source
 from ..passages.rerank import Reranker
-from ..passages.select import Budget
+from ..passages.select import WORTH, Budget
 from ..passages.structure import read_structure
 from ..runtime.context import CallContext
 from ..runtime.workers import off_loop
@@ -50,7 +50,7 @@ async def add_content(
     ranking_time = min(context.time_left / 3, 5) if reranker else min(context.time_left / 10, 1)
     texts = await _read_all(results, pipeline, replace(context, deadline=context.deadline - ranking_time))
     most = content_chars or CONTENT_CHARS
-    budget = Budget(most, whole=most, worth=0) if content_chars else Budget(most, whole=most)
+    budget = Budget(most, worth=0 if content_chars else WORTH, whole=most, repeats=False)
     try:
         async with context.clock.timeout_at(context.deadline):
             excerpts, _, failure = await choose(await off_loop(_sources, texts), keywords, budget, reranker, context)
