@@ -10,10 +10,10 @@ from langchain_core.documents import Document
 from langchain_core.retrievers import BaseRetriever
 from pydantic import Field
 
-from websearch_core import FetchError, SearchResponse, WebFetch, WebSearch
+from websearch_core import SearchResponse, WebFetch, WebSearch
 from websearch_core.search.client import with_reranker
 from websearch_core.tools import documents
-from websearch_core.tools.loader import PageLoader
+from websearch_core.tools.loader import LoadReport, PageLoader
 
 from .rerankers import as_reranker
 from .settings import STRICT, gather
@@ -62,7 +62,7 @@ def content_key(document: Document) -> str:
     return str(uuid.UUID(documents.content_hash(document.page_content, document.metadata)[:32]))
 
 
-class WebPageLoader(BaseLoader):
+class WebPageLoader(BaseLoader, LoadReport):
     """One document for each page, whole. A page that fails is logged and left out."""
 
     def __init__(
@@ -82,21 +82,6 @@ class WebPageLoader(BaseLoader):
         """
         self.urls = [urls] if isinstance(urls, str) else list(urls)
         self._loader = PageLoader(client, crawl, split_pages, options)
-
-    @property
-    def failures(self) -> dict[str, FetchError]:
-        """The URLs that the last load could not read, and why."""
-        return self._loader.failures
-
-    @property
-    def skipped(self) -> dict[str, str]:
-        """The URLs that the last crawl chose not to read, and why."""
-        return self._loader.skipped
-
-    @property
-    def notes(self) -> list[str]:
-        """What else is to be said of the last crawl, such as that a limit ended it."""
-        return self._loader.notes
 
     def lazy_load(self) -> Iterator[Document]:
         return (_document(document) for document in self._loader.load(self.urls))

@@ -10,10 +10,10 @@ from llama_index.core.readers.base import BasePydanticReader
 from llama_index.core.retrievers import BaseRetriever
 from llama_index.core.schema import Document, NodeWithScore, QueryBundle, TextNode
 
-from websearch_core import FetchError, SearchResponse, WebFetch, WebSearch
+from websearch_core import SearchResponse, WebFetch, WebSearch
 from websearch_core.search.client import with_reranker
 from websearch_core.tools import documents
-from websearch_core.tools.loader import PageLoader
+from websearch_core.tools.loader import LoadReport, PageLoader
 
 from .rerankers import as_reranker
 
@@ -86,7 +86,7 @@ def _nodes(found: SearchResponse) -> list[NodeWithScore]:
     ]
 
 
-class WebPageReader(BasePydanticReader):
+class WebPageReader(BasePydanticReader, LoadReport):
     """One document for each page, whole. A page that fails is logged and left out.
 
     Args:
@@ -110,21 +110,6 @@ class WebPageReader(BasePydanticReader):
     @classmethod
     def class_name(cls) -> str:
         return "WebPageReader"
-
-    @property
-    def failures(self) -> dict[str, FetchError]:
-        """The URLs that the last load could not read, and why."""
-        return self._loader.failures
-
-    @property
-    def skipped(self) -> dict[str, str]:
-        """The URLs that the last crawl chose not to read, and why."""
-        return self._loader.skipped
-
-    @property
-    def notes(self) -> list[str]:
-        """What else is to be said of the last crawl, such as that a limit ended it."""
-        return self._loader.notes
 
     def load_data(self, urls: list[str] | str) -> list[Document]:
         """`OnDemandLoaderTool` makes its schema from this signature."""

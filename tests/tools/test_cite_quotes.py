@@ -84,6 +84,7 @@ def test_which_citation_a_quotation_belongs_to(answer):
         'You asked "how long should I brew it". Two minutes [{a}].',
         'The "golden rule" is to use soft water [{a}].',
         "It's the growers' view that it isn't bitter [{a}].",
+        "> **Tip:** soft water makes the better cup [{a}].",
         'Use a 5" pot or a 7" pan, and soft water [{a}].',
         'Use soft water [{a}]. Ask me "what about black tea then" next.',
     ],

@@ -76,6 +76,27 @@ class PageLoader:
         return documents
 
 
+class LoadReport:
+    """What a framework's loader tells of its last load."""
+
+    _loader: PageLoader
+
+    @property
+    def failures(self) -> dict[str, FetchError]:
+        """The URLs that could not be read, and why."""
+        return self._loader.failures
+
+    @property
+    def skipped(self) -> dict[str, str]:
+        """The URLs that a crawl chose not to read, and why."""
+        return self._loader.skipped
+
+    @property
+    def notes(self) -> list[str]:
+        """What else bears on a crawl's result, such as that a limit ended it."""
+        return self._loader.notes
+
+
 def _check_options(options: dict[str, Any], crawl: bool) -> None:
     of_crawl, of_list = (list(inspect.signature(each).parameters)[2:] for each in (WebFetch.crawl, WebFetch.fetch_many))
     for name in options:

@@ -12,7 +12,8 @@ _PAIRS = [("“", "”"), ("「", "」"), ("『", "』"), ("«", "»"), ("„", 
 _QUOTATION = re.compile(
     "|".join(
         [
-            r"(?P<block>(?:^ {0,3}>.*\n?)+)",
+            # A block that opens with a label, such as **Note:**, holds the model's own words.
+            r"(?P<block>(?:^ {0,3}>(?! *(?:\[!|.{0,4}\*\*\w+(?:[:：]\*\*|\*\*[:：]))).*\n?)+)",
             *(rf"{left}(?:[^{left}{right}\n]|\n(?!\s*\n)){{1,{_LONGEST}}}{right}" for left, right in _PAIRS),
             # Straight and single marks are also inches and apostrophes, so what stands around them counts.
             rf'(?<![A-Za-z0-9=])"(?!\s)(?:[^"\n]|\n(?!\s*\n)){{1,{_LONGEST}}}["”](?![A-Za-z0-9])',
@@ -23,6 +24,8 @@ _QUOTATION = re.compile(
 )
 _SENTENCE_END = re.compile(r"(?<!\bp)(?<!\bpp)(?<!\be\.g)(?<!\bal)[.!?](?=\s+[^a-z\s])|[。！？\n]")
 _NO_WORDS = re.compile(r"[^\w\n]*")
+_CREDIT = re.compile(r"\s*(?:[—(-].*|\W*|Source.*)")
+_IN_MARKS = re.compile(r'[ *_]*["“「](.+)["”」]', re.DOTALL)
 _ATTRIBUTION = re.compile(r"^[> ]*(?:—|--|―).*", re.MULTILINE)
 
 
@@ -37,47 +40,61 @@ class Quotation(NamedTuple):
 
 def find_quotations(prose: str, markers: Sequence[Marker]) -> Iterator[Quotation]:
     """Each quotation that has a citation. `markers` are in order."""
-    starts = [marker.start for marker in markers]
-    reached = 0  # the citations before this offset belong to earlier quotations
+    answer = _Answer(prose, markers)
     for match in _QUOTATION.finditer(prose):
-        first, after = bisect_left(starts, match.start()), bisect_left(starts, match.end())
-        inside = [marker for marker in markers[first:after] if not marker.names[0][0].isdigit() or marker.names[0][1]]
-        following = _run(prose, markers, after)
-        gap = prose[match.end() : following[0].start] if following else "\n\n"
-        if match["block"]:
-            lead_in = _last_paragraph(prose, reached, match.start())
-            before = markers[bisect_left(starts, lead_in) : first]
-            cited = inside or (following if re.fullmatch(r"\s*(?:[—(-].*|\W*|Source.*)", gap) else ()) or before
-            start, end = _quoted_part(prose, match)
-            quotation = Quotation(start, end, cited, True)
-        elif inside or (following and _NO_WORDS.fullmatch(gap)):
-            quotation = Quotation(match.start() + 1, match.end() - 1, inside or following, True)
-            reached = quotation.markers[-1].end
-        else:
-            ends = _SENTENCE_END.finditer(prose, max(reached, match.start() - _LONGEST), match.start() + 1)
-            before = markers[bisect_left(starts, max([reached, *(end.start() for end in ends)])) : first]
-            goes_on = following and not _SENTENCE_END.search(match[0][-2] + gap.rstrip(" .!?。！？"))
-            quotation = Quotation(match.start() + 1, match.end() - 1, [*before, *(following if goes_on else ())], False)
+        quotation = answer.block(match) if match["block"] else answer.inline(match)
         if quotation.markers:
             yield quotation
 
 
-def _run(prose: str, markers: Sequence[Marker], first: int) -> Sequence[Marker]:
-    """The marker at an index and those that touch it, as in `[a][b]` or `[a], [b]`."""
-    end = first + 1
-    while end < len(markers) and prose[markers[end - 1].end : markers[end].start].strip(" ,，、;") in ("", "and"):
-        end += 1
-    return markers[first:end]
+class _Answer:
+    """Gives quotations their citations, from the start of an answer to its end."""
+
+    def __init__(self, prose: str, markers: Sequence[Marker]) -> None:
+        self._prose, self._markers = prose, markers
+        self._starts = [marker.start for marker in markers]
+        self._taken = 0  # the citations before this offset belong to earlier quotations
+
+    def inline(self, match: re.Match[str]) -> Quotation:
+        """It belongs to the citations right after it, or else to those in its sentence."""
+        start, end = match.start() + 1, match.end() - 1
+        following, gap = self._after(match.end())
+        if direct := self._inside(match) or (following if _NO_WORDS.fullmatch(gap) else ()):
+            self._taken = direct[-1].end
+            return Quotation(start, end, direct, True)
+        ends = _SENTENCE_END.finditer(self._prose, max(self._taken, start - _LONGEST), start)
+        before = self._between(max([self._taken, *(each.start() for each in ends)]), start)
+        sentence_ends = _SENTENCE_END.search(self._prose[end - 1] + gap.rstrip(" .!?。！？"))
+        return Quotation(start, end, [*before, *(() if sentence_ends else following)], False)
+
+    def block(self, match: re.Match[str]) -> Quotation:
+        """It belongs to the citations in it, or else in a line of credit under it, or else in the line above it."""
+        following, gap = self._after(match.end())
+        line_above = self._taken + self._prose[self._taken : match.start()].rstrip().rfind("\n") + 1
+        markers = self._inside(match) or (following if _CREDIT.fullmatch(gap) else ())
+        return Quotation(*_quoted_part(match), markers or self._between(line_above, match.start()), True)
+
+    def _between(self, start: int, end: int) -> Sequence[Marker]:
+        return self._markers[bisect_left(self._starts, start) : bisect_left(self._starts, end)]
+
+    def _inside(self, match: re.Match[str]) -> Sequence[Marker]:
+        """Without numbers that name nothing, which are likely to be the source's own footnotes."""
+        markers = self._between(*match.span())
+        return [each for each in markers if any(source or not name.isdigit() for name, source in each.names)]
+
+    def _after(self, offset: int) -> tuple[Sequence[Marker], str]:
+        """The next citations that stand together, as in `[a][b]` or `[a], [b]`, and the text that leads to them."""
+        run: list[Marker] = []
+        for marker in self._markers[bisect_left(self._starts, offset) :]:
+            if run and self._prose[run[-1].end : marker.start].strip(" ,，、;") not in ("", "and"):
+                break
+            run.append(marker)
+        return run, self._prose[offset : run[0].start] if run else ""
 
 
-def _last_paragraph(prose: str, start: int, end: int) -> int:
-    """Where the line that introduces a block quotation starts."""
-    return start + prose[start:end].rstrip().rfind("\n") + 1
-
-
-def _quoted_part(prose: str, block: re.Match[str]) -> tuple[int, int]:
+def _quoted_part(block: re.Match[str]) -> tuple[int, int]:
     """A block quotation without the line that names its author, or the words in quotation marks if it has such."""
-    attribution = _ATTRIBUTION.search(prose, block.start(), block.end())
+    attribution = _ATTRIBUTION.search(block.string, block.start(), block.end())
     start, end = block.start() + block[0].index(">") + 1, attribution.start() if attribution else block.end()
-    inner = re.compile(r'[ *_]*["“「](.+)["”」]', re.DOTALL).match(prose, start, end)
+    inner = _IN_MARKS.match(block.string, start, end)
     return inner.span(1) if inner else (start, end)
