@@ -37,7 +37,8 @@ def read_book(book: ZipFile) -> Document:
     name = package_name(book)
     package = ElementTree.fromstring(book.read(name))
     files = {item.get("id"): item.get("href", "") for item in package.iterfind(".//{*}item")}
-    labels, chapters, unread = _contents(book, name, package), {}, []
+    labels, unread = _contents(book, name, package), []
+    chapters: dict[str, str] = {}
     for number, (entry, text) in enumerate(_each_part(book, name, _CHAPTER), 1):
         unread += [str(number)] if text is None else []
         if text and package.findtext(".//{*}title", "").strip():  # anydoc starts each time with the book's title

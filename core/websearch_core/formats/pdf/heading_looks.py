@@ -43,18 +43,16 @@ def heading_like(page: Page, body_size: float) -> Iterator[Block]:
     largest = max((line.size for line in lines if line.size > size and _has_words(line.text)), default=0)
     is_contents = sum(bool(_LAST_NUMBER.search(line.text[-5:])) for line in lines) > max(3, len(lines) / 2)
     for index, block in enumerate(page.blocks):
-        if not _could_be_heading(block) or _is_running_line(block, page, size):
+        prominence, first = _prominence(block, size, faces), block.lines[0]
+        if not prominence or not _could_be_heading(block) or _is_running_line(block, page, size):
             continue
         if is_contents and _LAST_NUMBER.search(block.text):
             continue
-        first = block.lines[0]
-        if first.size > max(_LARGE * size, largest - 0.5):
+        if first.size > max(_LARGE * size, largest - 0.5):  # a title needs no text below it
             if not _is_sentence(block) or first.size > 1.5 * size:
                 yield block
-        elif not _is_sentence(block):
-            prominence = _prominence(block, size, faces)
-            if prominence and _introduces(block, page.blocks[index + 1 : index + 4], prominence):
-                yield block
+        elif not _is_sentence(block) and _introduces(block, page.blocks[index + 1 : index + 4], prominence):
+            yield block
 
 
 def _has_words(text: str) -> bool:

@@ -25,9 +25,11 @@ _CELL_GAP = 0.5
 _LINE = re.compile(r"[^ \r\n\ufffe](?:[^\r\n\ufffe]+|\r(?!\n))*+\ufffe?")
 _WEB_ADDRESS = re.compile(rb"https?://[!-~]+")
 _FIRST_LETTER, _LAST_LETTER = re.compile(r"\w"), re.compile(r".*(\w)")
+_SPACES = " \t\xa0\u3000"  # Python's own idea of a space takes in TeX's ligatures
 _SPACE = re.compile(r"(?<=\S)[ \t\xa0]+(?=\S)")
 # A number that may be a power, or a space that may be stray.
 _DOUBTFUL = re.compile(rf"(?<=\S)[-−+]?\d+|(?<=[{CHINESE}]) (?=[{CHINESE}“”])|(?<=[“”]) (?=[{CHINESE}])")
+_DIGIT = re.compile("[0-9]")
 _CHINESE_PAIR = re.compile(f"[{CHINESE}]{{2}}")
 _RAISED = str.maketrans("0123456789-−+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺")
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi|cmbx|cmb10|sf[bs]x|[-.](?:bd|b|w[6-9])(?:cn|it?)?$|(?-i:T[BZ]$)", re.I)
@@ -58,7 +60,7 @@ class TextLayer:
         """A line is split at its gaps if it is in a table, is sparse, or runs off the page."""
         lines: list[Line] = []
         for match in _LINE.finditer(self._text()):
-            if not (text := match[0].rstrip(" \t\xa0\u3000")):
+            if not (text := match[0].rstrip(_SPACES)):
                 continue
             line = self._line(text, match.start())
             inside = [grid for grid in grids if grid.box.distance(line.box)[1] < 0]
@@ -90,7 +92,7 @@ class TextLayer:
             if abs(right - left) > _CELL_GAP * size or any(left < edge < right + 1 for edge in cell_edges):
                 cuts.append(space.end())
         spans = pairwise([*cuts, len(text)]) if cuts[1:] else ()
-        return [self._line(text[begin:end].rstrip(), start + begin) for begin, end in spans]
+        return [self._line(text[begin:end].rstrip(_SPACES), start + begin) for begin, end in spans]
 
     def _text(self) -> str:
         """The text, with each character at the index that PDFium knows it by."""
@@ -119,7 +121,8 @@ class TextLayer:
                 return "" if spread and self._is_stray(start + doubt.start(), size) else " "
             return self._with_power(doubt, start, size) if upright else doubt[0]
 
-        text = _DOUBTFUL.sub(settled, text)
+        if not text.isascii() or _DIGIT.search(text):  # the test is many times faster
+            text = _DOUBTFUL.sub(settled, text)
         return Line(text.replace("\ufffe", SOFT_HYPHEN), left, right, y, max(size, 1), style, upright, face)
 
     def _main_font(self, text: str, start: int, first_y: float) -> _Font:
@@ -127,10 +130,12 @@ class TextLayer:
         first = _FIRST_LETTER.search(text)
         middle = _FIRST_LETTER.search(text, len(text) // 2) or first
         font = self._font(start + (middle.start() if middle else 0))
-        last = _LAST_LETTER.match(text)
-        if not (first and last) or not (any(font.style) or font.y != first_y):
+        if not (first and (any(font.style) or font.y != first_y) and (last := _LAST_LETTER.match(text))):
             return font
-        fonts = sorted([self._font(start + first.start()), font, self._font(start + last.start(1))])
+        fonts = [self._font(start + first.start()), font, self._font(start + last.start(1))]
+        if fonts.count(font) == 3:
+            return font
+        fonts.sort()
         return fonts[1]._replace(style=Style(*map(all, zip(*(font.style for font in fonts), strict=True))))
 
     def _is_stray(self, index: int, size: float) -> bool:

@@ -20,8 +20,10 @@ _MOST_CHARACTERS = 20_000_000
 _LONG_DOCUMENT = 1000
 _LAYOUT_BATCH = 100
 _PAGES_PER_OPENING = 400
-# The steps that follow this module's take less than this share of the time that the text took, and a moment more.
-_FINISHING_SHARE, _FINISHING_SECONDS = 0.65, 0.1
+# The steps that follow this module's take less than this share of the time that the text took.
+_FINISHING_SHARE = 0.65
+# The caller still has to find its passages in the text.
+_CALLERS_SHARE, _CALLERS_SECONDS = 0.2, 1.0
 _SLOWEST_LAYOUT = 4  # times as long as a page's text
 
 
@@ -30,8 +32,10 @@ def read_pages(body: bytes, page_count: int, options: Options) -> tuple[list[Pag
     pages: list[Page] = []
     began, characters, spent = time.monotonic(), 0, 0.0
 
+    deadline = options.deadline - min(_CALLERS_SHARE * (options.deadline - began), _CALLERS_SECONDS)
+
     def has_time_for(seconds: float) -> bool:
-        return time.monotonic() + seconds + _FINISHING_SHARE * spent + _FINISHING_SECONDS < options.deadline
+        return time.monotonic() + seconds + _FINISHING_SHARE * spent < deadline
 
     for pdf, number in _openings(body, range(1, page_count + 1)):
         if pages and not has_time_for(0):

@@ -8,6 +8,7 @@ SOFT_HYPHEN = "\xad"
 CHINESE = "\u2e80-\u312f\u31f0-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef\U00020000-\U0003ffff"
 #: Scripts that put no space between words: those, Thai and Lao.
 UNSPACED = CHINESE + "\u0e00-\u0eff"
+_WIDE = re.compile(f"[{CHINESE}\uac00-\ud7af]")
 _NOT_LETTER = re.compile(r"[\W_]+")
 _SENTENCE_END = re.compile(r"[.!?:。！？：][\"”’)]?$")
 
@@ -19,7 +20,7 @@ def letters(text: str) -> str:
 
 def columns(text: str) -> int:
     """Roughly how many Latin letters would be as wide."""
-    return len(text) if text.isascii() else len(text) + sum(character >= "\u2e80" for character in text)
+    return len(text) if text.isascii() else len(text) + len(_WIDE.findall(text))
 
 
 def ends_sentence(text: str) -> bool:

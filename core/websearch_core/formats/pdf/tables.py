@@ -14,10 +14,11 @@ Part = TypeVar("Part", Line, Block | Line)
 def take_tables(page: Page) -> list[Block | Line]:
     """Return the page's lines in their order, with one block in the place of each table's lines."""
     tables: dict[int, Block] = {}
+    homes = [next((grid for grid in page.grids if grid.box.holds(line)), None) for line in page.lines]
     for grid in page.grids:
-        free = [line for line in page.lines if id(line) not in tables]
-        others = [other.box for other in page.grids if other is not grid]
-        if table := _fill(grid, [line for line in free if not any(box.holds(line) for box in others)]):
+        pairs = zip(page.lines, homes, strict=True)
+        free = [line for line, home in pairs if (home is grid or not home) and id(line) not in tables]
+        if table := _fill(grid, free):
             tables.update((id(line), table) for line in table.lines)
     parts = (tables.get(id(line), line) for line in page.lines)
     return list({id(part): part for part in parts}.values())
