@@ -92,7 +92,7 @@ def need_libraries():
 def renderer(**settings):
     """A client with a browser, which may read 127.0.0.1 alone, and has time enough for a busy machine."""
     need("chromium")
-    return WebFetch(**{"render": True, "allow_networks": "127.0.0.1/32", "timeout": 60, **settings})
+    return WebFetch(**{"render": True, "allow_networks": "127.0.0.1/32", "timeout": 120, **settings})
 
 
 def wrapped_chromium(folder, *arguments):

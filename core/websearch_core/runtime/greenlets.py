@@ -21,7 +21,7 @@ def keep_loop_to_this_greenlet() -> None:
         asyncio._set_running_loop(loop)
         sys.set_asyncgen_hooks(*hooks)
 
-    def on_switch(event: str, greenlets: Any) -> None:
+    def on_switch(event: Any, greenlets: Any) -> None:
         if ours in greenlets:
             swap()
         if earlier_tracer:

@@ -39,6 +39,11 @@ def test_one_browser_starts_at_the_first_shell_and_again_after_its_death(serve, 
     assert renderer().fetch(url).content == TEXT
     assert int(pid.read_text()) != first
 
+    driver = psutil.Process(int(pid.read_text())).parent()  # Playwright's
+    driver.kill()
+    wait_until(lambda: has_ended(driver.pid))
+    assert renderer().fetch(url).content == TEXT
+
 
 @pytest.mark.parametrize("ending", ["pass", "os._exit(0)"])
 def test_the_browser_ends_with_the_process(serve, tmp_path, ending):

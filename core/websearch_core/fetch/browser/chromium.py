@@ -8,12 +8,12 @@ import logging
 import os
 import shutil
 import sys
-from collections.abc import AsyncIterator, Awaitable
+from collections.abc import AsyncIterator
 from typing import TYPE_CHECKING, Any
 
 from ...errors import FetchError
 from ...net.secrets import is_secret_name
-from ...runtime.loop import LoopLocal, T, detach
+from ...runtime.loop import LoopLocal, detach
 from ...text.typed import variable
 from .tab import Tab
 
@@ -21,7 +21,10 @@ if TYPE_CHECKING:
     from playwright.async_api import Browser, Playwright
 
 log = logging.getLogger("websearch_core")
-_PROGRAMS = ("chrome-headless-shell", "chromium", "chromium-browser", "google-chrome", "chrome", "microsoft-edge")
+_PROGRAMS = [
+    *("chromium-headless-shell", "chrome-headless-shell"),  # first, since they are quicker
+    *("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge"),
+]
 _START_SECONDS = 60
 _HOW_TO_GET_ONE = "Install Chromium, run `playwright install chromium`, or give its path in WEBSEARCH_BROWSER."
 
@@ -35,7 +38,25 @@ _NO_NETWORK = [
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--disable-background-networking",
 ]
+# Chromium heeds only its last list of these, so ours takes the place of Playwright's.
+_FEATURES_OFF = [
+    # Each context gets a window, whose address bar and spare process would double the cost of a page.
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "InitialWebUI", "PreloadTopChromeWebUI"),
+    "SpareRendererForSitePerProcess",
+    # Requests that the browser would try for itself.
+    *(
+        "AimEnabled",
+        "MediaRouter",
+        "NetworkTimeServiceQuerying",
+        "OptimizationHints",
+        "PreconnectToSearch",
+        "Translate",
+    ),
+    # These change or break a page's requests.
+    *("HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "AvoidCorsURLLoaderRestartOnRedirect"),
+]
 _FRUGAL = [
+    f"--disable-features={','.join(_FEATURES_OFF)}",
     "--blink-settings=imagesEnabled=false",
     "--disable-remote-fonts",
     "--disable-gpu",
@@ -89,21 +110,24 @@ class Chromium:
             return tab
 
     async def _new_tab(self) -> Tab:
+        """Playwright raises plain exceptions too, as when its driver has died."""
+        if self._browser and self._browser.is_connected():
+            with contextlib.suppress(Exception):  # it may have died only just now
+                return await _tab_in(self._browser)
         api = await asyncio.to_thread(importlib.import_module, "playwright.async_api")
         try:
-            async with asyncio.timeout(_START_SECONDS):
-                if not (self._browser and self._browser.is_connected()):
-                    self._browser = await self._launch(api)
-                return await _while_connected(self._browser, Tab.create(self._browser))
-        except Exception as error:  # Playwright raises plain exceptions too, as when its driver has died
+            self._browser = await self._launch(api)
+            return await _tab_in(self._browser)
+        except Exception as error:
             log.warning("The browser did not start: %r", error)
             self._stop()
             raise FetchError(_why_not_started(str(error)), "unreadable") from None
 
     async def _launch(self, api: Any) -> "Browser":
         self._stop()
-        self._playwright = await api.async_playwright().start()
-        return await self._playwright.chromium.launch(
+        playwright: Playwright = await api.async_playwright().start()
+        self._playwright = playwright
+        return await playwright.chromium.launch(
             executable_path=self._executable,
             args=[*_NO_NETWORK, *_FRUGAL],
             chromium_sandbox=os.geteuid() != 0,  # as root, Chromium refuses to start with it
@@ -122,16 +146,16 @@ async def _is_usable(spare: "asyncio.Task[Tab]") -> bool:
     return not spare.exception() and await spare.result().responds()
 
 
-async def _while_connected(browser: "Browser", work: Awaitable[T]) -> T:
+async def _tab_in(browser: "Browser") -> Tab:
     """Playwright never answers some calls that are under way when the browser dies."""
-    async with asyncio.timeout(None) as timeout:
+    async with asyncio.timeout(_START_SECONDS) as timeout:
 
         def give_up(_: object) -> None:
             timeout.reschedule(0)
 
         browser.on("disconnected", give_up)
         try:
-            return await work
+            return await Tab.create(browser)
         finally:
             browser.remove_listener("disconnected", give_up)
 

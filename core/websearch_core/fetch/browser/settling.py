@@ -7,9 +7,9 @@ from collections.abc import AsyncIterator
 from .relay import Relay
 from .tab import Activity, Tab
 
-POLL_SECONDS = 0.025
-#: How long a page must do nothing to count as settled.
-QUIET_SECONDS = 0.1
+POLL_SECONDS = 0.02
+#: How long a page must do nothing to count as settled: after new text, and after a reply that has brought none yet.
+QUIET_AFTER_TEXT_SECONDS, QUIET_AFTER_REPLY_SECONDS = 0.04, 0.15
 #: How long requests and timers that change no text are waited for, and a page that does nothing at all.
 PATIENCE_SECONDS = 5.0
 #: How long text may go on changing.
@@ -46,8 +46,9 @@ class _Progress:
     def _moment(self, page: Activity, is_downloading: bool, now: float) -> Moment | None:
         if is_downloading and page.says_loading:
             return None
-        is_quiet = page.is_parsed and not is_downloading and now - self.last_activity >= QUIET_SECONDS
-        if is_quiet and not page.awaits_timer:
+        pause = QUIET_AFTER_TEXT_SECONDS if self.last_activity == self._last_change else QUIET_AFTER_REPLY_SECONDS
+        is_quiet = page.is_parsed and not is_downloading and now - self.last_activity >= pause
+        if is_quiet and not page.expects_more:
             return Moment.SETTLED
         if now - self._last_change > PATIENCE_SECONDS or now - self._first_change > LONGEST_SECONDS:
             return Moment.SETTLED if is_quiet and not page.says_loading else Moment.STILL_LOADING

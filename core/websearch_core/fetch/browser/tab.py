@@ -28,7 +28,8 @@ class Activity(NamedTuple):
     #: A hash of its text, in which all numbers count as the same.
     text: float
     is_parsed: bool
-    awaits_timer: bool
+    #: Whether a timer is due, or a request is on its way to the relay.
+    expects_more: bool
     says_loading: bool
 
 
@@ -42,7 +43,13 @@ class Tab:
 
     def __init__(self, page: "Page", session: "CDPSession", frame_id: str) -> None:
         self._page, self._session, self.frame_id = page, session, frame_id
-        self._gone: asyncio.Future[None] = asyncio.Future()
+        self._gone: asyncio.Future[Any] = asyncio.Future()
+        self._announced: set[str] = set()
+        self._arrived: set[str] = set()
+        session.on("Network.requestWillBeSent", lambda event: self._announced.add(event["requestId"]))
+        session.on("Fetch.requestPaused", lambda event: self._arrived.add(event.get("networkId", "")))
+        for ending in ("Network.responseReceived", "Network.loadingFailed"):  # such as for a data: address
+            session.on(ending, lambda event: self._arrived.add(event["requestId"]))
         page.on("crash", self._lose)
         page.on("close", self._lose)
 
@@ -53,6 +60,7 @@ class Tab:
         page = await context.new_page()
         session = await context.new_cdp_session(page)
         await session.send("Fetch.enable")
+        await session.send("Network.enable", {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0})
         return cls(page, session, (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"])
 
     async def responds(self) -> bool:
@@ -74,7 +82,12 @@ class Tab:
         """None between two documents."""
         # The page can replace the function, but cannot make it give anything but numbers.
         values = await self._evaluate("(a => [+a[0], +a[1], +a[2], +a[3]])(__websearchActivity())")
-        return Activity(values[0], bool(values[1]), bool(values[2]), bool(values[3])) if values else None
+        if not values:
+            return None
+        text, is_parsed, awaits_timer, says_loading = values
+        return Activity(
+            text, bool(is_parsed), bool(awaits_timer or self._announced - self._arrived), bool(says_loading)
+        )
 
     async def snapshot(self) -> Download | None:
         """The page as HTML, taken from where its own scripts cannot interfere. None between two documents."""
