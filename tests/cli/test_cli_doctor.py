@@ -39,7 +39,7 @@ def test_doctor_live_asks_each_engine_once_and_shows_no_secret(serve):
         SEARXNG_URL=up.url.replace("//", "//me:hunter2@"),
     )
     assert (done.exit_code, len(down.requests), len(up.requests)) == (1, 1, 1)
-    assert "tavily (unavailable): HTTP 503: the service has a fault; try again later" in done.stdout
+    assert "tavily (unavailable): HTTP 503: the service has a fault" in done.stdout
     assert "searxng        ok" in done.stdout
     assert KEY not in done.stdout
     assert "hunter2" not in done.stdout

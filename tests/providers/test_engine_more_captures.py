@@ -1,5 +1,6 @@
 """The second set of real replies in the corpus. Those of the page readers are tested with the readers."""
 
+import html
 import json
 import re
 
@@ -78,5 +79,7 @@ def test_papers(serve):
     entries = re.findall(r"<id>http://(\S+)</id>\s*<title>(.*?)<.*?<published>(.{10})", load(PAPERS, "body"), re.DOTALL)
     found = client(engine_for(serve, PAPERS)).search("testing", max_results=10)
     assert len(entries) == 10
-    assert [(r.url, r.title, r.date) for r in found] == [(f"https://{url}", *rest) for url, *rest in entries]
+    assert [(r.url, r.title, r.date) for r in found] == [
+        (f"https://{url}", html.unescape(title), date) for url, title, date in entries
+    ]
     assert all(len(result.snippet) > 100 for result in found)
