@@ -76,11 +76,10 @@ def test_headers_reach_no_hosted_reader(serve):
 
 
 def test_headers_reach_no_cassette_even_if_echoed(serve, tmp_path):
-    wiki, cassette = serve(lambda request: text(f"You sent {request.headers['authorization']}")), tmp_path / "c.yaml"
-    pages = local(
-        headers={"wiki.example": {**WIKI["Wiki.Example"], "X-Who": "ann-from-ops"}}, contact="ops@example.com"
-    )
+    wiki = serve(lambda request: text(f"You sent {request.headers['authorization']} {request.headers['x-team']}"))
+    headers = {**WIKI["Wiki.Example"], "X-Team": "hush-9876543210", "X-Who": "ann-from-ops"}
+    pages, cassette = local(headers={"wiki.example": headers}, contact="ops@example.com"), tmp_path / "c.yaml"
     with vcr.use_cassette(cassette, **vcr_config()):
         page = pages.fetch(f"http://wiki.example:{wiki.port}/")
     everything = cassette.read_text() + json.dumps(page.to_artifact()) + repr(pages)
-    assert [secret for secret in (TOKEN, "ann-from-ops", "ops@example.com") if secret in everything] == []
+    assert [s for s in (TOKEN, "hush-9876543210", "ann-from-ops", "ops@example.com") if s in everything] == []

@@ -101,7 +101,7 @@ class Visit:
         if jar:  # as bytes, since a cookie need not be ASCII
             headers.update([(b"Cookie", b"; ".join(cookie.partition(b";")[0].strip() for cookie in jar.values()))])
         with self._context.queued() as on_start:
-            extensions = {"on_start": on_start, "optional": optional, "unhurried": self._context.in_batch}
+            extensions: dict[str, object] = {"on_start": on_start, "optional": optional}
             extensions |= {"cache": self._context.cache} if self._context.cache else {}
             async with self._sender.open("GET", url, self._context, headers, None, self.hops, extensions) as response:
                 on_start()

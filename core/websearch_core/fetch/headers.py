@@ -20,6 +20,7 @@ HostHeaders = Mapping[str, Mapping[str, str | SecretStr]]
 _NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _SET_BY_THE_CONNECTION = ("host", "connection", "content-length", "transfer-encoding")
 _SHORTEST_COOKIE_SECRET = 16
+_TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+=.~-]{15,}")
 
 
 class _Site(NamedTuple):
@@ -100,8 +101,10 @@ def _checked(headers: Mapping[str, str | SecretStr]) -> dict[str, str]:
 
 
 def _secrets(headers: Mapping[str, str]) -> list[str]:
-    found = [
-        value.rpartition(" ")[2] for name, value in headers.items() if secrets.is_secret_name(name) and name != "cookie"
-    ]
+    """What must be masked if a site echoes it: a secret header's last word, a long cookie, and any token."""
+    last_words = {name: value.rpartition(" ")[2] for name, value in headers.items() if name != "cookie"}
     cookies = (cookie.partition("=")[2].strip() for cookie in headers.get("cookie", "").split(";"))
-    return [*found, *(value for value in cookies if len(value) >= _SHORTEST_COOKIE_SECRET)]
+    return [
+        *(word for name, word in last_words.items() if secrets.is_secret_name(name) or _TOKEN.fullmatch(word)),
+        *(value for value in cookies if len(value) >= _SHORTEST_COOKIE_SECRET),
+    ]

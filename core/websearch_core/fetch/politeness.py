@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import functools
 from collections import defaultdict
 from collections.abc import AsyncIterator
 
@@ -51,24 +50,22 @@ class PoliteGate(Gate):
         host = self._hosts[origin(url)]
         with context.queued() as on_start:
             async with host.slots:
-                await self._take_turn(host, url, context)
+                await self._take_turn(host)
                 on_start()
                 yield
         if self._clock.now() >= host.paused_until:
             host.pauses_in_a_row, host.spacing = 0, host.spacing * _RECOVERY
         if host.slots.locked():  # let the next request leave before this page's conversion competes for the interpreter
-            await asyncio.sleep(0.001)
+            await self._clock.sleep(0.001)
 
-    async def _take_turn(self, host: _Host, url: httpx.URL, context: PageContext) -> None:
+    async def _take_turn(self, host: _Host) -> None:
         async with host.turn:
             waited_until = self._clock.now()
             while (until := max(host.next_at, host.paused_until)) > waited_until:  # a 429 may come in meanwhile
                 if (wait := until - self._clock.now()) > MAX_WAIT:
                     message = "The page was not requested, since the site asks for a long wait between requests."
                     raise FetchError(message, "status", retryable=True)
-                sleep = functools.partial(self._clock.sleep, max(wait, 0))
-                # The end of a pause decides how the next 429 is counted. Mere spacing matters only to a real site.
-                await (sleep() if until == host.paused_until else context.transport.hold(f"site {url.host}", sleep))
+                await self._clock.sleep(max(wait, 0))
                 waited_until = until
             host.next_at = self._clock.now() + max(host.crawl_delay, host.spacing)
 

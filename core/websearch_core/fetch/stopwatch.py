@@ -30,7 +30,8 @@ class Stopwatch(Clock):
             self._running.clear()
         self._queues += 1
         try:
-            yield
+            with self._clock.standing_by():
+                yield
         finally:
             self._queues -= 1
             if not self._queues:
@@ -48,8 +49,8 @@ class Stopwatch(Clock):
 
     async def _expire(self, timeout: asyncio.Timeout, when: float) -> None:
         while self.now() < when:
-            await self._running.wait()
-            with contextlib.suppress(TimeoutError):
+            with self._clock.standing_by(), contextlib.suppress(TimeoutError):
+                await self._running.wait()
                 async with self._clock.timeout_at(self._clock.now() + max(when - self.now(), 0.001)):
                     await asyncio.Future()
         timeout.reschedule(0)

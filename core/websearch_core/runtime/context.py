@@ -28,6 +28,10 @@ class Clock:
         """Raises `TimeoutError` if the block is still running at `when`, which may be infinite."""
         return contextlib.nullcontext() if when == float("inf") else asyncio.timeout_at(when)
 
+    def standing_by(self) -> contextlib.AbstractContextManager[None]:
+        """Marks a task that only waits for a timeout, or for the call's other tasks to make room."""
+        return contextlib.nullcontext()
+
 
 class Transport(Protocol):
     """The way to the network. A request's `extensions` may tell a transport more about it:
@@ -36,7 +40,6 @@ class Transport(Protocol):
     - `optional`: the caller has an answer without this request, so it may be declined with `NetError("declined")`.
     - `on_start`: a function to call when the request has left our own queues.
     - `cache`: stands for the cache in which the caller would keep this page, if it has one.
-    - `unhurried`: the caller does the same however long the answer takes, as a loader or a crawl does.
     """
 
     def stream(self, request: httpx.Request, guard: Guard | None = None) -> AbstractAsyncContextManager[httpx.Response]:
