@@ -47,7 +47,7 @@ class Exchange:
         by_name = defaultdict(list)
         for name, value in headers.multi_items():
             by_name[name].append(value)
-        status = {"code": self.status, "message": httpx.codes.get_reason_phrase(self.status) or "No response"}
+        status = {"code": int(self.status), "message": httpx.codes.get_reason_phrase(self.status) or "No response"}
         return {"status": status, "headers": dict(by_name), "body": {"string": body}, OURS: ours}
 
     @classmethod

@@ -98,10 +98,10 @@ async def recorded(
             response.stream = copy = _Copy(response, time.monotonic() - began)
             yield response
     except Exception as error:
-        fault = None if _net_error(error) is already_handling else _net_error(error)
-        if copy:
-            store(await copy.exchange(fault))
-        elif fault:
-            store(Exchange(fault=fault, seconds=time.monotonic() - began))
+        if isinstance(error, NetError):  # such as a reply past the size cap, of which nothing need be kept
+            store(Exchange(fault=error, seconds=time.monotonic() - began))
+        elif copy:
+            cause = _net_error(error)
+            store(await copy.exchange(None if cause is already_handling else cause))
         raise
     store(await copy.exchange(None))

@@ -1,0 +1,52 @@
+"""Each thread's searches and fetches go to its own cassette."""
+
+import subprocess
+import sys
+
+# In a process of its own, since vcrpy leaves its patches behind when cassettes close out of order.
+PROGRAM = """
+import threading, httpx, vcr
+from concurrent.futures import ThreadPoolExecutor
+from websearch_core import WebSearch
+from websearch_core.testing import Sandbox, vcr_config
+
+settings = vcr_config()
+
+def run_both(web):
+    first_open, both_open, first_closed = threading.Event(), threading.Barrier(2), threading.Event()
+
+    def first():
+        with vcr.use_cassette("green.yaml", **settings) as cassette:
+            first_open.set()
+            both_open.wait(60)
+            found = web.search("green tea")
+        first_closed.set()
+        return found[0].title, len(cassette), cassette.play_count
+
+    def second():
+        first_open.wait(60)
+        with vcr.use_cassette("black.yaml", **settings) as cassette:
+            both_open.wait(60)
+            web.search("milk")
+            first_closed.wait(60)
+            found = web.search("black tea")
+        return found[0].title, len(cassette), cassette.play_count
+
+    with ThreadPoolExecutor(2) as pool:
+        print([job.result() for job in [pool.submit(first), pool.submit(second)]])
+
+with Sandbox() as sandbox:
+    web = WebSearch([sandbox.engine()])
+    run_both(web)
+    run_both(web)
+    print(len(sandbox.requests), web.search("asyncio")[0].title, httpx.get(sandbox.url).status_code)
+"""
+
+
+def test_two_threads_record_and_replay_and_leave_the_live_web_working(tmp_path):
+    done = subprocess.run([sys.executable, "-c", PROGRAM], cwd=tmp_path, capture_output=True, text=True)
+    assert done.stdout.splitlines() == [
+        "[('How to brew green tea', 1, 0), ('Black tea: water, time and milk', 2, 0)]",
+        "[('How to brew green tea', 1, 1), ('Black tea: water, time and milk', 2, 2)]",
+        "3 Timeouts in Python asyncio 404",
+    ], done.stderr
