@@ -44,7 +44,7 @@ def test_our_changes_replay_and_the_user_s_miss(agent, tmp_path):
     assert answer == "Done"
     assert "About b" in str(results)
     for change in ({"prompt": "Coffee?"}, {"own": own_tool("Search the intranet.")}, {"own": own_tool(result="None")}):
-        with pytest.raises(Exception, check=is_miss):
+        with pytest.raises(check=is_miss):
             run(**change)
 
 

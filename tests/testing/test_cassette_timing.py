@@ -6,6 +6,7 @@ import time
 import pytest
 from recordings import record, replay, set_seconds, twice
 
+from pdfs import make_pdf
 from replies import KEY, SILENCE, answer, fake, outcomes, status
 from websearch_core import FetchError, SearchError, WebFetch, WebSearch
 from websearch_core.providers import SearXNG, Tavily
@@ -17,6 +18,13 @@ HOUR = 3600  # a test that really waited for this would never end
 @pytest.fixture
 def path(tmp_path):
     return tmp_path / "c.yaml"
+
+
+def usually_quick(server):
+    """The next engine is asked too after 0.75 s."""
+    engine = SearXNG(base_url=server.url)
+    engine.usual_seconds = 0.1
+    return engine
 
 
 def search(web, **options):
@@ -41,7 +49,7 @@ def test_a_slow_engine_still_wins_after_the_next_has_failed(serve, path):
 
     def new_client():
         second.requests.clear()
-        return WebSearch([SearXNG(base_url=first.url), Tavily(KEY, base_url=second.url)])
+        return WebSearch([usually_quick(first), Tavily(KEY, base_url=second.url)])
 
     first = serve(after_the_second)
     live = search(new_client())()
@@ -51,7 +59,7 @@ def test_a_slow_engine_still_wins_after_the_next_has_failed(serve, path):
 
 def test_hedges_retries_and_stragglers_replay(serve, path):
     flaky = Tavily(KEY, base_url=serve(status(503), answer("a")).url)
-    web = WebSearch([SearXNG(base_url=serve(SILENCE).url), flaky])
+    web = WebSearch([usually_quick(serve(SILENCE)), flaky])
     hedged, together = twice(path, lambda: (search(web)(), search(web, engine="all")()))
     assert hedged[0] == [("searxng", "timeout"), ("tavily", "unavailable"), ("tavily", "ok")]
     assert together[0] == [("searxng", "timeout"), ("tavily", "ok")]
@@ -86,8 +94,6 @@ def test_a_timeout_replays_however_long_it_is(serve, path):
 
 
 def test_real_work_is_not_cut_short_by_a_silent_page_beside_it(serve, path):
-    from pdfs import make_pdf
-
     manual, silent = serve(Response(make_pdf(["Descale it monthly."]))), serve(SILENCE)
     engine = fake("a", results=[{"title": "Tea", "url": server.url} for server in (silent, manual)])
     web = WebSearch([engine], fetch=WebFetch(allow_networks="127.0.0.1"), include_content=True)

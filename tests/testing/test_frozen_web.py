@@ -8,8 +8,9 @@ from scripted_agents import ChatServer, run_agent, wrapper_of
 
 from replies import KEY, SILENCE, answer, outcomes, status
 from websearch_core import FetchError, WebFetch, WebSearch
-from websearch_core.providers import Tavily
+from websearch_core.providers import BaiduMCP, Tavily
 from websearch_core.testing import freeze_web
+from websearch_core.testing.loopback import Response
 
 
 @pytest.fixture
@@ -54,6 +55,20 @@ def test_every_run_meets_the_same_failures(serve, path):
                 [("tavily", "unavailable"), ("tavily", "ok")]
             ] * 2
     assert len(server.requests) == 2
+
+
+def test_a_new_search_opens_a_session_of_its_own(serve, path):
+    def mcp(request):
+        if request.json["method"] == "initialize":
+            return Response({"result": {}}, headers={"mcp-session-id": str(len(server.requests))})
+        return Response({"result": {"content": [{"type": "text", "text": '{"references": []}'}]}})
+
+    server = serve(mcp)
+    web = WebSearch([BaiduMCP(KEY, base_url=f"{server.url}/web-search/mcp")])
+    with freeze_web(path):
+        for query in ("tea", "milk", "tea"):
+            web.search(query)
+    assert [request.headers["mcp-session-id"] for request in server.requests] == [None, "1", "1", None, "4", "4"]
 
 
 def test_limits_count_only_what_is_sent(changing, path):

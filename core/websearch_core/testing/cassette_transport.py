@@ -14,6 +14,7 @@ from ..net import secrets
 from ..net.errors import NetError
 from ..net.lookup import Guard
 from ..net.transport import LiveTransport
+from ..store.names import digest
 from .exchange import SILENCE, Exchange
 from .holds import hold_request, record_hold, replay_hold
 from .open_cassette import OpenCassette
@@ -42,7 +43,13 @@ class CassetteTransport:
     def __init__(self, cassette: OpenCassette, clock: ReplayClock) -> None:
         self._cassette, self._clock = cassette, clock
         self._played: set[int] = set()
+        # By task, since each attempt of a search has its own.
+        self._searches: dict[object, str] = {}
         self._put_off: dict[object, Callable[[], Awaitable[None]]] = {}
+
+    @property
+    def _search(self) -> str:
+        return self._searches.get(asyncio.current_task(), "")
 
     @contextlib.asynccontextmanager
     async def stream(self, request: httpx.Request, guard: Guard | None = None) -> AsyncIterator[httpx.Response]:
@@ -76,6 +83,7 @@ class CassetteTransport:
     async def hold(self, name: str, wait: Callable[[], Awaitable[None]]) -> None:
         """Limits apply only to what is really sent."""
         stored = hold_request(self._cassette, name)
+        self._searches[asyncio.current_task()] = digest(name)[:8]
         if not self._cassette.records:
             await replay_hold(self._cassette, stored, self._clock)
         elif self._cassette.replays:  # it is not yet known whether the request will be sent
@@ -87,7 +95,7 @@ class CassetteTransport:
         """Wait as long as the recording did, and return its exchange. None means that there is one to record."""
         # The release that stored no timings sent no optional requests. A match there belongs to a later call.
         optional = bool(request.extensions.get("optional"))
-        while exchange := self._cassette.find(stored, self._played, timed_only=optional):
+        while exchange := self._cassette.find(stored, self._played, optional, self._search):
             _start(request)
             if exchange.seconds is None and exchange.is_unanswered:
                 raise TimeoutError
@@ -129,7 +137,7 @@ class CassetteTransport:
     @contextlib.asynccontextmanager
     async def _record(self, request: httpx.Request, stored: Any, guard: Guard | None) -> AsyncIterator[httpx.Response]:
         def keep(exchange: Exchange) -> None:
-            store(exchange)
+            store(replace(exchange, search=self._search))
             if request.extensions.get("cache") and exchange.status == httpx.codes.OK and not exchange.fault:
                 self._cassette.pages[_page_key(request)] = replace(exchange, seconds=0)
 

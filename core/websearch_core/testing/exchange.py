@@ -26,6 +26,8 @@ class Exchange:
     fault: NetError | None = None
     #: How long the caller waited for it. None if the cassette does not say.
     seconds: float | None = None
+    #: Stands for the engine and the query that it was for, if it was part of a search.
+    search: str = ""
 
     @property
     def has_response(self) -> bool:
@@ -36,7 +38,9 @@ class Exchange:
         return not self.has_response and self.fault is not None and self.fault.kind == SILENCE.kind
 
     def to_vcr(self) -> dict[str, Any]:
-        ours: dict[str, Any] = {"seconds": round(self.seconds or 0, 4)}
+        ours: dict[str, Any] = {"seconds": round(self.seconds or 0, 4)} | (
+            {"search": self.search} if self.search else {}
+        )
         headers, body = httpx.Headers(self.headers), self.body
         if self.fault and not self.has_response:
             headers, body = httpx.Headers({_FAULT_HEADER: self.fault.kind}), self.fault.message.encode()

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
+from ..text.data import dig
 from .exchange import OURS, SILENCE, Exchange
 from .model_requests import without_our_tools
 from .scrubbing import scrub_response
@@ -46,10 +47,13 @@ class OpenCassette:
         """Whether the user's settings, such as `ignore_hosts`, leave the request out."""
         return self.cassette.filter_request(request) is None
 
-    def find(self, request: Any, played_in_call: set[int], timed_only: bool = False) -> Exchange | None:
+    def find(
+        self, request: Any, played_in_call: set[int], timed_only: bool = False, search: str = ""
+    ) -> Exchange | None:
         """The next exchange for a request. If all have been played and none can be recorded, the last one again.
 
         With `allow_playback_repeats`, each call starts from the first, so the same call always has the same replies.
+        While it records, one search never gets another's exchanges, such as a handshake whose session has ended.
         """
         if not self.replays:
             return None
@@ -61,6 +65,7 @@ class OpenCassette:
                 for response in self.cassette.responses_of(request)
                 if (id(response) not in self._under_way if repeats else id(response) in self._loaded)
                 and (OURS in response or not timed_only)
+                and not (self.records and dig(response, f"{OURS}.search") not in (None, search))
             ]
         if response := next((response for response in matches if id(response) not in played), None):
             played.add(id(response))
