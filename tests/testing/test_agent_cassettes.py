@@ -48,8 +48,12 @@ def test_our_changes_replay_and_the_user_s_miss(agent, tmp_path):
             run(**change)
 
 
-def test_our_results_are_known_to_a_later_request_that_defines_no_tools(serve, tmp_path):
-    url, tool = serve("A summary").url, wrapper_of("llamaindex").FetchURLTool(name="read")
+@pytest.mark.parametrize("known_urls_only", [False, True])
+def test_our_results_are_known_to_a_later_request_that_defines_no_tools(serve, tmp_path, known_urls_only):
+    url, tool = (
+        serve("A summary").url,
+        wrapper_of("llamaindex").FetchURLTool(name="read", known_urls_only=known_urls_only),
+    )
     call = {"role": "assistant", "tool_calls": [{"id": "1", "function": {"name": "read", "arguments": "{}"}}]}
 
     def converse(result):

@@ -10,7 +10,7 @@ from recordings import record, replay, twice
 from vcr.errors import CannotOverwriteExistingCassetteException
 
 from pdfs import make_pdf
-from replies import KEY, answer
+from replies import KEY, answer, fake
 from websearch_core import FetchError, FirecrawlReader, JinaReader, KimiReader, TavilyReader, WebFetch, WebSearch
 from websearch_core.providers import Brave, Exa
 from websearch_core.testing.loopback import Response
@@ -126,6 +126,8 @@ def test_the_user_s_own_settings_apply_to_our_requests(serve, path):
 
     run = fetch(serve("<p>Tea</p>").url)
     record(path, run, ignore_localhost=True)
+    record(path, lambda: WebSearch([fake("a")]).search("tea"), before_record_request=lambda _: None)
+    record(path, lambda: WebSearch([fake("a")]).search("tea"))
     assert not path.exists()
     record(path, run, before_record_response=shout, serializer="json")
     assert replay(path, run, serializer="json")[1] == "TEA"

@@ -61,7 +61,7 @@ def test_a_new_search_opens_a_session_of_its_own(serve, path):
     def mcp(request):
         if request.json["method"] == "initialize":
             return Response({"result": {}}, headers={"mcp-session-id": str(len(server.requests))})
-        return Response({"result": {"content": [{"type": "text", "text": '{"references": []}'}]}})
+        return Response({"result": {"content": [{"type": "text", "text": "details:"}]}})
 
     server = serve(mcp)
     web = WebSearch([BaiduMCP(KEY, base_url=f"{server.url}/web-search/mcp")])

@@ -84,7 +84,10 @@ class CassetteTransport:
         """Limits apply only to what is really sent."""
         stored = hold_request(self._cassette, name)
         self._searches[asyncio.current_task()] = digest(name)[:8]
-        if not self._cassette.records:
+        if self._cassette.ignores(stored):
+            if self._cassette.records:
+                await wait()
+        elif not self._cassette.records:
             await replay_hold(self._cassette, stored, self._clock)
         elif self._cassette.replays:  # it is not yet known whether the request will be sent
             self._put_off[asyncio.current_task()] = functools.partial(record_hold, self._cassette, stored, wait)

@@ -71,9 +71,7 @@ async def _unpacked(data: bytes, coding: str, max_bytes: int) -> bytes:
 
 def _net_error(error: BaseException | None) -> NetError | None:
     """The caller may have turned it into an error of its own."""
-    while error and not isinstance(error, NetError):
-        error = error.__context__
-    return error
+    return error if error is None or isinstance(error, NetError) else _net_error(error.__context__)
 
 
 @contextlib.asynccontextmanager

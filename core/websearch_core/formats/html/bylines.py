@@ -76,8 +76,8 @@ class Byline:
                 yield name
             announced = bool(by and not by[1])
         for element in self._marked("[itemprop~=author], a[rel~=author]"):
-            name = element.select_one("[itemprop=name]") or element
-            yield name.attr("content") or next(iter(name.stripped_strings), "")
+            named = element.select_one("[itemprop=name]") or element
+            yield named.attr("content") or next(iter(named.stripped_strings), "")
 
     def _marked(self, selector: str) -> list[Element]:
         """The first match, unless it is one in a list of articles."""
