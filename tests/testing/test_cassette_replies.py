@@ -119,6 +119,21 @@ def test_relative_dates_count_from_the_recorded_reply(serve, path):
     assert twice(path, lambda: web.search("tea")[0].date) == "2020-03-08"
 
 
+def test_entries_that_are_no_longer_played_can_be_dropped(serve, path):
+    server = serve(lambda request: f"<p>At {request.path}</p>")
+    old, kept = fetch(f"{server.url}/old"), fetch(f"{server.url}/kept")
+    record(path, lambda: (old(), kept()))
+    record(path, kept, drop_unused_requests=True)
+    assert replay(path, kept)[1] == "At /kept"
+    assert "/old" not in path.read_text()
+
+
+def test_looser_matching_applies_to_our_requests(serve, path):
+    url = serve("<p>Tea</p>").url
+    record(path, fetch(f"{url}/?time=1"))
+    assert replay(path, fetch(f"{url}/?time=2"), match_on=["method", "path"])[1] == "Tea"
+
+
 def test_the_user_s_own_settings_apply_to_our_requests(serve, path):
     def shout(response):
         response["body"]["string"] = response["body"]["string"].replace(b"Tea", b"TEA")

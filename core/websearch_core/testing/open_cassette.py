@@ -9,6 +9,7 @@ from typing import Any
 from ..text.data import dig
 from .exchange import OURS, SILENCE, Exchange
 from .model_requests import without_our_tools
+from .request_index import Entry, RequestIndex
 from .scrubbing import scrub_response
 
 _WORTH_SHARING = 200  # bytes
@@ -26,11 +27,12 @@ class OpenCassette:
         self.holds: Counter[str] = Counter()
         self._loaded = {id(response) for response in cassette.responses}
         self._played: set[int] = set()
-        self._under_way: set[int] = set()
+        self._index = RequestIndex(cassette._match_on)
         self._bodies: dict[bytes, dict[str, bytes]] = {}
         self._credentials: set[int] = set()
-        for request, response in cassette.data:
+        for place, (request, response) in enumerate(cassette.data):
             without_our_tools(request, self.tool_names)
+            self._index.add(Entry(request, response, place))
             self._share_body(response)
 
     @property
@@ -57,22 +59,25 @@ class OpenCassette:
         """
         if not self.replays:
             return None
-        repeats = self.cassette.allow_playback_repeats
-        played, matches = played_in_call if repeats else self._played, []
-        with contextlib.suppress(KeyError):  # vcrpy's error for no match
-            matches = [
-                response
-                for response in self.cassette.responses_of(request)
-                if (id(response) not in self._under_way if repeats else id(response) in self._loaded)
-                and (OURS in response or not timed_only)
-                and not (self.records and dig(response, f"{OURS}.search") not in (None, search))
-            ]
-        if response := next((response for response in matches if id(response) not in played), None):
-            played.add(id(response))
-            with contextlib.suppress(KeyError):
-                self.cassette.play_response(request)  # for `all_played` and `drop_unused_requests`
-            return Exchange.from_vcr(response)
-        return Exchange.from_vcr(matches[-1]) if matches and not self.records else None
+        played = played_in_call if self.cassette.allow_playback_repeats else self._played
+        matches = [
+            entry
+            for entry in self._index.matches(self.cassette.filter_request(request))
+            if (OURS in entry.response or not timed_only)
+            and not (self.records and dig(entry.response, f"{OURS}.search") not in (None, search))
+        ]
+        if entry := next((entry for entry in matches if id(entry.response) not in played), None):
+            played.add(id(entry.response))
+            self._count_as_played(entry)
+            return Exchange.from_vcr(entry.response)
+        return Exchange.from_vcr(matches[-1].response) if matches and not self.records else None
+
+    def _count_as_played(self, entry: Entry) -> None:
+        """As vcrpy's `play_response` does, for `all_played` and `drop_unused_requests`."""
+        if entry.place is not None:
+            if not self.cassette.play_counts[entry.place]:
+                self.cassette._played_interactions.append((entry.request, entry.response))
+            self.cassette.play_counts[entry.place] += 1
 
     @contextlib.contextmanager
     def recording(self, request: Any, played_in_call: set[int]) -> Iterator[Callable[[Exchange | None], None]]:
@@ -81,31 +86,36 @@ class OpenCassette:
         Until then it stands as unanswered, since the cassette may be saved before a cancelled request has unwound.
         """
         unanswered, began = Exchange(fault=SILENCE).to_vcr(), time.monotonic()
-        entry = (self.cassette.filter_request(request), unanswered)
+        entry, is_stored = (self.cassette.filter_request(request), unanswered), False
 
         def store(exchange: Exchange | None) -> None:
+            nonlocal is_stored
+            is_stored = True
             self.cassette.data.remove(entry)
-            played_in_call.discard(id(unanswered))
             self.cassette.dirty = len(self.cassette) > len(self._loaded)
             if exchange:
                 self.add(request, exchange, played_in_call)
 
-        self._under_way.add(id(unanswered))
         self.cassette.data.append(entry)
         self.cassette.dirty = True
-        played_in_call.add(id(unanswered))
         try:
             yield store
         finally:
-            unanswered[OURS]["seconds"] = round(time.monotonic() - began, 4)
-            self._under_way.discard(id(unanswered))
+            if not is_stored:
+                unanswered[OURS]["seconds"] = round(time.monotonic() - began, 4)
+                self._note(Entry(*entry), played_in_call)
 
     def add(self, request: Any, exchange: Exchange, played_in_call: set[int]) -> None:
         size = len(self.cassette)
         self.cassette.append(request, exchange.to_vcr())
-        for _, response in self.cassette.data[size:]:
-            played_in_call.add(id(response))
-            self._share_body(response)
+        for entry in self.cassette.data[size:]:
+            self._note(Entry(*entry), played_in_call)
+
+    def _note(self, entry: Entry, played_in_call: set[int]) -> None:
+        self._share_body(entry.response)
+        if self.cassette.allow_playback_repeats:
+            played_in_call.add(id(entry.response))
+            self._index.add(entry)
 
     def scrub_again_for(self, credentials: Hashable) -> None:
         """A key function may have fetched its token through this cassette, before we knew it for a secret."""
