@@ -1,31 +1,26 @@
-"""Extraction quality and speed on the saved pages, beside trafilatura, and the cost of very large pages.
+"""Extraction quality and speed on saved pages and on Debian's manuals, beside trafilatura, and the cost of large pages.
 
 Run: WEBSEARCH_CORPUS=<folder> python tests/benchmarks/extraction.py
 """
 
-import gzip
-import json
 import re
-import runpy
 import sys
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
-from itertools import pairwise
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import turbohtml
 
-from websearch_core.errors import FetchError
-from websearch_core.formats import read
+from websearch_core import FetchError, extract
+from websearch_core.formats import Download
+from websearch_core.formats.html import is_ordinary, read_html
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
-from corpus import CORPUS
+from benchmarks import manuals
+from benchmarks.saved_pages import Pages, halves, load, scorer
 
-Pages = dict[str, dict[str, Any]]
-
+PAGES_OF_A_MANUAL = 150
 # An opening, and a piece to repeat.
 SHAPES = {
     "article": ("", "<h2>Tides</h2><p>" + "The sea rises twice a day, and <a href='/moon'>falls</a> twice. " * 8),
@@ -41,30 +36,11 @@ SHAPES = {
 }
 
 
-@cache
-def scorer() -> dict[str, Any]:
-    return runpy.run_path(str(CORPUS / "pages" / "score.py"), run_name="score")
-
-
-@cache
-def load() -> Pages:
-    truth = json.loads((CORPUS / "pages" / "truth.json").read_bytes())
-    return {
-        name: {"content_type": "text/html; charset=utf-8", **page}
-        | {"body": gzip.decompress((CORPUS / "pages" / f"{name}.html.gz").read_bytes())}
-        for name, page in truth.items()
-    }
-
-
-def halves(pages: Pages) -> tuple[Pages, Pages]:
-    """Deal the pages, sorted by type and name, into the half to tune on and the half to check on."""
-    ordered = sorted(pages.items(), key=lambda item: (item[1]["type"], item[0]))
-    return dict(ordered[::2]), dict(ordered[1::2])
-
-
 def ours(page: dict[str, Any]) -> str:
+    """Do all that a fetch does with a page's bytes: links, anchors and metadata too."""
+    is_ordinary(page["body"])
     try:
-        return read(page["body"], page["content_type"], page["url"]).text
+        return read_html(Download(page["url"], page["content_type"], page["body"]).text(), page["url"]).text
     except FetchError:
         return ""
 
@@ -112,54 +88,83 @@ def _lines(code: str, margin: str = "") -> str:
     return "\n".join(filter(None, (line[len(margin) :].rstrip() for line in code.splitlines())))
 
 
-def _run(extractor: Callable[[dict[str, Any]], str], pages: Pages) -> tuple[float, dict[str, str]]:
-    start = time.process_time()
-    outputs = {name: extractor(page) for name, page in pages.items()}
-    return time.process_time() - start, outputs
+def _read_with_both(pages: Pages) -> tuple[list[float], list[dict[str, str]]]:
+    """Take turns on each page, so that a busy machine slows both alike."""
+    seconds, outputs = [0.0, 0.0], [{}, {}]
+    for name, page in pages.items():
+        for at, extractor in enumerate((ours, theirs)):
+            start = time.process_time()
+            outputs[at][name] = extractor(page)
+            seconds[at] += time.process_time() - start
+    return seconds, outputs
 
 
-def _quality(pages: Pages) -> Iterator[str]:
-    rounds = [(_run(ours, pages), _run(theirs, pages)) for _ in range(2)]
-    seconds, outputs = zip(*map(min, zip(*rounds, strict=True)), strict=True)
-    score = scorer()["score_all"]
-    groups = {"all": pages} | dict(zip(("tuning half", "checking half"), halves(pages), strict=True))
-    for kind in sorted({page["type"] for page in pages.values() if "text" in page}):
-        groups[kind] = {name: page for name, page in pages.items() if page["type"] == kind}
-    yield "| Measure | Pages | websearch-tools | trafilatura |\n| --- | --- | --- | --- |"
+def _quality(title: str, pages: Pages, groups: dict[str, Pages]) -> Iterator[str]:
+    """Score the given groups, and then each type of page in the last of them."""
+    seconds, outputs = _read_with_both(pages)
+    *_, last = groups.values()
+    for kind in sorted({page["type"] for page in last.values() if "text" in page}):
+        groups[f"  {kind}"] = {name: page for name, page in last.items() if page["type"] == kind}
+    yield f"| {title} | Pages | websearch-tools | trafilatura |\n| --- | --- | --- | --- |"
+    score, labelled = scorer()["score_page"], [name for name, page in pages.items() if "text" in page]
+    scores = [{name: score(pages[name]["text"], output[name]) for name in labelled} for output in outputs]
     for label, group in groups.items():
-        (count, mine), (_, other) = (score(group, output)["overall"] for output in outputs)
-        yield f"| F1, {label} | {count} | {mine.f1:.3f} | {other.f1:.3f} |"
+        names = [name for name in labelled if name in group]
+        f1 = (sum(each[name].f1 for name in names) / len(names) for each in scores)
+        yield f"| F1, {label.strip()} | {len(names)} | " + " | ".join(f"{value:.3f}" for value in f1) + " |"
+    lost = (sum(score.recall < 0.5 for score in each.values()) for each in scores)
+    yield f"| Pages that lose over half their text | {len(labelled)} | " + " | ".join(map(str, lost)) + " |"
     for label, counts in {
         "Legacy-encoding snippets": [scorer()["score_snippets"](pages, output) for output in outputs],
         "Code blocks intact": [intact(pages, output, "pre") for output in outputs],
         "Tables intact": [intact(pages, output, "table") for output in outputs],
     }.items():
-        yield f"| {label} | | " + " | ".join(f"{kept}/{total}" for kept, total in counts) + " |"
-    yield f"| CPU seconds | {len(pages)} | {seconds[0]:.2f} ({seconds[1] / seconds[0]:.1f}x) | {seconds[1]:.2f} |"
+        if counts[0][1]:
+            yield f"| {label} | | " + " | ".join(f"{kept}/{total}" for kept, total in counts) + " |"
+    yield f"| CPU seconds | {len(pages)} | {seconds[0]:.2f} ({seconds[1] / seconds[0]:.1f}x) | {seconds[1]:.2f} |\n"
 
 
-def _cost(opening: str, piece: str, size: int) -> tuple[float, float]:
-    """Return the CPU time of reading a page on a thread, and the most that passed while this thread could not run."""
-    body = (opening + piece * (size // len(piece))).encode()
-    ticks = [time.process_time()]
-    with ThreadPoolExecutor(1) as pool:
-        reading = pool.submit(read, body, "text/html", "https://docs.example/a/b")
-        while not reading.done():
-            ticks.append(time.process_time())
-            time.sleep(0.001)
-        reading.result()
-    ticks.append(time.process_time())
-    return ticks[-1] - ticks[0], max(later - earlier for earlier, later in pairwise(ticks))
+def _manuals(title: str, chosen: list[manuals.Manual]) -> Iterator[str]:
+    yield f"| {title} | Generator | Pages | Nothing lost | And at most 10% more | Size |"
+    yield "| --- | --- | --- | --- | --- | --- |"
+    rows = [
+        (manual.package, manual.generator, list(manuals.check(manual, extract, PAGES_OF_A_MANUAL))) for manual in chosen
+    ]
+    rows.append(("All", "", [page for row in rows for page in row[2]]))
+    for package, generator, pages in rows:
+        if not pages:
+            yield f"| {package} | {generator} | not installed | | | |"
+            continue
+        complete = [page for page in pages if not page.lost]
+        shares = (len(complete) / len(pages), sum(page.lean for page in complete) / len(pages))
+        size = sum(page.got for page in pages) / sum(page.wanted for page in pages)
+        yield f"| {package} | {generator} | {len(pages)} | {shares[0]:.1%} | {shares[1]:.1%} | {size:.1%} |"
+    yield ""
 
 
 def _sizes() -> Iterator[str]:
-    yield "| Page made of | CPU seconds, 5 MB | Longest hold of the GIL, 10 MB |\n| --- | --- | --- |"
-    for name, shape in SHAPES.items():
-        yield f"| {name} | {_cost(*shape, 5_000_000)[0]:.2f} | {_cost(*shape, 10_000_000)[1] * 1000:.0f} ms |"
+    yield "| Page made of | CPU seconds, 30,000 tags | 3 MB |\n| --- | --- | --- |"
+    for name, (opening, piece) in SHAPES.items():
+        seconds = []
+        for count in (30_000 // piece.count("<"), 3_000_000 // len(piece)):
+            start = time.process_time()
+            read_html(opening + piece * count, "https://docs.example/a/b")
+            seconds.append(time.process_time() - start)
+        yield f"| {name} | {seconds[0]:.2f} | {seconds[1]:.2f} |"
 
 
 def main() -> None:
-    print(*_quality(load()), "", *_sizes(), sep="\n")
+    first, more = load(), load("more")
+    theirs(next(iter(first.values())))  # so that its import is not timed
+    tuning, reporting = halves(more)
+    for table in (
+        _quality("WCXB", more, {"all": more, "tuning half": tuning, "reporting half": reporting}),
+        _quality("Mixed set", first, {"reporting half": halves(first)[1], "all": first}),
+        _manuals("Manual, tuned on", manuals.TUNING),
+        _manuals("Manual, not tuned on", manuals.UNSEEN),
+        _sizes(),
+    ):
+        print(*table, sep="\n", flush=True)
 
 
 if __name__ == "__main__":

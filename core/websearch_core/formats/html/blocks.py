@@ -1,19 +1,31 @@
-"""Measures how much prose, and how much link text, each element holds."""
+"""Measures how much prose, and how much link text, each part of a page holds."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
+from typing import NamedTuple
 
-from turbohtml import Element, Node, Text
+from turbohtml import Element, Text
+
+from .labels import NO_LABELS, ROLE_LABELS, TAG_LABELS, Labels, named
 
 INLINE = frozenset(
-    {"a", "abbr", "b", "bdi", "big", "br", "cite", "code", "del", "dfn", "em", "font", "i", "img", "ins", "kbd"}
-    | {"label", "mark", "nobr", "q", "s", "samp", "small", "span", "strike", "strong", "sub", "sup", "time", "tt", "u"}
+    {"a", "abbr", "b", "bdi", "big", "button", "cite", "code", "del", "dfn", "em", "font", "i", "ins", "kbd", "label"}
+    | {"mark", "nobr", "q", "ruby", "s", "samp", "small", "span", "strike", "strong", "sub", "sup", "time", "tt", "u"}
+    | {"acronym", "rt", "var"}
 )
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-TEXT_TAGS = HEADINGS | {"p", "pre", "table", "ul", "ol", "dl", "blockquote"}
+TEXT_TAGS = HEADINGS | {"p", "pre", "table", "ul", "ol", "dl", "blockquote", "details"}
 SENTENCE = 100
+# An inline element with one of these labels is judged by itself, unless it is a word in a sentence.
+_CONTROLS = frozenset({"navigation", "trail", "share", "byline", "hidden", "button", "poster", "overlay", "<button>"})
+# Here an id gives the subject, as in `<h2 id="cookies">`, and not the purpose.
+_ID_IS_SUBJECT = HEADINGS | INLINE | {"p", "pre", "details", "dl", "dt", "dd", "tr", "td", "th"}
+# Everything inline in these is a word of theirs.
+_PHRASES = INLINE | {"p", "td", "th", "dt"}
+# Deeper elements are taken whole.
+_DEEPEST = 150
+_LONGEST_LINE = 10_000
 
 
 @dataclass(slots=True, eq=False)
@@ -22,101 +34,189 @@ class Block:
 
     element: Element
     tag: str
+    classes: str
+    labels: Labels
     parent: "Block | None"
+    #: The children that have text.
     children: "list[Block]"
+    #: Its lines are `Layout.lines[start:end]`.
+    start: int
+    end: int = 0
     text: int = 0
     links: int = 0
     prose: float = 0
-    code: int = 0
-    # The text that flows in this element itself, outside any child block.
+    images: int = 0
+    #: The text that flows in this element itself, outside any child block. A block that has some is a line.
+    line: str = ""
     own_text: int = 0
     own_links: int = 0
     own_prose: float = 0
-    # The part of it that is in no child at all.
-    bare_text: int = 0
+
+    def path(self) -> "Iterator[Block]":
+        """Yield this block and then its ancestors."""
+        block: Block | None = self
+        while block:
+            yield block
+            block = block.parent
+
+    def around(self, size: float) -> "Block":
+        """Return the smallest block around this one that has so much text."""
+        block = self
+        while block.text < size and block.parent:
+            block = block.parent
+        return block
 
     def find(self, test: "Callable[[Block], object]") -> "list[Block]":
-        """Return the outermost descendants that have text and pass the test, in page order."""
+        """Return the outermost descendants that pass the test, in page order."""
         found, stack = [], self.children[::-1]
         while stack:
             block = stack.pop()
-            if block.text and test(block):
+            if test(block):
                 found.append(block)
-            elif block.text:
+            else:
                 stack += block.children[::-1]
         return found
 
 
-def has_more_elements(node: Node, count: int) -> bool:
-    return next(islice(node.iter_elements(), count, None), None) is not None
+class Layout(NamedTuple):
+    """A page's blocks that have text, each before its descendants, and those of them that are lines, in page order."""
 
+    blocks: list[Block]
+    lines: list[Block]
 
-def drop(blocks: list[Block]) -> None:
-    """Take the elements out of the page, and out of their ancestors' totals."""
-    for block in blocks:
-        block.element.extract()
-        block.text = block.links = block.code = 0
-        block.prose, block.children = 0, []
-    recount_above(blocks)
-
-
-def recount_above(changed: list[Block]) -> None:
-    """Bring the totals of the ancestors up to date, each once."""
-    stale: dict[Block, None] = {}
-    for block in changed:
-        path = []
-        above = block.parent
-        while above and above not in stale:
-            path.append(above)
-            above = above.parent
-        stale |= dict.fromkeys(reversed(path))
-    for block in reversed(stale):
-        block.text = block.bare_text + sum(child.text for child in block.children)
-        block.prose = block.own_prose + sum(child.prose for child in block.children)
-        block.links = sum(child.links for child in block.children)
-        block.code = sum(child.code for child in block.children)
+    @property
+    def root(self) -> Block:
+        return self.blocks[0]
 
 
 @contextmanager
-def measured(body: Element) -> Iterator[Block]:
-    """Count text as prose in the degree that it comes in sentences and outside links. Code and cells count whole."""
-    blocks = [Block(body, "body", None, [])]
-    for block in blocks:
-        _open(block)
-        blocks += block.children
-    for block in reversed(blocks):
-        parent = block.parent
-        if parent and block.tag in INLINE:
-            parent.own_text += block.own_text
-            parent.own_links += block.own_links
-        elif plain := block.own_text - block.own_links:
-            weight = 1 if block.tag in ("td", "th") else min(plain / SENTENCE, 1)
-            block.own_prose = plain * weight * plain / block.own_text
-            block.prose += block.own_prose
-        if parent:
-            parent.text += block.text
-            parent.links += block.links
-            parent.prose += block.prose
-            parent.code += block.code
-    yield blocks[0]
+def measured(body: Element) -> Iterator[Layout]:
+    root = Block(body, "body", "", NO_LABELS, None, [], 0)
+    layout = Layout([root], [])
+    _walk(body, root, False, 0, layout)
+    _close(root, len(layout.lines))
+    yield layout
     # Without cycles, the page is freed at once and not by the garbage collector.
-    for block in blocks:
+    for block in layout.blocks:
         block.parent = None
 
 
-def _open(block: Block) -> None:
-    """Count the element's own text and list its children. Code blocks and links are taken whole."""
-    element, size = block.element, 0
-    if block.tag == "pre":
-        block.prose = block.text = block.code = len(element.text.encode(errors="ignore"))
-        return
-    if block.tag == "a" and element.attr("href") is not None:
-        size = block.links = block.own_links = len(" ".join(element.text.split()).encode(errors="ignore"))
-    else:
-        for node in element:
-            if type(node) is Text:
-                if text := node.data.strip():
-                    size += len(text.encode(errors="ignore"))
-            elif type(node) is Element and len(node):
-                block.children.append(Block(node, node.tag, block, []))
-    block.text = block.own_text = block.bare_text = size
+def mark(kept: list[bool], block: Block, keep: bool = True) -> None:
+    """Set, in a list with an entry for each line of the page, whether the block's lines are kept."""
+    kept[block.start : block.end] = [keep] * (block.end - block.start)
+
+
+def keep_only(layout: Layout, kept: list[bool]) -> None:
+    """Take out of the page every line that is not kept, and the images around it."""
+    before = [0]
+    for keep in kept:
+        before.append(before[-1] + keep)
+    keeps = dict(zip(layout.lines, kept, strict=True))
+    stack = [layout.root]
+    while stack:
+        block = stack.pop()
+        if keeps.get(block) is False:
+            _clear_line(block)
+        for child in block.children:
+            count = before[child.end] - before[child.start]
+            if not count:
+                child.element.extract()
+            elif count < child.end - child.start:
+                stack.append(child)
+
+
+def _clear_line(block: Block) -> None:
+    children = {child.element for child in block.children}
+    nodes = list(block.element)
+    for node in nodes:
+        if isinstance(node, Text):
+            node.data = " "
+        elif node not in children:
+            nodes += node
+
+
+def _open(element: Element, tag: str, classes: str, labels: Labels, parent: Block, start: int) -> Block:
+    if (name := element.attr("id")) and tag not in _ID_IS_SUBJECT and (more := named(name[:100])):
+        labels = labels if _is_titled_section(element, tag, labels) else labels | more
+    if tag in TAG_LABELS:
+        labels |= TAG_LABELS[tag]
+    if (role := element.attr("role")) in ROLE_LABELS:
+        labels |= ROLE_LABELS[role]
+    return Block(element, tag, classes, labels, parent, [], start)
+
+
+def _is_titled_section(element: Element, tag: str, labels: Labels) -> bool:
+    """Tell whether the element is a section of a text, whose id is made from its heading."""
+    return (tag == "section" or "section" in labels) and element.matches(":has(> :is(p, dl, section, [class*=sect]))")
+
+
+def _walk(element: Element, block: Block, linked: bool, depth: int, layout: Layout) -> None:
+    """Add what is in the element to the block that it flows in. This is where extraction spends its time."""
+    for node in element if depth < _DEEPEST and block.tag != "pre" else [Text(element.text)]:
+        if type(node) is Text:
+            if text := node.data.strip():
+                size = len(text) if text.isascii() else len(text.encode(errors="replace"))
+                if not block.line:
+                    layout.lines.append(block)
+                    block.line = text
+                elif block.own_text < _LONGEST_LINE:
+                    block.line += " " + text
+                block.own_text += size
+                block.own_links += size if linked else 0
+        elif type(node) is Element:
+            tag = node.tag
+            if not len(node):
+                block.images += tag == "img"
+                continue
+            in_link = linked or (tag == "a" and node.attr("href") is not None)
+            if tag in INLINE and block.tag in _PHRASES:
+                _walk(node, block, in_link, depth + 1, layout)
+                continue
+            classes = node.attr("class") or ""
+            labels = named(classes[:300]) if classes else NO_LABELS
+            if tag in INLINE and ((tag != "button" and labels.isdisjoint(_CONTROLS)) or _is_word(node, block)):
+                _walk(node, block, in_link, depth + 1, layout)
+                continue
+            child = _open(node, tag, classes, labels, block, len(layout.lines))
+            layout.blocks.append(child)
+            if (tag == "ul" or "navigation" in labels) and (menu := _as_menu(node)):
+                child.line, child.own_text = menu, len(menu.encode(errors="replace"))
+                child.own_links = child.own_text
+                layout.lines.append(child)
+            else:
+                _walk(node, child, in_link, depth + 1, layout)
+            block.images += child.images
+            if child.start == len(layout.lines):
+                layout.blocks.pop()
+                continue
+            _close(child, len(layout.lines))
+            block.children.append(child)
+            block.text += child.text
+            block.links += child.links
+            block.prose += child.prose
+
+
+def _as_menu(element: Element) -> str:
+    """Return the text of an element that holds only short links. As one line, it is many times quicker to judge."""
+    links = element.find_all("a")
+    if len(links) < 4 or element.find(["p", "h1", "h2", "h3", "pre", "table"]):
+        return ""
+    text = " ".join(element.text.split())
+    return text if len(text) < 40 * len(links) and len(text) < 1.3 * sum(len(a.text.strip()) + 1 for a in links) else ""
+
+
+def _is_word(element: Element, block: Block) -> bool:
+    neighbours = (element.previous_sibling, element.next_sibling)
+    return block.tag not in HEADINGS and any(type(node) is Text and len(node.data.strip()) > 1 for node in neighbours)
+
+
+def _close(block: Block, end: int) -> None:
+    """Count text as prose in the degree that it comes in sentences and outside links. Code and cells count whole."""
+    block.end = end
+    if size := block.own_text:
+        plain = size - block.own_links
+        weight = 1 if plain > SENTENCE or block.tag in ("td", "th", "pre") else plain / SENTENCE
+        block.own_prose = plain * weight * plain / size
+        block.prose += block.own_prose
+        block.text += size
+        block.links += block.own_links

@@ -1,95 +1,58 @@
-"""Chooses a page's main content: drop the boilerplate, then close in on the element that holds the prose."""
+"""Reduces a page to its main content."""
 
-import re
+from itertools import compress
 
 from turbohtml import Element
 
-from .blocks import HEADINGS, SENTENCE, TEXT_TAGS, Block, drop, has_more_elements, measured
-from .boilerplate import discount_teasers, drop_furniture, drop_link_lists, drop_repeats
+from . import manuals, scoring
+from .blocks import Layout, keep_only, measured
+from .kinds import Profile
+from .own_text import has_more_elements
+from .survey import Survey
+from .threads import find_posts, keep_posts
+from .visible import size_of
 
-_MOST_ELEMENTS = 60_000
-_THREAD_URL = re.compile(
-    r"\b(?:forums?|bbs|boards|discuss\w*|community)\.|/(?:forums?|bbs|discussions?|questions?|issues|pull|comments)\b"
-    r"|/(?:show|view)?(?:thread|topic)s?(?:\.php|\W[^/]*\d)",
-    re.IGNORECASE,
-)
-_THREAD = "[itemtype]:is([itemtype$=DiscussionForumPosting], [itemtype$=QAPage])"
-_ARTICLE_BODY = "[itemprop=articleBody], .entry-content, .e-content, .post-content, .article-body, .article-content"
+_MOST_ELEMENTS = 100_000
+# Much is left out when that is a quarter of the visible text, or a long text in itself, and more than a small menu.
+_MUCH_SHARE, _MUCH_ALWAYS, _MUCH_AT_LEAST = 0.25, 5000, 300
 
 
-def main_content(body: Element, url: str) -> Element:
-    """Return the element that holds the content, cleaned in place."""
-    for menu in body.find_all("nav", limit=100):
-        # An unclosed `nav` takes in the rest of the page.
-        if not menu.matches("nav *") and not menu.find(["main", "article", "h1"]):
-            menu.extract()
+def keep_content(body: Element, profile: Profile) -> int:
+    """Remove from the body what is not its content. Return how many characters that was if it was much, or else 0."""
     if has_more_elements(body, _MOST_ELEMENTS):
-        return body.find("main") or body.remove("footer")
-    thread = bool(_THREAD_URL.search(url) or body.closest(_THREAD) or body.select_one(_THREAD))
-    headline = max(body.find_all("h1", limit=5), key=lambda element: len(element.text.strip()), default=None)
-    with measured(body) as page:
-        content = _choose(page, thread).element
-    if headline and not content.find("h1") and not content.closest("h1"):
-        content.insert(0, headline.extract())
-    return content
+        return 0
+    menus = 0 if profile.manual else drop_menus(body)
+    with measured(body) as layout:
+        if survey := survey_of(layout, profile):
+            kept = scoring.choose(survey, scoring.chances(survey))
+            keep_posts(layout, survey.posts, kept)
+        else:
+            kept = manuals.choose(layout)
+            keep_only(layout, kept)
+    shown = menus + sum(len(line.line) for line in layout.lines)
+    left_out = shown - sum(len(line.line) for line in compress(layout.lines, kept))
+    return left_out if left_out >= max(min(_MUCH_SHARE * shown, _MUCH_ALWAYS), _MUCH_AT_LEAST) else 0
 
 
-def _choose(page: Block, thread: bool) -> Block:
-    root = _marked(page, "main, [role=main]", 0.25)
-    comments = drop_furniture(root, thread)
-    if not thread and _follow_an_article(comments, root):
-        drop(comments)
-    elif sum(block.prose for block in comments) > root.prose / 3:
-        thread = True
-    if not thread:
-        discount_teasers(root)
-        root = _marked(_marked(root, "article", 0.5), _ARTICLE_BODY, 0.5)
-    content = _close_in(root)
-    drop_link_lists(content)
-    if thread:
-        drop_repeats(content)
-    return content
+def survey_of(layout: Layout, profile: Profile) -> Survey | None:
+    """Survey the page for scoring, or return None for one that is read by the rules for manuals."""
+    posts = find_posts(layout) if profile.kind == "thread" else []
+    if not layout.lines or (profile.manual and not posts):
+        return None
+    survey = Survey(layout, profile, posts)
+    if profile.kind == "other" and not survey.has_article:
+        comments = sum(line.own_prose for line in layout.lines if "comments" in survey.labels[line])
+        if comments > layout.root.prose / 2:
+            return survey_of(layout, profile._replace(kind="thread"))
+    return survey
 
 
-def _marked(root: Block, selector: str, share: float) -> Block:
-    """Return the one element that the page marks as its content, if it holds that share of the prose."""
-    marked = set(root.element.select(selector))
-    if not marked:
-        return root
-    found = [block for block in root.find(lambda b: b.element in marked) if block.prose > 0.1 * root.prose]
-    return found[0] if len(found) == 1 and found[0].prose > share * root.prose else root
-
-
-def _follow_an_article(comments: list[Block], root: Block) -> bool:
-    """Tell whether the comments are a section under an article, and not the point of the page."""
-    prose = sum(block.prose for block in comments)
-    scattered = len({block.parent for block in comments}) > 1 and all(block.prose < prose / 2 for block in comments)
-    if not comments or scattered:
-        return False
-    enough = 2 * SENTENCE if root.element.select_one(_ARTICLE_BODY) else min(10 * SENTENCE, prose)
-    return root.prose - prose > enough
-
-
-def _close_in(root: Block) -> Block:
-    """Follow the prose down the tree, and return the element on that path that sheds most and loses least."""
-    path = [root]
-    while (block := path[-1]).children:
-        child = max(block.children, key=lambda b: b.prose)
-        if child.prose <= 0.7 * root.prose or child.tag in TEXT_TAGS or _has_text_beside(block, child):
-            break
-        path.append(child)
-    return max(path, key=lambda b: 0.1 * b.prose - (b.text - b.prose))
-
-
-def _has_text_beside(block: Block, child: Block) -> bool:
-    """Tell whether the child is one part of a text, with code, paragraphs or more sections next to it."""
-    others = [b for b in block.children if b is not child]
-    if _is_section(child) and any(b.tag == child.tag and _is_section(b) for b in others):
-        return True
-    beside = sum(b.prose for b in others if b.tag in TEXT_TAGS)
-    return child.code < block.code or beside + block.own_text - block.own_links > SENTENCE
-
-
-def _is_section(block: Block) -> bool:
-    titled = block.tag == "section" or any(b.tag in HEADINGS for b in block.children[:2])
-    return titled and block.prose > block.links
+def drop_menus(body: Element) -> int:
+    """Remove the menus, which are most of a commercial page's elements, unmeasured. Return their characters."""
+    size = 0
+    for menu in reversed(body.select("nav, footer, [role=navigation], [role=contentinfo], [role=dialog]")):
+        # An unclosed `nav` takes in the rest of the page, and the footer of a post or a quotation names its author.
+        marks = "main, article" if menu.attr("role") == "dialog" else "main, article, h1"
+        if not menu.select_one(marks) and (menu.tag != "footer" or not menu.closest("article, blockquote")):
+            size += size_of(menu.extract())
+    return size

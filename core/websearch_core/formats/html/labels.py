@@ -1,63 +1,76 @@
-"""Tells what an element is for, from its tag, its role and the words in its class and id."""
+"""Tells what an element may be for, from its tag, its role and the words in its class and id."""
 
 import re
 from functools import lru_cache
-from typing import Literal
 
-from .blocks import HEADINGS, INLINE, Block
+Labels = frozenset[str]
+NO_LABELS: Labels = frozenset()
 
-# The frame says so in its markup. Furniture is only named like it, which is weaker evidence.
-Label = Literal["frame", "furniture", "comments", "poster", "note", ""]
-
-_FRAME_TAGS = {"nav", "aside", "footer"}
-_FRAME_ROLES = {"navigation", "banner", "contentinfo", "complementary", "dialog", "alertdialog", "search", "menu"}
-# Here a name gives the subject (`<h2 id="cookies">`) or the column (`<td class="tags">`), not the purpose.
-_NAMED_FOR_SUBJECT = HEADINGS | {"code", "pre", "details", "summary", "dt", "dd", "tbody", "tr", "td", "th"}
-_WORDS: dict[Label, str] = {
-    "furniture": (
-        "nav|navbar|navigation|menu|breadcrumbs?|crumbs?|sidebar|footer|foot|masthead|toolbar|toc|pagination|pager"
-        "|share|sharing|social|related|recommend[a-z]*|popular|trending|newsletter|subscribe|signup|login"
-        "|cookies?|consent|gdpr|modal|popup|dropdown|ads?|advert[a-z]*|sponsor[a-z]*|promo|cta|copyright"
-        "|tags|byline|bio|feedback|skip|sr-only|visually-?hidden|screen-reader-text|headerlink|editsection"
-        "|noprint|btn|actions|author-(?:box|info)|(?:post|entry|article)-meta|gallery|slideshow|credit|disclaimer"
-    ),
-    "comments": "comments?|commentlist|disqus|respond",
-    "poster": "signatures?|(?:post|user)-?(?:profile|stats|title|extras)|badges?|reputation|reactions?|votes?",
-    "note": "note|tip|caution|warning|admonition|callout|footnotes?",
+# The markup itself gives these labels, which are written like tags. A name is weaker evidence.
+_TAGS = {
+    **{tag: tag for tag in ("main", "article", "nav", "aside", "footer", "header", "form", "button", "figure")},
+    **{tag: tag for tag in ("h1", "p", "pre", "li", "table", "blockquote")},
+    **dict.fromkeys(("h2", "h3", "h4", "h5", "h6"), "heading"),
 }
-_PATTERNS = {label: re.compile(rf"(?<![a-z])(?:{words})(?![a-z])") for label, words in _WORDS.items()}
-_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
-# Names that give a state, a topic or a utility style: `has-sidebar`, `category-social`, `top-[--navbar]`.
-_NOT_A_PURPOSE = re.compile(r"(?<!\S)(?:(?:has|with|no|is|tag|category|language)-\S*|[^\s\[:]*+[\[:]\S*)")
-_PHRASE = 30
+_ROLES = {
+    "main": "main",
+    "navigation": "nav",
+    "menu": "nav",
+    "banner": "header",
+    "contentinfo": "footer",
+    "complementary": "aside",
+    "dialog": "dialog",
+    "alertdialog": "dialog",
+    "search": "form",
+    "button": "button",
+}
+TAG_LABELS = {tag: frozenset({f"<{label}>"}) for tag, label in _TAGS.items()}
+ROLE_LABELS = {role: frozenset({f"<{label}>"}) for role, label in _ROLES.items()}
+
+_WORDS = {
+    "navigation": r"(?:sub|top|side|main)?nav(?!y|al|aj)\w*|\w*menu|toolbar|topbar|skip",
+    "trail": r"\w*crumb|pagination|pager|paging",
+    "logo": "logo|masthead|titlearea",
+    "sidebar": r"\w*sidebar|aside|rail|widget",
+    "footer": r"\w*footer|foot|copyright|disclaimer|legal",
+    "share": "share|sharing|social|follow",
+    "related": r"related|recommend\w*|popular|trending|similar|upsell|recent|recently|latest",
+    "signup": "newsletter|subscribe|subscription|signup|login|register|feedback",
+    "consent": "cookie|consent|gdpr|onetrust",
+    "overlay": "modal|popup|drawer|dropdown|tooltip|overlay|dialog|popover|flyout",
+    "advert": r"ad|advert\w*|sponsor\w*|promo|cta",
+    "byline": "byline|meta|tag|bio|credit",
+    "comments": "comment|commentlist|disqus|respond|reply",
+    "reviews": "review|rating",
+    "references": "references|reflist|bibliography",
+    "testimonial": "testimonial",
+    "filter": "filter|facet|sort|refinement|search",
+    "cart": "cart|shipping|delivery|wishlist|compare|swatch|variant|option",
+    "slider": "carousel|slider|slide|swiper|slick|gallery|slideshow",
+    "hidden": "hidden|hide|sr|visually|visuallyhidden|invisible|noprint",
+    "button": "btn|button|action|control|editsection",
+    "poster": "signature|profile|stat|badge|reputation|reaction|vote",
+    "body": "entry|article|post|prose|markdown|rte|richtext|rich|wysiwyg|message",
+    "description": "description|desc|detail|spec|specification|feature|overview|summary|intro|excerpt",
+    "product": "product",
+    "grid": "grid|list|result|collection|listing",
+    "note": "note|tip|caution|warning|admonition|callout|footnote",
+    "section": "section|sect|chapter",
+}
+_WORD_LABEL = re.compile("|".join(f"(?P<{label}>(?:{words})s?)" for label, words in _WORDS.items()))
+NAME_LABELS: Labels = frozenset(_WORDS)
+_WORD = re.compile("[A-Z]?[a-z]{2,}|[A-Z]{2,}")
+# Names that give a state, a topic or a utility style: `has-sidebar`, `category-social`, `md:hidden`.
+_NOT_A_PURPOSE = re.compile(r"(?<!\S)(?:(?:has|with|no|is|tag|category|language|overflow)-|[^\s\[:]*+[\[:])\S*")
 
 
-def label(block: Block) -> Label:
-    element, tag, parent = block.element, block.tag, block.parent or block
-    if tag in _NAMED_FOR_SUBJECT or (tag in INLINE and parent.own_text - parent.own_links - block.text > _PHRASE):
-        return ""
-    named = _named(classes[:300]) if (classes := element.attr("class")) else ""
-    if tag in _FRAME_TAGS or element.attr("role") in _FRAME_ROLES:
-        return "" if named == "note" else "frame"
-    if tag == "button":
-        # A long one, or one in a heading, is the question of an accordion.
-        return "" if block.text > _PHRASE or parent.tag in HEADINGS else "furniture"
-    if not named and (name := element.attr("id")):
-        named = _named(name[:100])
-        if named and _is_named_after_heading(block, name):
-            return ""
-    return "furniture" if tag == "form" and not named else named
+@lru_cache(maxsize=8192)
+def named(names: str) -> Labels:
+    """Return the labels that a `class` or an `id` suggests."""
+    return frozenset(filter(None, map(_word_label, _WORD.findall(_NOT_A_PURPOSE.sub("", names)))))
 
 
-def _is_named_after_heading(block: Block, name: str) -> bool:
-    """Tell whether the id was made from the element's heading, as in `<section id="cookies"><h2>Cookies`."""
-    if name == "comments" and block.tag != "section":
-        return False
-    title = next((child.element.text[:200] for child in block.children[:3] if child.tag in HEADINGS), "")
-    return block.links < block.text / 2 and re.sub(r"[\W_]", "", name.lower()) in re.sub(r"[\W_]", "", title.lower())
-
-
-@lru_cache(maxsize=4096)
-def _named(names: str) -> Label:
-    words = _NOT_A_PURPOSE.sub("", _CAMEL_CASE.sub("-", names).lower().replace("_", "-"))
-    return next((name for name, pattern in _PATTERNS.items() if pattern.search(words)), "")
+@lru_cache(maxsize=8192)
+def _word_label(word: str) -> str | None:
+    match = _WORD_LABEL.fullmatch(word.lower())
+    return match and match.lastgroup

@@ -1,35 +1,89 @@
-"""Makes links absolute."""
+"""Makes links absolute, and lists them."""
 
 import re
-from contextlib import suppress
-from urllib.parse import unquote, urlsplit
+from functools import lru_cache
+from urllib.parse import unquote, urljoin
 
-from turbohtml import Node
+from turbohtml import Document as Page
+from turbohtml import Element
 
-_NOT_A_PLACE = re.compile(r"[\x00- ]*(?:javascript|data|blob|vbscript):", re.IGNORECASE)
-_MOST_SPELLED = 20_000
+from ...errors import FetchError
+from ...text.clean import one_line, visible
+from ..document import Link
+
+_NOT_A_PLACE = re.compile(r"#|$|(?:javascript|data|blob|vbscript):", re.IGNORECASE)
+# Most addresses are absolute, or a plain path in one of a few folders, and need none of the slow general rules.
+_SIMPLE = re.compile(
+    r"(?:(?P<origin>https?://[a-z0-9.-]+)(?:/|$)|(?P<folder>//[a-z0-9.-]+/|/|(?:\.\./)*+)(?=[\w-][\w.-]*+(?:[/?#]|$)))"
+    r"(?:[\w.?=&#:,+~@!;-]++|%[2-7]|/(?![/.]))*+",
+    re.ASCII,
+)
+_REFRESH = re.compile(r"\s*(?P<delay>[0-9]{1,9})[0-9.]*[\s;,]+(?:url\s*=)?(?P<url>.*)", re.IGNORECASE | re.DOTALL)
 _ESCAPED_LETTERS = re.compile(r"(?:%[89a-f][0-9a-f]){2,}", re.IGNORECASE)
+_AS_A_BROWSER_DOES = str.maketrans({"\t": "", "\n": "", "\r": "", " ": "%20", "<": "%3C", ">": "%3E"})
+_LONGEST_TEXT = 200
+_MOST_LINK_CHARS = 10_000_000
+_LONGEST_REFRESH_DELAY = 10
 
 
-def resolve_links(content: Node, base: str) -> None:
-    """Resolve links against `base`, and reduce to their text those that lead to no other page."""
-    content.rewrite_links(_vet)
-    content.strip_tags("a[href^='#']")
-    content.remove("img[src='#']")
-    with suppress(ValueError):
-        content.resolve_links(base)
-    for link in content.select("a[href*='%']")[:_MOST_SPELLED]:
-        link.attrs["href"] = _ESCAPED_LETTERS.sub(_spell, link.attr("href") or "")
+def base_of(page: Page, url: str) -> str:
+    """Return the address that the page's links are relative to."""
+    try:
+        base = page.base_url(url)
+    except ValueError:
+        base = url
+    # Each relative link grows by the base, so a long one could turn a small page into gigabytes.
+    if len(base) > 100 and len(base) * len(page.select("[href], [src]")) > _MOST_LINK_CHARS:
+        raise FetchError("The page has too many links for so long an address.", "too_large")
+    return base
 
 
-def _vet(url: str) -> str | None:
-    """Turn a scripted or malformed link into `#`. One malformed link would keep the others from being resolved."""
-    if "[" in url or "]" in url or not url.isascii():
-        try:
-            urlsplit(url)
-        except ValueError:
-            return "#"
-    return "#" if _NOT_A_PLACE.match(url) else None
+def resolve(address: str, base: str) -> str:
+    """Make an address absolute. One that is malformed, runs a script or points into the same page becomes `#`."""
+    if simple := _SIMPLE.fullmatch(address):
+        return address if simple["origin"] else _folder(simple["folder"], base) + address[simple.end("folder") :]
+    return _resolve_any(address, base)
+
+
+@lru_cache(maxsize=256)
+def _folder(folder: str, base: str) -> str:
+    return _resolve_any(f"{folder}_", base)[:-1]
+
+
+def _resolve_any(address: str, base: str) -> str:
+    address = visible(address).strip()
+    if _NOT_A_PLACE.match(address):
+        return "#"
+    try:
+        return _ESCAPED_LETTERS.sub(_spell, urljoin(base, address.translate(_AS_A_BROWSER_DOES)))
+    except ValueError:
+        return "#"
+
+
+def list_links(page: Page, base: str) -> tuple[Link, ...]:
+    """Return each http(s) address that the page links to once, in page order, with its first text."""
+    texts: dict[str, str] = {}
+    for link in page.iter_elements(("a", "area")):
+        url = resolve(link.attr("href") or "", base)
+        if url.startswith(("http://", "https://")) and not texts.get(url):
+            texts[url] = one_line(link.text.strip()[: 10 * _LONGEST_TEXT])[:_LONGEST_TEXT] or _label(link)
+    return tuple(map(Link, texts.values(), texts))
+
+
+def refresh_target(page: Page, base: str) -> str:
+    """Return the other page that this one sends its reader to within seconds, if any."""
+    meta = page.select_one("meta[http-equiv=refresh i]:not(noscript *)")
+    order = _REFRESH.fullmatch(meta.attr("content") or "") if meta else None
+    if not order or int(order["delay"]) > _LONGEST_REFRESH_DELAY:
+        return ""
+    target = resolve(order["url"].strip("'\" "), base)
+    return target if target.startswith(("http://", "https://")) and target != base else ""
+
+
+def _label(link: Element) -> str:
+    image = link.find("img")
+    label = link.attr("aria-label") or link.attr("title") or (image or link).attr("alt") or ""
+    return one_line(label[:_LONGEST_TEXT])
 
 
 def _spell(escaped: re.Match[str]) -> str:

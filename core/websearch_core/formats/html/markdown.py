@@ -1,13 +1,12 @@
 """Writes an element as Markdown."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice, takewhile
 
-from turbohtml import Element, Markdown, Node, Range, Text
+from turbohtml import Element, Markdown, Text
 
-from .links import resolve_links
+from ...text.clean import visible
+from .anchors import mark_targets, take_marks
 from .repairs import repair
 
 # Nothing is escaped: a model should read, and be able to search for, `snake_case` and `C:\dir` as they were written.
@@ -18,48 +17,39 @@ _STYLE = Markdown(
 )
 _PLAIN_STYLE = replace(_STYLE, inline=replace(_STYLE.inline, ignore_emphasis=True))
 _EMPHASIS_TAG = re.compile(r"</(?:em|strong|del|s)>")
+_CODE = ":is(code, kbd, samp, tt)"
 _MARKS = {"b": "**", "strong": "**", "i": "*", "em": "*", "s": "~~", "del": "~~", "strike": "~~"}
-_MOST_MARKS = 5000
-# Writing holds the GIL, so a large page is written in pieces of about this many elements.
-_PIECE = 30_000
-# A range refuses to cut 400 levels down.
-_DEEPEST_CUT = 300
-_KEPT_WHOLE = {"tr", "li", "ol", "pre", "p", "a"}
-_HEADER_RULE = re.compile(r"\n(?:\| --- )+\|")
 
 
-def render(content: Element, base: str) -> str:
-    repair(content)
-    parts: list[str] = []
-    for piece, inside_table in _pieces(content):
-        resolve_links(piece, base)
-        text = piece.to_markdown(_STYLE)
-        if _EMPHASIS_TAG.search(text):
-            _mark_emphasis(piece)
-            text = piece.to_markdown(_PLAIN_STYLE)
-        parts += ["\n", _HEADER_RULE.sub("", text, count=1)] if inside_table else ["\n\n", text]
-    return "".join(parts).strip()
+def render(content: Element, base: str) -> tuple[str, dict[str, int]]:
+    """Return the Markdown, and the offset in it of each id and name."""
+    repair(content, base)
+    places = mark_targets(content)
+    text = content.to_markdown(_STYLE)
+    if "<code>" in text:
+        _part_code(content)
+        text = content.to_markdown(_STYLE)
+    if _EMPHASIS_TAG.search(text):
+        _mark_emphasis(content)
+        text = content.to_markdown(_PLAIN_STYLE)
+    return take_marks(visible(text).strip(), places)
 
 
-def _mark_emphasis(piece: Node) -> None:
+def _part_code(content: Element) -> None:
+    """The writer gives code as HTML, with backslashes in it, where its backtick would touch another."""
+    for code in content.select(f"{_CODE}:not(pre *)"):
+        before, after = code.previous_sibling, code.next_sibling
+        if isinstance(before, Element) and before.matches(_CODE):
+            before.extend(list(code))
+            code.extract()
+        elif (before and before.text.endswith("`")) or (isinstance(after, Text) and after.data.startswith("`")):
+            code.tag = "span"
+
+
+def _mark_emphasis(content: Element) -> None:
     """The writer gives all emphasis as HTML tags once one run would not parse back, as is common in Chinese."""
-    for element in piece.find_all(list(_MARKS), limit=_MOST_MARKS):
+    for element in content.find_all(list(_MARKS)):
         plain = not element.matches(":is(pre, code, b, strong, i, em) *, :has(p, div, li, br, pre, table)")
         if plain and element.text.strip():
             element.insert(0, Text(_MARKS[element.tag]))
             element.append(Text(_MARKS[element.tag]))
-
-
-def _pieces(content: Element) -> Iterator[tuple[Node, bool]]:
-    """Take the content apart between rows or blocks, and say of each piece whether it starts inside a table."""
-    inside_table, last = False, None
-    for far in list(islice(content.iter_elements(), _PIECE, None, _PIECE)):
-        around = list(takewhile(lambda node: node != content, far.ancestors))
-        cut = [far, *(node for node in around if isinstance(node, Element) and node.tag in _KEPT_WHOLE)][-1]
-        if cut != last and len(around) < _DEEPEST_CUT:
-            before = Range(content)
-            before.set_end_before(last := cut)
-            follows_row = cut.matches("tr + tr")
-            yield before.extract_contents(), inside_table
-            inside_table = follows_row
-    yield content, inside_table

@@ -1,87 +1,93 @@
 """Reshapes the markup that would come out wrong as Markdown."""
 
-import re
-
 from turbohtml import Element, Text
 
+from .links import resolve
 from .tables import reshape_tables
 
-# Each repair stops after this many elements, which bounds the time that a page can take.
-_MOST = 5000
-_GUTTER = "td:is(.linenos, .gutter, .rouge-gutter), span:is(.linenos, .lineno, .line-number, .linenumber, .lnt, .ln)"
-_LANGUAGE = re.compile(r"\b(?:language-|lang-|highlight-(?:source-)?|brush: *)(?!default|none)([\w+#]+)")
-_PERMALINK_SIGNS = "#¶§🔗 \n\t\u200b"
+_PERMALINK_SIGNS = "#¶§🔗◆ \n\t\xa0\u200b"
+_PERMALINK = ":is(h1, h2, h3, h4, h5, h6, dt) a[href^='#']:is([class*=anchor], [class*=headerlink], [class*=permalink])"
+_CODE = "pre, code"
+_LAZY_SOURCES = ("data-src", "data-original", "data-lazy-src", "data-actualsrc", "src", "data-srcset", "srcset")
+# Style sheets set these side by side, and the markup has no space between them.
+_NEIGHBOURS = (
+    ":is(div, li, a, td) > :is(span, a, button, label, time) + :is(span, a, button, label, time):not(pre *, code *)"
+)
 
 
-def repair(content: Element) -> None:
-    for formula in content.find_all("math", limit=_MOST):
-        if not formula.matches("math *"):
-            _write_as_tex(formula)
-    for code in content.find_all("code", limit=_MOST):
-        if code.matches("div > :only-child") and not code.closest("pre") and _is_block_of_lines(code):
-            code.wrap(Element("pre"))
-    if blocks := content.find_all("pre", limit=_MOST):
-        content.remove(_GUTTER)
-    for block in blocks:
-        if not block.matches("pre *"):
-            _drop_line_numbers(block)
-            _name_language(block)
+def repair(content: Element, base: str) -> None:
     reshape_tables(content)
-    content.remove("img:is(:not([alt]), [alt=''], :not([src]), a *)")
-    for element in content.find_all(["a", "br", "center", "form", "fieldset", "legend"], limit=4 * _MOST):
-        if element.tag == "a":
-            _tidy_link(element)
-        elif element.tag == "br":
-            _break_paragraph(element)
-        else:
-            element.tag = "div"
+    content.remove("img:is(:not([alt]), [alt=''], a *, button *):not([id])")
+    for link in content.select(_PERMALINK):
+        _drop_permalink(link)
+    for element in content.select(_NEIGHBOURS):
+        _part_from_neighbour(element)
+    for element in content.find_all(["a", "br", "img", "ruby", "center", "form", "fieldset", "legend"]):
+        match element.tag:
+            case "a":
+                _tidy_link(element, base)
+            case "br":
+                _break_paragraph(element)
+            case "img":
+                _find_source(element, base)
+            case "ruby":
+                _bracket_reading(element)
+            case _:
+                element.tag = "div"
 
 
-def _write_as_tex(formula: Element) -> None:
-    """Write a formula once, as TeX where the page has it: MathML's bare text turns x squared into `x2`."""
-    note = formula.select_one("annotation[encoding*=tex]")
-    if source := (note.text if note else formula.attr("alttext")):
-        (formula.closest(".katex, .mwe-math-element") or formula).text = f"${source.strip()}$"
+def _drop_permalink(link: Element) -> None:
+    """Drop a link to its own heading, unless it is the heading's words."""
+    heading = link.closest("h1, h2, h3, h4, h5, h6")
+    if heading and heading.text.replace(link.text, "", 1).strip(_PERMALINK_SIGNS + "0123456789.") and link.find("span"):
+        link.clear()
 
 
-def _is_block_of_lines(code: Element) -> bool:
-    alone = code.parent is not None and code.parent.text.strip() == code.text.strip()
-    return alone and ("\n" in code.text.strip() or code.find("br") is not None)
+def _part_from_neighbour(element: Element) -> None:
+    before = element.previous_sibling
+    if isinstance(before, Element) and (before.attr("class") or element.attr("class") or element.tag != "span"):
+        left, right = before.text[-2:], element.text[:2]
+        if len(left) == len(right) == 2 and left[1].isalnum() and right[0].isalnum() and not element.closest("dt, h3"):
+            element.insert_before(Text(" "))
 
 
-def _drop_line_numbers(block: Element) -> None:
-    """Drop copy buttons, and the elements that count 1, 2, 3 at the start of every line."""
-    block.remove("button")
-    text = block.text.strip()
-    if not text.startswith("1"):
+def _tidy_link(link: Element, base: str) -> None:
+    href = link.attr("href")
+    if href is None:
         return
-    numbers = [span for span in block.select("span:first-child:not(:has(*))")[:_MOST] if span.text.strip().isdecimal()]
-    counts = all(span.text.strip() == str(line) for line, span in enumerate(numbers, 1))
-    if numbers and counts and (len(numbers) > max(text.count("\n"), 1) or numbers[0].matches(":has(+ div)")):
-        for span in numbers:
-            span.extract()
-
-
-def _name_language(block: Element) -> None:
-    near = (block, block.parent, block.parent and block.parent.parent)
-    names = " ".join(element.attr("class") or "" for element in near if isinstance(element, Element))
-    if language := _LANGUAGE.search(names):
-        block.attrs["class"] = f"language-{language[1]}"
-
-
-def _tidy_link(link: Element) -> None:
-    link.attrs.pop("title", None)
-    if (href := link.attr("href")) and href != href.strip():
-        link.attrs["href"] = href.strip()
-    if link.matches("a *, [href] *"):
-        return
-    if not link.text.strip(_PERMALINK_SIGNS) and not link.closest("pre, code"):
-        link.replace_with(Text(" " if link.text.isspace() else ""))
+    link.attrs["href"] = href = resolve(href, base)
+    if link.attr("title") is not None:
+        del link.attrs["title"]
+    text = link.text
+    if not text.strip(_PERMALINK_SIGNS) and (not text.strip() or "#" in href) and not link.closest(_CODE):
+        link.tag, link.text = "span", " " if text.isspace() else ""
+    elif href == "#":
+        link.tag = "span"
     elif link.select_one("h1, h2, h3, h4, p, pre, table"):
         # A Markdown link holds one line, so a link around a whole card moves to its first line.
         link.tag = "div"
         if first := link.select_one("h1, h2, h3, h4") or link.find("p"):
-            first.wrap_children(Element("a", {"href": link.attr("href") or "#"}))
+            first.wrap_children(Element("a", {"href": href}))
+    elif isinstance(before := link.previous_sibling, Text) and before.data.endswith("!") and not link.closest(_CODE):
+        before.data += " "  # since `![` would open an image
+
+
+def _find_source(image: Element, base: str) -> None:
+    """Prefer the address that a script would load to the placeholder in `src`."""
+    sources = ((name, (image.attr(name) or "").strip()) for name in _LAZY_SOURCES)
+    addresses = (resolve(text.split(" ")[0].rstrip(",") if "srcset" in name else text, base) for name, text in sources)
+    address = next((address for address in addresses if address != "#"), "")
+    if address and image.attr("alt") and not image.closest("a, button"):
+        image.attrs["src"] = address
+        image.attrs.pop("title", None)
+    else:
+        image.tag = "span"
+
+
+def _bracket_reading(ruby: Element) -> None:
+    """Write the reading after the whole word, so that the word can still be searched for."""
+    if reading := "".join(part.text.strip() for part in ruby.find_all("rt")):
+        ruby.remove("rt").append(Text(f"({reading})"))
 
 
 def _break_paragraph(line_break: Element) -> None:

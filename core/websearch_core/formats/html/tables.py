@@ -2,25 +2,35 @@
 
 from turbohtml import Element, Text
 
-_MOST_TABLES = 1000
-_MOST_CELLS = 40_000
+# Spans could turn a small page into millions of cells.
+_MOST_ADDED_CELLS = 200_000
 _LONGEST_COPY = 200
 _PARTS = {"caption", "thead", "tbody", "tfoot", "tr", "td", "th"}
 
 
 def reshape_tables(content: Element) -> None:
-    room = _MOST_CELLS
-    for table in content.find_all("table", limit=_MOST_TABLES):
-        # The searches below each walk the table, so the room that is left also bounds nested ones.
-        room -= len(table.find_all(limit=room))
-        if room <= 0:
-            return
-        if table.closest("pre"):
-            continue
+    room = _MOST_ADDED_CELLS
+    for table in content.select("table:not(pre *)"):
         if _is_layout(table):
             _unbuild(table)
-        elif table.select_one("[colspan], [rowspan]"):
+            continue
+        if table.select_one("[colspan], [rowspan]"):
             room -= _split_merged_cells(table, room)
+        room -= _pad_rows(table, room)
+
+
+def _pad_rows(table: Element, room: int) -> int:
+    """Make all rows as long as the longest, as a pipe table needs. Return the cells added."""
+    rows = table.find_all("tr")
+    widths = [len(row.find_all(["td", "th"])) for row in rows]
+    widest = max(widths, default=0)
+    if (added := widest * len(rows) - sum(widths)) > room:
+        _unbuild(table)
+        return 0
+    for row, width in zip(rows, widths, strict=True):
+        if 0 < width < widest:
+            row.extend(Element("td") for _ in range(widest - width))
+    return added
 
 
 def _is_layout(table: Element) -> bool:
@@ -48,20 +58,21 @@ def _split_merged_cells(table: Element, room: int) -> int:
     # Column -> the last row that a cell from above covers, and its text.
     covered: dict[int, tuple[int, str]] = {}
     for number, row in enumerate(table.find_all("tr")):
-        cells: list[Element] = []
-        for cell in [*row.find_all(["td", "th"]), None]:
-            while (above := covered.get(len(cells))) and above[0] >= number:
+        own, cells = row.find_all(["td", "th"]), list[Element]()
+        for cell in [*own, None]:
+            while (above := covered.get(len(cells))) and above[0] >= number and added < room:
                 cells.append(Element("td", children=[Text(above[1])]))
-            if cell and added + len(cells) < room:
+                added += 1
+            if cell:
                 last, width = number + _pop_span(cell, "rowspan") - 1, _pop_span(cell, "colspan")
-                for part in (cell, *(Element("td") for _ in range(width - 1))):
+                blanks = [Element("td") for _ in range(min(width - 1, room - added))]
+                added += len(blanks)
+                for part in (cell, *blanks):
                     if last > number:
                         covered[len(cells)] = last, part.text[:_LONGEST_COPY]
                     cells.append(part)
-            elif cell:
-                return room
-        row.extend(cells)
-        added += len(cells)
+        if len(cells) > len(own):
+            row.extend(cells)
     return added
 
 

@@ -1,0 +1,113 @@
+"""Turns each listing into one `pre` that holds only the code."""
+
+import re
+
+from turbohtml import Element, Text
+
+_GUTTER = (
+    ":is(td, div):is(.linenos, .gutter, .rouge-gutter):has(pre),"
+    ":is(span, a):is(.linenos, .lineno, .line-number, .linenumber, .lnt, .ln):is(pre *), pre.src-line-numbers"
+)
+_TOOLTIP = (
+    "button, [role=tooltip], .ttc, [class*=popup], [class*=tooltiptext i], [class*=tooltip-text],"
+    "[class*=tooltip-content], .tooltip:not([title], [data-tooltip], :has([class*=tooltip]))"
+)
+_MAYBE_LINES = (
+    "code:not(pre *):is(:has(div, br), div > :only-child), div > code + :is(br, code),"
+    "div:is([class*=line], [class*=Line]):first-of-type, div + div > code:only-child,"
+    "div:is([class*=code i], [style*=mono], [style*=pre]) > div + div"
+)
+_CODE_NAME = re.compile(
+    r"(?<![a-z])(?:code|fragment|highlight|hljs|syntax|source|listing|cm-|mono|white-space: ?pre(?!-l))"
+)
+_STRONG_NAME = re.compile(r"(?:^| )code(?:-?block)?(?: |$)|monospace|white-space: ?pre(?!-)")
+_LINE_NAME = re.compile(r"(?:^|[ _-]|code)line(?:$|[ _\d])", re.IGNORECASE)
+_LANGUAGE = re.compile(r"\b(?:language-|lang-|highlight-(?:source-)?|brush: *)(?!default|none)([\w+#]+)")
+
+
+def tidy_code(body: Element) -> None:
+    for holder in dict.fromkeys(map(_holder, body.select(_MAYBE_LINES))):
+        if holder and not holder.closest("pre") and _is_listing(holder):
+            if holder.tag == "code":
+                holder.wrap(Element("pre"))
+            else:
+                holder.tag = "pre"
+    if blocks := body.select("pre:not(pre *)"):
+        body.remove(_GUTTER)
+    for block in blocks:
+        block.remove(_TOOLTIP)
+        _end_lines(block)
+        _drop_line_numbers(block)
+        _name_language(block)
+
+
+def _holder(element: Element) -> Element | None:
+    """Return the element that would be the listing, given one of its lines or the `code` around them all."""
+    above = element.parent
+    if element.tag == "code" and element.matches("div + div > :only-child") and "\n" not in element.text.strip():
+        above = above and above.parent
+    elif element.tag == "code" and not element.matches("code + code"):
+        above = element
+    return above if isinstance(above, Element) and above.tag in ("div", "code") else None
+
+
+def _is_listing(holder: Element) -> bool:
+    if holder.tag == "code":
+        alone = holder.parent is not None and len(holder.parent.text.strip()) == len(holder.text.strip())
+        return holder.find("div") is not None or (alone and ("\n" in holder.text.strip() or bool(holder.find("br"))))
+    if any(isinstance(node, Text) and node.data.strip() for node in holder):
+        return False
+    lines = [node for node in holder if isinstance(node, Element) and not node.matches(f"br, {_TOOLTIP}")]
+    if not lines or any(line.tag not in ("div", "code") for line in lines):
+        return False
+    if holder.select_one("p, pre, ul, ol, table, h1, h2, h3, h4, img"):
+        return False
+    if len(lines) > 1 and all(_is_all_code(line) for line in lines):
+        return True
+    around = [holder, *(node for node in (holder.parent,) if isinstance(node, Element))]
+    names = " ".join(f"{element.attr('class', '')} {element.attr('style', '')}" for element in around).lower()
+    if all(_LINE_NAME.search(line.attr("class") or "") for line in lines):
+        return bool(_CODE_NAME.search(f"{names} {lines[0].attr('class')}"))
+    return bool(_STRONG_NAME.search(names)) and not holder.select_one(":scope > div div:not([hidden], [role], [style])")
+
+
+def _is_all_code(line: Element) -> bool:
+    code = line if line.tag == "code" else line.find("code")
+    return line.text.strip() == (code.text.strip() if code else "")
+
+
+def _end_lines(block: Element) -> None:
+    """Where each line is an element, let one line end follow each, whatever white space stands between them."""
+    holder = block.select_one(":scope > code:only-child") or block
+    first = holder.select_one(":scope > :is(div, code, span[class*=line])")
+    if first is None or any(isinstance(node, Text) and node.data.strip() for node in holder):
+        return
+    lines = [node for node in holder if isinstance(node, Element) and node.tag != "br"]
+    if first.tag != "div" and ("\n" in holder.text.strip() or holder.find("br")):
+        return
+    if all(line.tag in ("div", "code") or _LINE_NAME.search(line.attr("class") or "") for line in lines):
+        holder.clear()
+        for line in lines:
+            if isinstance(last := line[-1] if len(line) else None, Element) and last.tag == "br":
+                last.extract()
+            line.tag = "span"
+            holder.extend([line] if line.text.endswith("\n") else [line, Text("\n")])
+
+
+def _drop_line_numbers(block: Element) -> None:
+    """Drop the elements that count 1, 2, 3 at the start of every line."""
+    text = block.text.strip()
+    if not text.startswith("1"):
+        return
+    numbers = [span for span in block.select("span:first-child:not(:has(*))") if span.text.strip().isdecimal()]
+    counts = all(span.text.strip() == str(line) for line, span in enumerate(numbers, 1))
+    if numbers and counts and (len(numbers) > max(text.count("\n"), 1) or numbers[0].matches(":has(+ div)")):
+        for span in numbers:
+            span.clear()
+
+
+def _name_language(block: Element) -> None:
+    near = (block, block.parent, block.parent and block.parent.parent)
+    names = " ".join(element.attr("class") or "" for element in near if isinstance(element, Element))
+    if language := _LANGUAGE.search(names):
+        block.attrs["class"] = f"language-{language[1]}"

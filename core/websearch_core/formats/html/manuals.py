@@ -1,0 +1,140 @@
+"""Chooses the content of a manual or a plain document: everything stays that is not shown to be the site's frame."""
+
+from .blocks import HEADINGS, INLINE, SENTENCE, Block, Layout, mark
+
+_FRAME = frozenset({"<nav>", "<footer>", "<dialog>", "<aside>", "<form>", "<header>"})
+_FURNITURE = frozenset(
+    {"navigation", "trail", "logo", "sidebar", "footer", "share", "related", "signup", "consent", "overlay", "advert"}
+    | {"comments"}
+)
+# Even in the middle of a text these go, unless they hold a sentence.
+_CONTROLS = frozenset({"trail", "share", "advert", "<dialog>"})
+# These are parts of a text whatever their names say.
+_WRITTEN = HEADINGS | {"pre", "details", "dl", "dt", "dd", "tbody", "thead", "tr", "td", "th", "blockquote"}
+_PAGER = "a:is([rel~=next], [rel~=prev], [rel~=previous], [rel~=up], [accesskey=n], [accesskey=p], [accesskey=u])"
+_MENU = frozenset({"<nav>", "navigation", "logo"})
+_ENDING = _CONTROLS | _MENU | {"footer", "<footer>", "comments"}
+
+
+def choose(layout: Layout) -> list[bool]:
+    """Return, for each line, whether it is content."""
+    root, lines = layout.root, layout.lines
+    main = _find_main(root)
+    pagers = {link.parent for link in root.element.select(_PAGER)}
+    kept = [
+        not (line.element in pagers and line.own_text - line.own_links < 50 and line.tag not in HEADINGS)
+        and (main.start <= at < main.end or line.own_prose > 0.6 * SENTENCE)
+        for at, line in enumerate(lines)
+    ]
+    suspects = root.find(lambda block: _is_suspect(block, main))
+    for block in suspects:
+        mark(kept, block, False)
+    text = [at for at in range(main.start, main.end) if kept[at]]
+    if not text:
+        return [True] * len(lines)
+    first = next((at for at in text if _is_heading(lines[at]) or lines[at].own_prose > SENTENCE / 5), text[0])
+    size = sum(lines[at].own_text for at in text)
+    for block in suspects:
+        if main.start <= block.start < main.end:
+            if block.start <= first:
+                mark(kept, block, _opens_the_text(block))
+            elif block.end <= text[-1]:
+                mark(
+                    kept, block, _has_sentence(block) or block.labels.isdisjoint(_CONTROLS) or block.tag in ("p", "li")
+                )
+            else:
+                mark(kept, block, _ends_the_text(block, main, size))
+    if main is root:
+        _drop_bare_menus(layout, kept, first)
+    for block in root.find(_is_button):
+        mark(kept, block, False)
+    if not any(keep and _is_heading(line) for line, keep in zip(lines[: first + 1], kept, strict=False)):
+        titles = [line for line in lines[:first] if line.tag == "h1" and not any(map(_is_beside, line.path()))]
+        for title in titles[-1:]:
+            mark(kept, title)
+    return kept
+
+
+def _find_main(root: Block) -> Block:
+    """Return the one element that the page marks as its content, if it has the title or its share of the prose."""
+    mains = root.find(lambda block: "<main>" in block.labels)
+    if len(mains) == 1 and (mains[0].prose >= root.prose / 10 or mains[0].element.find(["h1", "h2"])):
+        return mains[0]
+    articles = root.find(lambda block: "<article>" in block.labels)
+    return articles[0] if len(articles) == 1 and articles[0].prose > 0.8 * root.prose else root
+
+
+def _is_heading(line: Block) -> bool:
+    return line.tag in HEADINGS or "title" in line.classes.split()
+
+
+def _is_beside(block: Block) -> bool:
+    return not block.labels.isdisjoint({*_MENU, "<aside>", "sidebar", "<dialog>"})
+
+
+def _has_sentence(block: Block) -> bool:
+    return block.prose > SENTENCE / 5 or block.element.find("pre") is not None
+
+
+def _is_suspect(block: Block, main: Block) -> bool:
+    """Tell whether the block is marked or named as part of the frame, and is not a wrapper around the content."""
+    labels = block.labels
+    if block.tag in _WRITTEN or "note" in labels or (labels.isdisjoint(_FRAME) and labels.isdisjoint(_FURNITURE)):
+        return False
+    if block.start <= main.start and main.end <= block.end:
+        return False
+    if not main.start <= block.start < main.end:
+        return True
+    if labels.isdisjoint(_MENU) and block.element.find("h1"):
+        return False
+    bulk = block.prose > max(main.prose / 2, 5 * SENTENCE)
+    return not bulk or ("comments" in labels and main.prose - block.prose > 2 * SENTENCE)
+
+
+def _opens_the_text(block: Block) -> bool:
+    titled = block.element.select_one("h2, h3, time") is not None
+    return "<header>" in block.labels and titled and block.links < block.text / 2
+
+
+def _ends_the_text(block: Block, main: Block, size: int) -> bool:
+    """Tell whether a suspect after the last line of the text is the end of that text, and not the page's foot."""
+    parent = block.parent or main
+    if parent.text < main.text / 2 and parent.start < block.start and _has_sentence(block):
+        return True
+    if not block.labels.isdisjoint(_ENDING):
+        # A table of contents can be all that there is under a headline.
+        return size < 2 * SENTENCE and "<nav>" in block.labels and len(block.element.find_all("li", limit=5)) == 5
+    titled = len(block.children) > 1 and _is_heading(block.children[0])
+    in_text = parent.tag != "body" and any(child.tag in HEADINGS or child.tag == "p" for child in parent.children)
+    if not block.labels.isdisjoint({"<aside>", "sidebar"}):
+        return in_text and block.end - block.start > 1 and block.prose > block.links
+    return in_text or block.tag == "p" or (titled and block.prose > block.links)
+
+
+def _drop_bare_menus(layout: Layout, kept: list[bool], first: int) -> None:
+    """Drop the links above the title that nothing marks as a menu, and the same links where they come again below."""
+    lines = layout.lines
+    above = layout.root.find(lambda block: block.end <= first or block.start >= first)
+    menus = [block for block in above if block.end <= first and block.links > block.text / 2]
+    if not _is_heading(lines[first]):
+        menus = [block for block in menus if block.start == 0 and block.text < SENTENCE]
+    texts = {tuple(line.line for line in lines[block.start : block.end]) for block in menus}
+    for block in menus:
+        mark(kept, block, False)
+    sizes = {block.text for block in menus}
+    for block in layout.root.find(lambda block: block.start > first and block.text in sizes) if menus else ():
+        is_foot = sum(line.own_text for line in lines[block.end :]) < SENTENCE / 2
+        if is_foot and tuple(line.line for line in lines[block.start : block.end]) in texts:
+            kept[block.start :] = [keep and line.tag == "p" for keep, line in zip(kept, lines, strict=True)][
+                block.start :
+            ]
+
+
+def _is_button(block: Block) -> bool:
+    """A long one, or one that is all of a heading or a list item, is the question of an accordion."""
+    if block.tag not in INLINE or block.labels.isdisjoint({"<button>", "button"}) or block.text > 30:
+        return False
+    if block.line.endswith(("?", "？")):
+        return False
+    parent = block.parent
+    return not (parent and parent.text == block.text and parent.tag in {*HEADINGS, "li", "summary"})

@@ -1,0 +1,154 @@
+"""Finds the posts of a discussion, and sets each apart under its author, date and score."""
+
+import re
+from collections import Counter, defaultdict
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from turbohtml import Element, Node, Text
+
+from .blocks import INLINE, TEXT_TAGS, Block, Layout, keep_only
+
+# In order of trust.
+_AUTHOR = (
+    "[itemprop=author] [itemprop=name], [itemprop=author] a, [itemprop=author]:not(:has(a, [itemprop])), [rel=author]",
+    "[class*=username i], [class*=user-name], [class*=user_name], [class*=nickname], a[class*=author]",
+    "a:is([href*='user'], [href*='member'], [href*='/u/'], [href*='/@'], [href*=profile], [href*=people], [href*=uid])",
+    "dt > strong, :is([class*=author i], [class*=poster]):not([class*=title], [class*=rank])",
+)
+_SCORE = ("[itemprop=upvoteCount], [class*=vote-count], [class*=votecount i], [class~=score], [class~=points]",)
+_TIME = ("time", "[class*=date i], [class*=time i]")
+_NAME = re.compile(r"\w\w")
+_DATE = re.compile(r"(?:19|20)\d\d|\bago\b|\d\d?:\d\d|[天时钟月]前")
+_POSTING = re.compile(r"\b(?:asked|answered|posted|wrote)\b|发表|发布", re.IGNORECASE)
+_EDIT = re.compile(r"^(?:last )?edited\b|最后编辑", re.IGNORECASE)
+_OTHER_EVENT = re.compile(rf"{_EDIT.pattern}|^(?:joined|registered|member since|注册)", re.IGNORECASE)
+_NUMBER = re.compile(r"[-−+]?\d[\d.,]*k?")
+_NUMBERS = re.compile(r"[\d\s]+")
+_BODY_NAME = re.compile("content|body|message|prose|post", re.IGNORECASE)
+_MOST_POSTS = 2000
+
+
+class Post(NamedTuple):
+    """What one person wrote (`body`), and the part of the page that belongs to it (`frame`)."""
+
+    frame: Block
+    body: Block
+
+
+class Heading(NamedTuple):
+    """The elements that say who wrote a post, when, and how it was rated."""
+
+    author: Element | None
+    date: Element | None
+    score: Element | None
+
+
+def find_posts(layout: Layout) -> list[Post]:
+    """The bodies are the look-alike elements that hold the most prose and the least else."""
+    alike: defaultdict[tuple[str, str], list[Block]] = defaultdict(list)
+    for block in layout.blocks:
+        if block.classes and block.tag not in INLINE and (block.tag not in TEXT_TAGS or block.tag == "blockquote"):
+            alike[block.tag, block.classes].append(block)
+    groups = [
+        group
+        for group in alike.values()
+        if 1 < len(group) <= _MOST_POSTS and all(a.end <= b.start for a, b in pairwise(group))
+    ]
+    bodies = max(groups, key=_fitness, default=[])
+    if sum(body.prose for body in bodies) < layout.root.prose / 4:
+        return []
+    posts = []
+    for at, body in enumerate(bodies):
+        first, last = bodies[at - 1].end if at else 0, bodies[at + 1].start if at + 1 < len(bodies) else layout.root.end
+        frame = body
+        while frame.parent and first <= frame.parent.start and frame.parent.end <= last:
+            frame = frame.parent
+        posts.append(Post(frame, body))
+    return posts
+
+
+def _fitness(bodies: list[Block]) -> float:
+    prose, text = sum(body.prose for body in bodies), sum(body.text for body in bodies)
+    # Two columns of a page look alike too, but one of them holds nearly everything.
+    spread = prose - max(body.prose for body in bodies) / 2
+    return spread * prose / text * (1.5 if _BODY_NAME.search(bodies[0].classes) else 1)
+
+
+def keep_posts(layout: Layout, posts: list[Post], kept: list[bool]) -> None:
+    """Reduce the page to its kept lines, and open each post with a rule and a line of its author, date and score."""
+    headings = {post: _read_heading(post) for post in posts if any(kept[post.body.start : post.body.end])}
+    # Short lines that are not paragraphs, without their numbers. Those that come with many posts are the site's.
+    captions = {
+        at: _NUMBERS.sub("", line.line)
+        for post in headings
+        for at, line in enumerate(layout.lines[post.frame.start : post.frame.end], post.frame.start)
+        if line.own_text < 150 and line.tag not in ("p", "pre", "li", "h1") and line is not post.body
+    }
+    counts = Counter(captions.values())
+    for post, heading in headings.items():
+        texts = ["".join(element.text.split()) for element in heading if element]
+        for at in filter(captions.__contains__, range(post.frame.start, post.frame.end)):
+            label = heading.author and counts[captions[at]] > 2 and len(captions[at]) < 30
+            kept[at] = (
+                kept[at] and not (label and layout.lines[at].tag != "td") and not _only_repeats(layout.lines[at], texts)
+            )
+    written = {post: _write_heading(heading) for post, heading in headings.items()}
+    keep_only(layout, kept)
+    for (frame, body), line in written.items():
+        place = body if frame.tag in ("tr", "tbody", "table", "li") or frame.element.find("h1") else frame
+        place.element.insert(0, Element("div", None, [Element("hr"), line]))
+
+
+def _only_repeats(line: Block, texts: list[str]) -> bool:
+    """Tell whether the line says nothing but what the heading does."""
+    whole = rest = "".join(line.line.split())
+    for text in texts:
+        rest = rest.replace(text, "")
+    return rest != whole and len(rest.encode(errors="replace")) < 5
+
+
+def _read_heading(post: Post) -> Heading:
+    return Heading(_first(post, _AUTHOR, _NAME), _first(post, _TIME, _DATE), _first(post, _SCORE, _NUMBER))
+
+
+def _write_heading(heading: Heading) -> Element:
+    author, date, score = heading
+    parts: list[Node] = []
+    if author:
+        link = author.closest("a[href]") or author.select_one("a[href]")
+        parts.append(Element("a" if link else "span", {"href": (link or author).attr("href")}, [Text(_words(author))]))
+    if date:
+        parts.append(Text(_words(date)))
+    if score and (number := _NUMBER.search(score.text)):
+        parts.append(Text(f"score {number[0]}"))
+    return Element("p", None, [node for part in parts for node in (Text(" · "), part)][1:])
+
+
+def _words(element: Element) -> str:
+    return " ".join(" ".join(element.strings).split())
+
+
+def _first(post: Post, selectors: tuple[str, ...], pattern: re.Pattern[str]) -> Element | None:
+    """Return the first element with a short text that is about the post, and not about a quotation, reply or edit."""
+    for selector in selectors:
+        for element in post.frame.element.select(selector)[:20]:
+            text = " ".join(element.text[:2000].split())
+            if len(text) >= 50 or not pattern.search(text) or element.select_one("[class*=avatar]"):
+                continue
+            other = element.closest("blockquote, [class*=quote], [itemprop=comment], [class*=comment]")
+            own = not other or other == post.body.element or other in post.body.element.ancestors
+            if own and not _is_about(element, _OTHER_EVENT if pattern is _DATE else _EDIT):
+                return element
+    return None
+
+
+def _is_about(element: Element, words: re.Pattern[str]) -> bool:
+    """Tell whether the nearest words around the element that name any event name one of these."""
+    for around in (element, *islice(element.ancestors, 3)):
+        text = " ".join(around.text[:2000].split())
+        if len(text) > 120 or _POSTING.search(text):
+            break
+        if words.search(text):
+            return True
+    return False

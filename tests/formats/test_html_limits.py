@@ -1,0 +1,62 @@
+"""Large and odd pages."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from html_pages import PROSE, SENTENCE, SITE_HEAD, URL
+from websearch_core import FetchError, extract
+from websearch_core.formats.html import is_ordinary
+
+UNCLOSED = "<p>" + "".join(f"<b id={n}>" for n in range(400))
+
+
+def test_a_very_large_table_stays_one_table() -> None:
+    lines = extract("<table>" + "".join(f"<tr><td>{n}<td>x" for n in range(25_000))).splitlines()
+    assert lines.pop(1) == "| --- | --- |"
+    assert lines == [f"| {n} | x |" for n in range(25_000)]
+
+
+@pytest.mark.parametrize("opening", ["<div>", "<b>", "<ul><li>", "<table><tr><td>", "<blockquote>"])
+def test_deep_nesting_keeps_the_text(opening: str) -> None:
+    assert extract(opening * 2000 + "<i>deep</i> " * 5000).count("deep") == 5000
+
+
+_PARTS = (
+    "<div>|</div>|<p>|<h1>|</h1>|<main>|<nav>|<a href='//[/'>|<a href=a>|</a>|<pre>|<code>|<table>|<tr>|<br>|<math>"
+    "|<td colspan=3 rowspan=2>|<td colspan=²>|</table>|<li>|<div hidden id=S:1>|<template id=B:1></template>|<form>"
+    f"|<noscript>|<div class=comment>|<frameset>|<span>1</span>|\ud800|\0|{SENTENCE}"
+    f"|{SITE_HEAD}|<mfrac>|<mn>|<ruby>|<rt>|<p id=a>|<img id=b alt=c src=d>|<div class=line>|<ul>|<button>|<dl><dt>"
+    "|<template shadowrootmode=open><slot></slot></template>|<svg>|<b>|<p hidden>|<li class=sidebar>|\ufdd01\ufdd1"
+)
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(
+    st.lists(st.sampled_from(_PARTS.split("|")), min_size=5, max_size=60),
+    st.sampled_from([URL, "https://forum.example/t/7"]),
+)
+def test_tag_soup_never_raises_or_shows_a_script(parts, url):
+    assert "secret" not in extract("".join(parts) + "<script>secret()</script>", url)
+
+
+def test_millions_of_tags_are_refused():
+    with pytest.raises(FetchError, match="at most 2,000,000") as error:
+        extract(UNCLOSED + "<p>x" * 2_400_000)
+    assert error.value.reason == "too_large"
+
+
+def test_unclosed_emphasis_is_not_copied_into_every_paragraph():
+    assert extract(UNCLOSED + "<p>x" * 5000) == "\n\n".join("x" * 5000)
+
+
+def test_spans_cannot_grow_a_table_without_bound():
+    text = extract("<table>" + "<tr><td colspan=1000 rowspan=1000>x<td>y" * 2000)
+    assert text.count("y") == 2000
+    assert len(text) < 2_000_000
+
+
+def test_only_large_or_dense_pages_need_a_worker():
+    assert is_ordinary((PROSE * 500).encode())
+    assert not is_ordinary((PROSE * 2000).encode())
+    assert not is_ordinary(b"<p>x" * 40_000)

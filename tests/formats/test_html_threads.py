@@ -1,0 +1,44 @@
+"""Discussions: each post apart, with who wrote it."""
+
+from benchmarks import saved_pages
+from corpus import needs_corpus
+from html_pages import PROSE, SENTENCE
+from websearch_core import extract
+
+
+def test_a_thread_keeps_its_replies_and_their_authors() -> None:
+    replies = "".join(
+        f'<div class="comment"><a href="/u/ann">ann</a><p>Answer {n}. {SENTENCE}</p><div>{n} likes</div></div>'
+        for n in range(4)
+    )
+    text = extract(f'<div>{PROSE}</div><div class="comments">{replies}</div>', "https://forum.example/t/tides/7")
+    assert (text.count("Answer"), text.count("[ann]"), text.count("likes")) == (4, 4, 0)
+
+
+def test_a_thread_keeps_short_lines_that_people_wrote() -> None:
+    text = extract(f"{PROSE}<ul><li>Pin 1<li>Pin 2<li>Pin 3</ul>{'<p>Same here</p>' * 3}", "https://forum.example/t/7")
+    assert (text.count("Pin"), text.count("Same here")) == (3, 3)
+
+
+def test_each_post_has_its_author_and_score():
+    posts = "".join(
+        f'<div class="item"><div class="vote-count">{score}</div><div class="post-body"><p>{words}</p></div>'
+        f'<div class="signature"><span class="username">{name}</span> <time>3 May 2024</time></div></div>'
+        for name, score, words in [("ann", 12, f"Why? {SENTENCE}"), ("李明", -1, "No."), ("bob", 7, f"So. {SENTENCE}")]
+    )
+    assert extract(f"<h1>Tides</h1>{posts}", "https://qa.example/questions/7/tides").split("\n\n---\n\n") == [
+        "# Tides",
+        f"ann · 3 May 2024 · score 12\n\nWhy? {SENTENCE}",
+        "李明 · 3 May 2024 · score -1\n\nNo.",
+        f"bob · 3 May 2024 · score 7\n\nSo. {SENTENCE}",
+    ]
+
+
+@needs_corpus
+def test_a_saved_question_keeps_its_answers_apart():
+    page = saved_pages.load()["wcxb-0567"]
+    _, question, answer, *_ = extract(page["body"].decode(), page["url"]).split("\n\n---\n\n")
+    assert "backup of my entire OS" in question
+    assert "score" in question.splitlines()[0]
+    assert "score 158" in answer.splitlines()[0]
+    assert answer.lower().startswith("[evgeny]")
