@@ -120,7 +120,16 @@ def fetched(body):
 
 
 def words(text):
-    return Counter(re.findall(r"[^\W\d_一-鿿]{2,}|[一-鿿]", text.lower()))
+    return Counter(re.findall(r"[^\W\d_ぁ-鿿]{2,}|[ぁ-鿿]", text.lower()))
+
+
+def reference_words(pdf):
+    everything, inner = Counter(), Counter()
+    for page in pdf:
+        layer, height = page.get_textpage(), page.get_height()
+        everything.update(words(layer.get_text_bounded().replace("\x02", "")))
+        inner.update(words(layer.get_text_bounded(bottom=0.1 * height, top=0.89 * height).replace("\x02", "")))
+    return everything, inner
 
 
 def letters(text):
@@ -128,18 +137,27 @@ def letters(text):
 
 
 def manuals(paths):
-    """Words are counted against PDFium's text layer, so the running headers that we drop count as lost."""
-    header("Manual", "Pages", "Seconds", "Worker MB", "Bookmarks in the outline", "Words kept", "Complete")
+    """Words are counted against PDFium's text layer: all of it, and without the margins where running lines stand."""
+    header(
+        "Manual",
+        "Pages",
+        "Seconds",
+        "Worker MB",
+        "Bookmarks in the outline",
+        "Words kept",
+        "Without margins",
+        "Complete",
+    )
     for path in filter(Path.exists, map(Path, paths)):
         page, seconds, peak = fetched(path.read_bytes())
         pdf = pypdfium2.PdfDocument(path)
         titles, outline = [letters(mark.get_title()) for mark in pdf.get_toc()], page.outline
         headings = "|".join(letters(heading.title) for heading in outline)
-        wanted = words(text_layer(path).replace("\ufffe", ""))
-        kept = (wanted & words(page.content)).total() / wanted.total()
+        got = words(page.content)
+        kept = [f"{(wanted & got).total() / wanted.total():.1%}" for wanted in reference_words(pdf)]
         complete = "no" if any("Time ran out" in note for note in page.notes) else "yes"
         found = f"{sum(title in headings for title in titles)} of {len(titles)}"
-        row(path.name, len(pdf), f"{seconds:.1f}", peak >> 20, found, f"{kept:.1%}", complete)
+        row(path.name, len(pdf), f"{seconds:.1f}", peak >> 20, found, *kept, complete)
 
 
 def workers():

@@ -38,7 +38,7 @@ def is_binary(download: Download) -> bool:
     head = download.head
     if read_bom(head)[0] is not None or "utf-16" in download.content_type.lower():
         return False
-    return len(_BINARY_BYTE.findall(head)) > len(head) // 100 + download.media_type.startswith("text/")
+    return len(_BINARY_BYTE.findall(head)) > len(head) // 100 + 1
 
 
 def extension(download: Download) -> str:

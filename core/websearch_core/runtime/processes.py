@@ -15,7 +15,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from ..errors import FetchError
 from .loop import LoopLocal, T
@@ -43,11 +43,9 @@ class Worker:
     def __init__(self) -> None:
         from multiprocessing.spawn import get_executable
 
-        import psutil
-
         if getattr(sys, "frozen", False):  # its executable would start the user's program again
             raise OSError("a frozen program has no Python to start")
-        self._process = psutil.Popen(
+        self._process = subprocess.Popen(
             [get_executable(), "-P", str(Path(__file__).with_name("worker_main.py"))],
             bufsize=0,
             stdin=subprocess.PIPE,
@@ -56,7 +54,8 @@ class Worker:
             env={name: value for name, value in os.environ.items() if _NEEDED_VARIABLE.fullmatch(name)},
             start_new_session=True,  # Ctrl-C is for the parent to handle
         )
-        self._jobs, self._replies = io.BufferedWriter(self._process.stdin), io.BufferedReader(self._process.stdout)
+        self._jobs = io.BufferedWriter(cast(io.FileIO, self._process.stdin))
+        self._replies = io.BufferedReader(cast(io.FileIO, self._process.stdout))
         self._unsent: list[object] = [[os.path.abspath(folder) for folder in sys.path]]
         self.idle_timer: asyncio.TimerHandle | None = None
 
@@ -70,7 +69,8 @@ class Worker:
         import psutil
 
         try:
-            family = [self._process, *(self._process.children() if sys.platform == "win32" else [])]
+            own = psutil.Process(self._process.pid)
+            family = [own, *(own.children() if sys.platform == "win32" else [])]
             return sum(process.memory_info().rss for process in family)
         except psutil.Error:
             return 0
@@ -97,14 +97,13 @@ class Worker:
 
     def kill(self) -> None:
         """End the process, and wait until it is gone."""
-        import psutil
+        self._process.kill()
+        self._process.wait()
+        self.disown()
 
-        with contextlib.suppress(psutil.Error):
-            self._process.kill()
-            self._process.wait()
-        self.close_pipes()
-
-    def close_pipes(self) -> None:
+    def disown(self) -> None:
+        """Let go of the process, and leave it as it is."""
+        self._process.poll()  # in a forked child, this learns that there is nothing to wait for
         # The raw files take no lock, which another thread may have held at a fork.
         self._jobs.raw.close()
         self._replies.raw.close()
@@ -151,9 +150,8 @@ async def in_process(prepare: Callable[[], tuple[Callable[..., T], tuple[Any, ..
         case "out of memory":
             raise FetchError(f"Reading the page takes more than {max_memory // MEGABYTE} MB of memory.", "too_large")
         case "failed":
-            raise FetchError("The reader failed on this page, which may be damaged.", "unreadable") from RuntimeError(
-                value
-            )
+            cause = RuntimeError(value)  # the worker's traceback
+            raise FetchError("The reader failed on this page, which may be damaged.", "unreadable") from cause
     result: T = value
     return result
 
@@ -192,7 +190,7 @@ def _end_workers() -> None:
 def _forget_workers() -> None:
     """After a fork, the workers still belong to the parent."""
     for worker in _workers:
-        worker.close_pipes()
+        worker.disown()
     _workers.clear()
     _idle.clear()
 

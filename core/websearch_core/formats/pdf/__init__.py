@@ -1,7 +1,7 @@
 """PDF as a format.
 
 The words come from PDFium's text layer, line by line, so none is lost or changed by a guess about the layout. liteparse
-says where the tables and headings are. `reader.py` has the steps in order.
+says where the tables are. `reader.py` has the steps in order.
 """
 
 import re

@@ -8,6 +8,8 @@ from .script import CHINESE, SOFT_HYPHEN, UNSPACED
 _UNSPACED_BREAK = re.compile(
     f"(?<=[{UNSPACED}])\n(?=[{UNSPACED}“”])|(?<=[“”])\n(?=[{UNSPACED}])|(?<=[、。，；：！？（《])\n|\n(?=[、。，；：！？）》（])"
 )
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_BREAK_AFTER_DASH = re.compile(r"\n(?<=\S[–—]\n)")
 _SPREAD_OUT = re.compile(f"(?:[{CHINESE}] ){{3,}}[{CHINESE}]")
 _ADDRESS_BREAK = re.compile(r"(https?:\S*(?:[/_=?&#-]|\.(?=\n[a-z]+[./])))\n(?=[\w%~-]*[./_=?#-][\w/]|(?<=-\n))")
 _SPLIT_WORD = re.compile(rf"\b(\w+)[{SOFT_HYPHEN}‐-]\n(\w+)")
@@ -26,8 +28,7 @@ class Joiner:
             words = _WORD.findall(text.lower())[broken:]
             broken = text.endswith((SOFT_HYPHEN, "-"))
             self._words.update(words[:-1] if broken else words)
-        self._compounds = {word for word in self._words if "-" in word}
-        self._first_parts = {word.partition("-")[0] for word in self._compounds}
+        self._first_parts = {word.partition("-")[0] for word in self._words if "-" in word}
 
     def join(self, texts: Iterable[str]) -> str:
         text = "\n".join(texts)
@@ -37,8 +38,9 @@ class Joiner:
             text = _SPLIT_WORD.sub(self._rejoined, text)
         text = text.replace(SOFT_HYPHEN, "-")
         if not text.isascii():
-            text = _SPREAD_OUT.sub(lambda run: run[0].replace(" ", ""), text)
-            text = _UNSPACED_BREAK.sub("", re.sub(r"(?<=\S[–—])\n", "", text))
+            text = _BREAK_AFTER_DASH.sub("", text)
+            if _UNSPACED.search(text):
+                text = _UNSPACED_BREAK.sub("", _SPREAD_OUT.sub(lambda run: run[0].replace(" ", ""), text))
         return text.replace("\n", " ")
 
     def _rejoined(self, split: re.Match[str]) -> str:
@@ -53,7 +55,7 @@ class Joiner:
             or first in _ALWAYS_HYPHENATED
             or not (start[-1].isalpha() and end[0].isalpha())
             or start[-1].isupper() != end[0].isupper()
-            or split.string[: split.start()].endswith("-")  # state-of-the-art
+            or split.string.endswith("-", 0, split.start())  # state-of-the-art
             or (len(first) > 3 and first in self._first_parts and len(second) > 3 and second in self._words)
         )
         return start + "-" * compound + end
