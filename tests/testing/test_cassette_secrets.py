@@ -42,7 +42,11 @@ def test_a_token_that_a_key_function_fetches(serve, path, engine, field):
 
 def test_a_host_s_own_headers(serve, path):
     url = serve(echo).url
-    headers = {"Authorization": "Bearer hush-0123456789", "X-Team": "hush-9876543210", "Cookie": "id=hush-5555566666"}
+    headers = {
+        "Authorization": "Bearer hush-0123456789",
+        "X-Team": "hush-9876543210",
+        "Cookie": "id=hush-5555566666777",
+    }
     pages = WebFetch(allow_networks="127.0.0.1", headers={"127.0.0.1": headers})
     recorded = record(path, lambda: pages.fetch(url).content)
     assert "X-Team".lower() in recorded.lower()

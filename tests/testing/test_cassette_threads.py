@@ -2,8 +2,17 @@
 
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
-# In a process of its own, since vcrpy leaves its patches behind when cassettes close out of order.
+import pytest
+import vcr
+from recordings import record
+from scripted_agents import ChatServer, run_agent, wrapper_of
+
+from websearch_core import WebSearch
+
+# In a process of its own, since vcrpy before 10 leaves its patches behind when cassettes close out of order.
 PROGRAM = """
 import threading, httpx, vcr
 from concurrent.futures import ThreadPoolExecutor
@@ -50,3 +59,26 @@ def test_two_threads_record_and_replay_and_leave_the_live_web_working(tmp_path):
         "[('How to brew green tea', 1, 1), ('Black tea: water, time and milk', 2, 2)]",
         "3 Timeouts in Python asyncio 404",
     ], done.stderr
+
+
+@pytest.mark.skipif(int(vcr.__version__.partition(".")[0]) < 10, reason="vcrpy itself mixes up the models' requests")
+@pytest.mark.parametrize("agent", ["langchain-openai", "llamaindex-openai"])
+def test_two_agents_at_once_record_and_replay(agent, sandbox, tmp_path):
+    tools, both_open = [wrapper_of(agent).WebSearchTool(client=WebSearch([sandbox.engine()]))], threading.Barrier(2)
+
+    def ask(query, model):
+        def run():
+            both_open.wait(60)
+            return run_agent(agent, model.url, tools, query)
+
+        return record(tmp_path / f"{query}.yaml", run)
+
+    queries = ["milk", "asyncio"]
+    models = [ChatServer([[("web_search", {"query": query})], query]) for query in queries]
+    with ThreadPoolExecutor(2) as pool:
+        recorded = list(pool.map(ask, queries, models))
+        for model in models:
+            model.close()
+        assert list(pool.map(ask, queries, models)) == recorded
+    assert [answer for answer, _ in recorded] == queries
+    assert len(sandbox.requests) == 2

@@ -8,7 +8,7 @@ from typing import Any
 from ..net import secrets
 from .model_requests import without_our_tools
 from .scrubbing import scrub_request, scrub_response
-from .switching import VcrPatch, current_cassette, switched_to
+from .switching import MARK, current_cassette, follow_cassettes, switched_to
 
 _MATCH_ON = ("method", "scheme", "host", "port", "path", "query", "body")
 
@@ -20,10 +20,11 @@ def vcr_config(**overrides: Any) -> dict[str, Any]:
     takes any setting of vcrpy; hooks and patches are added to ours.
     """
     _mask_vcr_logs()
+    follow_cassettes()
     added = {
         "before_record_request": (_without_our_tools, scrub_request),
         "before_record_response": (scrub_response,),
-        "custom_patches": (VcrPatch(),),
+        "custom_patches": (MARK,),
     }
     config: dict[str, Any] = {"match_on": _MATCH_ON, "decode_compressed_response": True, **overrides}
     for name, ours in added.items():

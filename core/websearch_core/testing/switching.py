@@ -2,6 +2,7 @@
 
 import contextlib
 import contextvars
+import functools
 import inspect
 import threading
 from collections.abc import Iterator
@@ -14,6 +15,9 @@ from ..runtime.context import Clock, Environment, Settings
 from .cassette_transport import CassetteTransport
 from .open_cassette import OpenCassette
 from .replay_clock import ReplayClock
+
+#: An entry for `custom_patches` that only marks a cassette as ours. vcrpy skips it, as there is no such attribute.
+MARK = (Environment, "cassette", None)
 
 _lock = threading.Lock()
 _open: list[OpenCassette] = []
@@ -58,29 +62,28 @@ def switched_to(cassette: Any) -> Iterator[None]:
                 _patches.close()
 
 
-class VcrPatch:
-    """An entry for `custom_patches` that tells us when a cassette opens and closes, for which vcrpy has no hook.
+@functools.cache
+def follow_cassettes() -> None:
+    """From now on, switch to each cassette that vcrpy opens with `MARK` among its `custom_patches`.
 
-    vcrpy unpacks an entry into a target, an attribute and a class. On opening it sets the attribute to a subclass
-    whose `cassette` is the open one, and on closing it deletes the attribute.
+    A custom patch cannot do that itself, since from vcrpy 10 on, threads share one set of patches.
     """
+    from vcr.cassette import CassetteContextDecorator
 
-    cassette: Any = None
+    vcr_enter, vcr_exit = CassetteContextDecorator.__enter__, CassetteContextDecorator.__exit__
+    switches: dict[object, contextlib.ExitStack] = {}
 
-    def __iter__(self) -> Iterator[object]:
-        return iter((VcrPatch(), "opened", VcrPatch))  # a new target each time, since threads may share the settings
+    def enter(context: object) -> Any:
+        cassette = vcr_enter(context)
+        if MARK in cassette.custom_patches:
+            switch = switches[context] = contextlib.ExitStack()
+            # Before 10, vcrpy leaves patches behind if cassettes close out of order. This mode lets requests through.
+            switch.callback(setattr, cassette, "record_mode", "all")
+            switch.enter_context(switched_to(cassette))
+        return cassette
 
-    @property
-    def opened(self) -> None:
-        return None
+    def leave(context: object, *error: object) -> Any:
+        with switches.pop(context, contextlib.ExitStack()):
+            return vcr_exit(context, *error)
 
-    @opened.setter
-    def opened(self, subclass: type["VcrPatch"]) -> None:
-        self._exit = contextlib.ExitStack()
-        self._exit.enter_context(switched_to(subclass.cassette))
-        # When cassettes close out of order, vcrpy leaves one's patches behind. In this mode they let requests through.
-        self._exit.callback(setattr, subclass.cassette, "record_mode", "all")
-
-    @opened.deleter
-    def opened(self) -> None:
-        self._exit.close()
+    CassetteContextDecorator.__enter__, CassetteContextDecorator.__exit__ = enter, leave
