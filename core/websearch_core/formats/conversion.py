@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from .base import MAX_BYTES, Format, Options
 from .document import Document, Download
-from .html import html_to_markdown
 from .registry import format_of
 from .webpage import WebPage
 
@@ -64,6 +63,8 @@ def read(body: bytes, content_type: str, url: str) -> Document:
 
 def extract(html: str | bytes, url: str = "") -> str:
     """Return a page's main content as Markdown, with links resolved against `url`."""
+    from .html import html_to_markdown
+
     return html_to_markdown(html if isinstance(html, str) else Download(url, "", html).text(), url)
 
 

@@ -9,7 +9,6 @@ from typing import Any
 from ..text.clean import one_line, strip_html, visible
 from .base import Format, Options
 from .document import Document, Download, Link
-from .html import html_to_markdown
 from .text import Text
 
 _PROLOG = r"\s*(?>\s*(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\])?\s*>))*+\s*"
@@ -81,6 +80,8 @@ def _date(item: Any) -> str:
 
 
 def _markdown(part: Any, url: str) -> str:
+    from .html import html_to_markdown
+
     if not part:
         return ""
     if "html" not in part["type"]:

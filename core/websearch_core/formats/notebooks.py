@@ -8,7 +8,6 @@ from typing import Any
 from ..text.clean import one_line, visible
 from .base import Format, Options
 from .document import Document, Download
-from .html import html_to_markdown
 from .markdown import fenced
 from .text import Text
 
@@ -55,6 +54,8 @@ def _cell(cell: Any, language: str) -> Iterator[str]:
         elif "text/markdown" in data:
             yield _text(data["text/markdown"])
         elif "text/html" in data and _text(data.get("text/plain", "<")).startswith("<"):  # only an object's name
+            from .html import html_to_markdown
+
             yield html_to_markdown(_text(data["text/html"]), whole_page=True)
         elif "ename" in output:
             yield fenced(_text(f"{output['ename']}: {output['evalue']}"), "output")

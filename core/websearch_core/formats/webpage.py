@@ -1,12 +1,9 @@
-"""HTML as a format. The work is done in `html/`."""
+"""HTML as a format. The work is done in `html/`, which is slow to import and so is imported at first use."""
 
 import re
 
 from .base import Format, Options
 from .document import Document, Download
-from .html import is_ordinary, read_html
-from .html.parsing import parse
-from .html.walls import shows_challenge
 from .text import is_binary
 
 _HTML_TYPES = {"text/html", "application/xhtml+xml"}
@@ -31,11 +28,18 @@ class WebPage(Format):
         return declared and bool(download.body) and not is_binary(download) and not _JSON_START.match(download.head)
 
     def is_bounded(self, download: Download) -> bool:
+        from .html import is_ordinary
+
         return is_ordinary(download.body)
 
     def convert(self, download: Download, options: Options) -> Document:
+        from .html import read_html
+
         return read_html(download.text(), download.url, options.whole_page)
 
     def shows_challenge(self, download: Download) -> bool:
         """A bot check is a small page, so one that is not ordinary is not parsed."""
+        from .html.parsing import parse
+        from .html.walls import shows_challenge
+
         return self.accepts(download) and self.is_bounded(download) and shows_challenge(parse(download.text()))
