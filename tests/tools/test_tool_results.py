@@ -8,6 +8,7 @@ import pytest
 from replies import KEY, answer, fake, rows
 from websearch_core import FetchError, SearchError, WebFetch, WebSearch
 from websearch_core.providers import Tavily
+from websearch_core.testing import FakeEngine
 from websearch_core.testing.loopback import Response
 from websearch_core.tools.catalogue import Catalogue
 
@@ -70,3 +71,14 @@ def test_the_structured_form_warns_of_web_text(sandbox):
         assert "untrusted" in result.structured["warning"]
         assert result.structured.items() > result.artifact.items()
     assert "warning" not in tools["fetch_url"].call("").structured
+
+
+def test_a_bug_in_an_engine_is_not_blamed_on_the_model(kit):
+    class Buggy(FakeEngine):
+        async def exchange(self, query, wire):
+            raise ValueError("a bug")
+
+    tool = kit.module.WebSearchTool(client=WebSearch([Buggy()], since="2026-01-01"), include_domains="a.example")
+    with pytest.raises(ValueError, match="a bug"):
+        kit.call(tool, query="tea")
+    assert "Invalid argument" in kit.call(tool, query="site:b.example tea")[0]

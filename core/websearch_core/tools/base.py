@@ -150,10 +150,21 @@ class Tool(ABC):
         return lambda event: on_event({**event, "tool": self.name, "tool_call_id": call_id})
 
     def _failed(self, request: Request, error: Exception) -> ToolResult:
-        if self._raise_errors:
+        if self._raise_errors or not (isinstance(error, SearchError | FetchError) or self._is_invalid(request)):
             raise error
         text, artifact = self._explain(shorten(one_line(str(request.subject or "")), 2000), error)
         return ToolResult("\n".join([f"Error: {self.name} failed. {text}", *request.notes]), artifact, error)
+
+    def _is_invalid(self, request: Request) -> bool:
+        """Whether the model's arguments are wrong. If not, a `ValueError` is a bug, which the caller must see."""
+        try:
+            self._check(self._keywords(request))
+        except ValueError:
+            return True
+        return False
+
+    def _check(self, keywords: dict[str, Any]) -> None:  # noqa: B027
+        """Raise `ValueError` for the keywords that the client would refuse with one."""
 
     @abstractmethod
     def _arguments(self) -> dict[str, Argument]:

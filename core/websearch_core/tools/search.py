@@ -10,6 +10,7 @@ from ..providers import Provider
 from ..runtime.loop import Listener
 from ..search.client import WebSearch, registry_of, with_reranker
 from ..search.layout import DEFAULT_STYLE, Style, heading, lay_out, read_style
+from ..search.request import Options, SearchRequest
 from ..search.results import SearchError, SearchResponse
 from ..services.engine import ALL_FILTERS, DOMAINS
 from ..text.typed import given, number_above_zero, validate, word
@@ -104,6 +105,11 @@ class SearchTool(Tool):
         # Under strict schemas a model must send every field, so a neutral value leaves the developer's default alone.
         chosen = {name: value for name, value in request.values.items() if word(value) != "any"}
         return {"query": request.subject, "fallback": True} | chosen | self._fixed
+
+    def _check(self, keywords: dict[str, Any]) -> None:
+        options = given({name: value for name, value in keywords.items() if name in Options.model_fields})
+        defaults = self.client.defaults.model_dump(exclude_unset=True)
+        validate(SearchRequest, defaults | options | {"query": keywords["query"]})
 
     def _send(self, keywords: dict[str, Any], call_id: str | None, on_event: Listener | None) -> SearchResponse:
         return self.client.search(**keywords, tool_call_id=call_id, on_event=on_event)
