@@ -108,7 +108,9 @@ class TextLayer:
 
     def _line(self, text: str, start: int) -> Line:
         (x1, y1), (x2, y2) = self._origin(start), self._origin(start + len(text) - 1)
-        size, y, style, face = self._main_font(text, start, y1)
+        # What is drawn in one go, as most lines are, has one font and one baseline.
+        uniform = raw.FPDFText_CountRects(self._handle, start, len(text)) == 1
+        size, y, style, face = self._font(start, y1) if uniform else self._main_font(text, start, y1)
         upright = abs(y2 - y1) <= max(abs(x2 - x1), size)
         left, right = min(x1, x2), max(x1, x2) + self._width(start + len(text) - 1)
         advance = max(right - left, abs(y2 - y1)) / len(text)
@@ -119,9 +121,9 @@ class TextLayer:
             if doubt[0] == " ":
                 spread = len(text) > 20 or text.count(" ") > len(text) // 3
                 return "" if spread and self._is_stray(start + doubt.start(), size) else " "
-            return self._with_power(doubt, start, size) if upright else doubt[0]
+            return self._with_power(doubt, start, size) if upright and not uniform else doubt[0]
 
-        if not text.isascii() or _DIGIT.search(text):  # the test is many times faster
+        if not text.isascii() or (not uniform and _DIGIT.search(text)):  # the test is many times faster
             text = _DOUBTFUL.sub(settled, text)
         return Line(text.replace("\ufffe", SOFT_HYPHEN), left, right, y, max(size, 1), style, upright, face)
 
@@ -132,10 +134,7 @@ class TextLayer:
         font = self._font(start + (middle.start() if middle else 0))
         if not (first and (any(font.style) or font.y != first_y) and (last := _LAST_LETTER.match(text))):
             return font
-        fonts = [self._font(start + first.start()), font, self._font(start + last.start(1))]
-        if fonts.count(font) == 3:
-            return font
-        fonts.sort()
+        fonts = sorted([self._font(start + first.start()), font, self._font(start + last.start(1))])
         return fonts[1]._replace(style=Style(*map(all, zip(*(font.style for font in fonts), strict=True))))
 
     def _is_stray(self, index: int, size: float) -> bool:
@@ -156,7 +155,7 @@ class TextLayer:
             for index, digit in enumerate(number[0], number.start())
         )
 
-    def _font(self, index: int) -> _Font:
+    def _font(self, index: int, y: float | None = None) -> _Font:
         raw.FPDFText_GetMatrix(self._handle, index, self._matrix)
         size = abs(raw.FPDFText_GetFontSize(self._handle, index)) * math.hypot(self._matrix.c, self._matrix.d)
         self._name.value = b""
@@ -165,7 +164,7 @@ class TextLayer:
         raw.FPDFText_GetFillColor(self._handle, index, *self._colour)
         red, green, blue, _ = self._colour
         coloured = abs(red.value - green.value) + abs(green.value - blue.value) > 40
-        return _Font(size, self._origin(index)[1], _style(face, coloured), face)
+        return _Font(size, self._origin(index)[1] if y is None else y, _style(face, coloured), face)
 
     def _width(self, index: int) -> float:
         raw.FPDFText_GetLooseCharBox(self._handle, index, self._rect)

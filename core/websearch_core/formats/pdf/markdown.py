@@ -11,11 +11,11 @@ from .words import Joiner
 
 _BULLET = re.compile(r"(?:[•●○◦▪■□◆◇►▶➢➤‣⁃\ue000-\uf8ff] ?|[·∙*–-] )(?=\S)")
 _NUMBERED = re.compile(r"(?:\d{1,3}[.)]|\(?[a-z]\)|\[\d{1,3}\]|\(\d{1,2}\)) |\d{1,3}、")
-_LEADER = re.compile(r" ?(?:[.·…] ?){5,}")
-_BLANK_TO_FILL = re.compile("_{5,}")
+_LEADER = re.compile(r"[.·…](?: ?[.·…]){4,} ?")
+_BLANK_TO_FILL = re.compile("_____+")
 _FIRST_WORD = re.compile(f"[{UNSPACED}]{{1,2}}|\\S*")
 # What would start a heading, a fence, a rule or one of our page markers.
-_MARKUP = re.compile(r"^(?=#{1,6}(?: |$)|```|~~~|<!--|[-=_]+$)", re.MULTILINE)
+_MARKUP = re.compile(r"#{1,6}(?: |$)|```|~~~|<!--|[-=_]+$")
 
 
 def write_page(blocks: list[Block], joiner: Joiner) -> str:
@@ -49,8 +49,8 @@ def _write(block: Block, joiner: Joiner, bullets: list[float]) -> str:
         return f"{'#' * block.level} {joiner.join(line.text for line in block.lines)}"
     written = ""
     for lines in _paragraphs(block):
-        text = _LEADER.sub(" … ", joiner.join(line.text for line in lines)).strip()
-        text = _BLANK_TO_FILL.sub("____", text)
+        entries = _LEADER.split(joiner.join(line.text for line in lines))
+        text = _BLANK_TO_FILL.sub("____", " … ".join(entry.rstrip() for entry in entries).strip())
         if bullet := _BULLET.match(text):
             bullets[:] = [*(left for left in bullets if left < lines[0].left - 4), lines[0].left]
             if len(bullets) > 1 and bullets[-1] - bullets[-2] > 5 * lines[0].size:  # it is in the next column
@@ -58,9 +58,10 @@ def _write(block: Block, joiner: Joiner, bullets: list[float]) -> str:
             text = f"{'  ' * (len(bullets) - 1)}- {text[bullet.end() :]}"
         else:
             bullets.clear()
+            text = f"\\{text}" if _MARKUP.match(text) else text
         new_paragraph = ends_sentence(written) and not (bullet or _NUMBERED.match(text))
         written += ("\n\n" if new_paragraph else "\n") + text
-    return _MARKUP.sub(r"\\", written.lstrip("\n"))
+    return written.lstrip("\n")
 
 
 def _paragraphs(block: Block) -> Iterator[list[Line]]:

@@ -21,7 +21,7 @@ _LONG_DOCUMENT = 1000
 _LAYOUT_BATCH = 100
 _PAGES_PER_OPENING = 400
 # The steps that follow this module's take less than this share of the time that the text took.
-_FINISHING_SHARE = 0.65
+_FINISHING_SHARE = 0.45
 # The caller still has to find its passages in the text.
 _CALLERS_SHARE, _CALLERS_SECONDS = 0.2, 1.0
 _SLOWEST_LAYOUT = 4  # times as long as a page's text
