@@ -134,3 +134,9 @@ def test_the_text_of_a_neighbouring_page_is_left_out_with_a_note():
     document = read(draw_pdf([text(-500, 100, "Other page") + text(40, 300, "This page")]), "", "")
     assert document.text.endswith("-->\n\nThis page")
     assert "beyond the page's edge" in document.notes[0]
+
+
+def test_a_narrow_justified_paragraph_is_no_table():
+    lines = ["tides come and then", "waves rise and then", "ships sail and then", "rocks show and then"]
+    found = markdown(text(40, 100, PROSE), "q 12 Tw ", text(40, 200, "\n".join(lines)), "Q")
+    assert found.split()[-16:] == " ".join(lines).split()

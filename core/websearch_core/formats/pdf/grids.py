@@ -24,11 +24,26 @@ def seems_tabular(page: Page, least_columns: int) -> bool:
         if len(row) > 2 or sum(line.right - line.left < 15 * line.size for line in row) == 2
     ]
     rows = [row for row in (*drawn, *placed) if len(row) >= least_columns and 0.07 < row[0].y / page.height < 0.93]
+    rows = [] if _is_contents(drawn) else [row for row in rows if not _is_spread_sentence(row)]
     return any(all(line.style.bold and line.text[0].isalpha() for line in row) for row in rows) or any(
         _line_up(one[0], other[0]) + _line_up(one[1], other[1]) + _line_up(one[-1], other[-1]) > 1
         for one, other in combinations(rows[:_MOST_ROWS_COMPARED], 2)
         if 0.5 * one[0].size < abs(one[0].y - other[0].y) < 0.4 * page.height
     )
+
+
+def _is_contents(rows: list[list[Line]]) -> bool:
+    """Whether nearly all rows are a title and a page number, and the numbers rise."""
+    numbers = [int(row[-1].text) for row in rows if len(row) <= 3 and re.fullmatch("[0-9]{1,3}", row[-1].text)]
+    rises = sum(one <= other for one, other in pairwise(numbers))
+    return rises >= max(5, 0.75 * len(rows)) and all(len(row[-2].text) > 3 for row in rows if len(row) == 3)
+
+
+def _is_spread_sentence(row: list[Line]) -> bool:
+    """Whether a row is a line of justified text: its words are in lower case, and its gaps are all the same."""
+    gaps = [right.left - left.right for left, right in pairwise(row)]
+    in_sentence = sum(line.text[0].islower() and " " not in line.text for line in row) >= len(row) / 2
+    return in_sentence and len(gaps) > 1 and max(gaps) - min(gaps) < 0.2 * row[0].size
 
 
 def has_joined_cells(page: Page) -> bool:
