@@ -1,6 +1,6 @@
 """Crawls PostgreSQL's manual on loopback beside two peers, and then ten copies of it.
 
-The peers run in the Python that PEERS_PYTHON names, which needs crawl4ai and langchain-community. Each is stopped
+The peers run in the Python that CRAWL4AI_PYTHON names, which needs crawl4ai and langchain-community. Each is stopped
 after 10 seconds and rated on the pages that it has been sent by then; with --full it runs to its end.
 """
 
@@ -88,7 +88,7 @@ def crawl4ai(url):
 
 async def measure(crawler, site, start, seconds=None):
     """Runs a crawler in a process of its own, and prints its row. Time runs from its first request."""
-    python = sys.executable if crawler is ours else os.environ.get("PEERS_PYTHON", sys.executable)
+    python = sys.executable if crawler is ours else os.environ.get("CRAWL4AI_PYTHON", sys.executable)
     server = await asyncio.start_server(site.serve, "127.0.0.1", 0)
     url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}{start}"
     with tempfile.TemporaryDirectory() as home:
@@ -112,7 +112,7 @@ async def measure(crawler, site, start, seconds=None):
     server.close()
     name, reports = crawler.__name__, [json.loads(line) for line in output.splitlines() if re.match(rb"\[\d+,", line)]
     if not site.sent:
-        print(f"| {name} | not installed; set PEERS_PYTHON |")
+        print(f"| {name} | not installed; set CRAWL4AI_PYTHON |")
     elif not reports:
         print(
             f"| {name} | {len(site.sent)} when stopped | {took:.1f} | {len(site.sent) / took:.1f} | {site.most} | | |"

@@ -43,7 +43,7 @@ class Reader(Protocol):
         """`earlier_failure` is why the page could not be read here, or None if that has not been tried."""
         ...
 
-    async def read(self, url: httpx.URL, context: PageContext) -> Download | Loaded:
+    async def read(self, url: httpx.URL, context: PageContext) -> Loaded:
         """Raises `FetchError`, `NetError` or `TimeoutError`. Only a refusal by the policy stops later readers."""
         ...
 
@@ -113,7 +113,7 @@ async def read_in_turn(readers: Sequence[Reader], url: httpx.URL, context: PageC
         others_wait = any(later.accepts(url, local_failure or timed_out()) for later in readers[place + 1 :])
         deadline = context.deadline - context.time_left / 2 if others_wait else context.deadline
         try:
-            page = await _read(reader, url, replace(context, deadline=deadline))
+            page = await reader.read(url, replace(context, deadline=deadline))
         except Declined:
             continue
         except (FetchError, NetError, TimeoutError) as error:
@@ -130,13 +130,6 @@ async def read_in_turn(readers: Sequence[Reader], url: httpx.URL, context: PageC
         else:
             log.info("%s", _note(reader.name, failure))
     raise _with_notes(local_failure or failures[-1][1], failures)
-
-
-async def _read(reader: Reader, url: httpx.URL, context: PageContext) -> Loaded:
-    answer = await reader.read(url, context)
-    if isinstance(answer, Loaded):
-        return answer
-    return Loaded(answer.url, reader.name, await to_document(answer, context))
 
 
 def _note(reader: str, failure: FetchError) -> str:
