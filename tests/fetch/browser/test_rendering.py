@@ -77,6 +77,15 @@ def test_text_is_found_wherever_a_script_puts_it(render, code):
     assert render(code, routes).content == TEXT
 
 
+@pytest.mark.parametrize(
+    ("encoding", "header", "head"), [("gbk", "; charset=GBK", ""), ("gbk", "", "<meta charset=gbk>"), ("utf-8", "", "")]
+)
+def test_a_script_is_read_in_the_encoding_of_its_page(serve, encoding, header, head):
+    page = Response(shell("", "/app.js", head=head).encode(encoding), headers={"content-type": f"text/html{header}"})
+    code = script(f"document.getElementById('root').append('{TEXT}')".encode(encoding))
+    assert renderer().fetch(serve(site({"/": page, "/app.js": code})).url).content == TEXT
+
+
 def test_no_images_fonts_or_media_are_loaded(serve):
     head = "<style>@font-face {font-family: f; src: url(/f.woff2)} * {font-family: f; background: url(/b.png)}</style>"
     server = serve(

@@ -1,9 +1,11 @@
 """What a page's scripts may ask for. All of it goes through the sender, so the policy, caps and cassettes apply."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple, Self
 
 import httpx
+from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding
 
 from ...errors import FetchError
 from ...formats import Download
@@ -64,9 +66,7 @@ class PageNetwork:
         """None for a request that has no part in reading, and a `Download` if the page goes on to a file."""
         if request.purpose == "page" and (shell := self._shell):
             self._shell = None
-            headers = [(b"set-cookie", cookie) for cookie in self._context.shell_cookies]
-            html = shell.text().encode(errors="replace")
-            return Answer(200, [(b"content-type", b"text/html; charset=utf-8"), *headers], html)
+            return _replayed(shell, self._context.shell_cookies)
         is_foreign_frame = request.purpose == "frame" and origin(request.url) != origin(self.url)
         if is_foreign_frame or request.method not in _READING_METHODS:
             return None
@@ -110,3 +110,13 @@ class PageNetwork:
                 raise NetError("too_large", f"the page loads more than {MAX_TOTAL_BYTES // 2**20} MB")
             pieces.append(piece)
         return b"".join(pieces)
+
+
+def _replayed(shell: Download, cookies: Sequence[bytes]) -> Answer:
+    """The shell as it was downloaded. It keeps the encoding that it declares, since its scripts inherit that."""
+    if http_content_type_encoding(shell.content_type) or html_body_declared_encoding(shell.body):
+        parameters, html = shell.content_type.partition(";")[2], shell.body
+    else:
+        parameters, html = "charset=utf-8", shell.text().encode(errors="replace")
+    headers = [(b"content-type", f"text/html;{parameters}".encode()), *((b"set-cookie", each) for each in cookies)]
+    return Answer(200, headers, html)

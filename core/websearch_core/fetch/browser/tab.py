@@ -72,7 +72,7 @@ class Tab:
     def listen(self, on_request: Callable[[dict[str, Any]], None], on_websocket: Callable[[], None]) -> None:
         """Each request stays paused until it is answered through `send`. A WebSocket always fails."""
         self._session.on("Fetch.requestPaused", on_request)
-        self._page.on("websocket", lambda _: on_websocket())
+        self._session.on("Network.webSocketCreated", lambda _: on_websocket())
 
     async def open(self, url: httpx.URL, user_agent: str) -> None:
         await self.send("Emulation.setUserAgentOverride", userAgent=user_agent)
