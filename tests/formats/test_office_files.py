@@ -86,6 +86,16 @@ def test_each_slide_is_under_a_heading():
     assert document.text[document.anchors["slide=2"] :].startswith("## Slide 2")
 
 
+def test_a_damaged_slide_costs_only_that_slide():
+    deck = pptx.Presentation()
+    for title in "Springs", "Neaps":
+        deck.slides.add_slide(deck.slide_layouts[5]).shapes.title.text = title
+    with zipfile.ZipFile(io.BytesIO(saved(deck))) as archive:
+        files = {name: archive.read(name) for name in archive.namelist() if name != "ppt/slides/slide1.xml"}
+    document = read(zipped(files), "", "")
+    assert (document.text, document.notes) == ("## Slide 1\n\n## Neaps", ("Not read, for being damaged: slides 1.",))
+
+
 def test_each_chapter_is_under_a_heading():
     chapters = {"a": "<h1>Springs</h1><p>High.</p>", "b": "<p>Low.</p>", "c": "<p>Slack.</p>"}
     items = "".join(f'<item id="{name}" href="{name}.xhtml" media-type="application/xhtml+xml"/>' for name in chapters)

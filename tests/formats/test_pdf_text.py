@@ -23,7 +23,7 @@ def test_each_page_has_a_marker_and_an_anchor():
     document = read_pdf(make_pdf(["Tides", "", "The end"], title="潮汐"))
     assert document.text == "<!-- page 1 -->\n\nTides\n\n<!-- page 2 -->\n\n<!-- page 3 -->\n\nThe end"
     assert document.text[document.anchors["page=3"] :] == "<!-- page 3 -->\n\nThe end"
-    assert (document.title, document.notes) == ("潮汐", ())
+    assert (document.title, document.notes) == ("潮汐", ("Blank, or too damaged to show anything: page 2.",))
 
 
 def test_a_fetch_opens_at_the_page_in_the_fragment(serve):
@@ -96,6 +96,11 @@ def test_a_scanned_or_damaged_page_costs_only_that_page():
     scanned, damaged = document.notes
     assert "OCR: pages 2-3." in scanned
     assert "damaged: page 4." in damaged
+
+
+def test_a_page_whose_content_is_corrupt_gets_a_note():
+    body = make_pdf(["First", "Lost", "Last"]).replace(b"Lost".hex().encode() + b"> Tj", b"\0" * 12)
+    assert "page 2" in read_pdf(body).notes[0]
 
 
 _LOCK = b"/Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <%b> /U <%b> >> /ID [<00> <00>] /Root" % (

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 from xml.etree import ElementTree
-from zipfile import ZipFile
+from zipfile import BadZipFile, ZipFile
 
 import anydoc
 
@@ -18,7 +18,7 @@ from ...text.clean import one_line
 from ..document import Document, joined
 from .properties import package_name
 
-_SLIDE = re.compile(rb"<((?:\w+:)?sldId)\s[^>]*?(?:/>|>.*?</\1>)(?<!sldIdLst>)", re.DOTALL)
+_SLIDE = re.compile(rb"<((?:\w+:)?sldId)\s[^>]*?(?:/>|>.*?</\1>)", re.DOTALL)
 _CHAPTER = re.compile(rb"<((?:\w+:)?itemref)\s[^>]*?(?:/>|>.*?</\1>)", re.DOTALL)
 _MEDIA = re.compile(r"\.(?:png|jpe?g|gif|tiff?|bmp|webp|[ew]mf|wdp|mp[34]|m4[av]|mov|wav|wmv|[ot]tf|woff2?)$", re.I)
 
@@ -26,9 +26,8 @@ _MEDIA = re.compile(r"\.(?:png|jpe?g|gif|tiff?|bmp|webp|[ew]mf|wdp|mp[34]|m4[av]
 def read_slides(deck: ZipFile) -> Document:
     slides, unread = {}, []
     for number, (_, text) in enumerate(_each_part(deck, "ppt/presentation.xml", _SLIDE), 1):
-        slides[f"slide={number}"] = (
-            text if text and text.startswith("#") else f"## Slide {number}\n\n{text or ''}".strip()
-        )
+        heading = "" if text and text.startswith("#") else f"## Slide {number}\n\n"
+        slides[f"slide={number}"] = f"{heading}{text or ''}".strip()
         unread += [str(number)] if text is None else []
     return joined(slides, notes=_damage_note("slides", unread))
 
@@ -63,6 +62,8 @@ def _each_part(archive: ZipFile, list_name: str, entry: re.Pattern[bytes]) -> It
     listing = archive.read(list_name)
     # A presentation's sections name its slides again, but without the file that each is in.
     entries = [match for match in entry.finditer(listing) if re.search(rb"(?::id|idref)\s*=", match[0])]
+    if not entries:
+        raise BadZipFile("it lists no slides or chapters")
     for match in entries:
         single = io.BytesIO(rest.getvalue())
         with ZipFile(single, "a") as copy:
@@ -97,8 +98,5 @@ def _path(base: str, href: str) -> str:
 
 
 def _damage_note(kind: str, numbers: list[str]) -> tuple[str, ...]:
-    return (
-        (f"Not read, for being damaged: {kind} {', '.join(numbers[:20])}{' and more' * (len(numbers) > 20)}.",)
-        if numbers
-        else ()
-    )
+    listed = ", ".join(numbers[:20]) + " and more" * (len(numbers) > 20)
+    return (f"Not read, for being damaged: {kind} {listed}.",) if numbers else ()

@@ -73,20 +73,22 @@ def _in_reading_order(blocks: list[Block], page: Page) -> list[Block]:
     if 2 * sum(bool(_RIGHT_TO_LEFT.search(line.text)) for line in page.lines) > len(page.lines):
         boxes = [Box(-box.right, box.top, -box.left, box.bottom) for box in boxes]
     top, bottom = min((box.bottom for box in boxes), default=0), max((box.top for box in boxes), default=0)
-    # What stands alone in the top or bottom margin comes first or last, whichever column it is over.
-    bands = [
-        -1 if box.top < top and box.bottom < 0.1 * page.height else box.bottom > bottom and box.top > 0.88 * page.height
-        for box in boxes
-    ]
+
+    def band(box: Box) -> int:
+        """What is outermost in the top or bottom margin comes first or last, whichever column it is in."""
+        if box.top < top and box.bottom < 0.1 * page.height:
+            return -1
+        return 1 if box.bottom > bottom and box.top > 0.88 * page.height else 0
+
+    bands = list(map(band, boxes))
     order: list[int] = []
     waiting = dict.fromkeys(sorted(range(len(blocks)), key=bands.__getitem__))
 
     def place(index: int) -> None:
         del waiting[index]
-        for other in [
-            other for other in waiting if bands[other] == bands[index] and _precedes(boxes[other], boxes[index])
-        ]:
-            if other in waiting:
+        in_band = [other for other in waiting if bands[other] == bands[index]]
+        for other in in_band:
+            if other in waiting and _precedes(boxes[other], boxes[index]):
                 place(other)
         order.append(index)
 

@@ -16,7 +16,7 @@ def mark_headings(pages: list[Page], bookmarks: list[Bookmark], body_size: float
     for bookmark in bookmarks:
         by_page[bookmark.page].append(bookmark)
     for page in pages:
-        for bookmark in by_page[page.number] if page.blocks else []:
+        for bookmark in by_page[page.number]:
             _mark_bookmark(page, bookmark)
     found = {id(block): round(block.lines[0].size) for page in pages for block in heading_like(page, body_size)}
     sizes, above = sorted(set(found.values()), reverse=True), 0

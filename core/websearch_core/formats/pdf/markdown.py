@@ -78,9 +78,10 @@ def _paragraphs(block: Block) -> Iterator[list[Line]]:
 def _is_break(above: Line, below: Line, edge: float, first: Line) -> bool:
     if above.text.endswith(SOFT_HYPHEN) or not above.upright:
         return False
-    if (_BULLET.match(below.text) and (below.text[0] not in "–-*" or _BULLET.match(first.text))) or _LEADER.search(
-        above.text
-    ):
+    # A dash at the start of a line is a bullet only in a list.
+    if _BULLET.match(below.text) and (below.text[0] not in "–-*" or _BULLET.match(first.text)):
+        return True
+    if _LEADER.search(above.text):
         return True
     ended = ends_sentence(above.text)
     if _NUMBERED.match(below.text) and (ended or _NUMBERED.match(first.text)):

@@ -31,7 +31,6 @@ def read_pages(body: bytes, page_count: int, options: Options) -> tuple[list[Pag
     """Return the pages, and whether there was time for everything."""
     pages: list[Page] = []
     began, characters, spent = time.monotonic(), 0, 0.0
-
     deadline = options.deadline - min(_CALLERS_SHARE * (options.deadline - began), _CALLERS_SECONDS)
 
     def has_time_for(seconds: float) -> bool:

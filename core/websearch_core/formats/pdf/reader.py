@@ -90,6 +90,9 @@ def _notes(pages: list[Page], page_count: int, complete: bool, dropped_running_l
         yield f"Not read, for being scanned or a picture with no text layer, which needs OCR: {_listed(scanned)}."
     if damaged := [page.number for page in pages if page.damaged]:
         yield f"Not read, for being damaged: {_listed(damaged)}."
+    # PDFium reads a page whose content is corrupt as one with none.
+    if blank := [page.number for page in pages if not (page.lines or page.scanned or page.damaged or page.overflows)]:
+        yield f"Blank, or too damaged to show anything: {_listed(blank)}."
     if garbled := [page.number for page in pages if any(UNKNOWN in line.text for line in page.lines)]:
         yield f"{UNKNOWN} stands for a character that the PDF's fonts do not name: {_listed(garbled)}."
     if dropped_running_lines:

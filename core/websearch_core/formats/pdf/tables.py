@@ -1,4 +1,4 @@
-"""Fills the grids that liteparse found with the page's own lines."""
+"""Fills a page's grids with its own lines, and refuses those that are no tables."""
 
 from copy import copy
 from itertools import pairwise
