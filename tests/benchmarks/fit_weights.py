@@ -12,7 +12,7 @@ import numpy as np
 
 from websearch_core.formats.html import weights
 from websearch_core.formats.html.blocks import measured
-from websearch_core.formats.html.content import drop_menus, survey_of
+from websearch_core.formats.html.content import drop_frame, survey_of
 from websearch_core.formats.html.features import line_features, page_features
 from websearch_core.formats.html.kinds import read_profile
 from websearch_core.formats.html.parsing import parse
@@ -50,7 +50,7 @@ def sample_of(page) -> Sample | None:
     profile = read_profile(parsed, page["url"])._replace(manual=False)
     body = open_body(parsed)
     tidy(body)
-    drop_menus(body)
+    drop_frame(body)
     with measured(body) as layout:
         if not layout.lines:
             return None

@@ -54,7 +54,7 @@ UNSEEN = [
 _UNITS = "h1, h2, h3, h4, h5, h6, p, li, dt, dd, td, th, pre"
 _BLOCKS = f"{_UNITS}, div, ul, ol, dl, table, blockquote, section, details, summary, br, sup, sub"
 _NOT_SHOWN = "script, style, noscript, svg, select, [hidden], [style*='display:none'], [style*='display: none']"
-_ADDED = re.compile(r"!\[[^\]\n]*\]\([^\s]*\)|(?<=\])\(<?(?:https?|ftp|mailto):(?:\\.|[^\s()]|\([^\s()]*\))*\)|```\w+")
+_ADDED = re.compile(r"!\[[^\]\n]*\]\([^\s]*\)|(?<=\])\(<?[a-z]+:(?:\\.|[^\s()]|\([^\s()]*\))*\)|```\w+")
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _CUT = "\ue000"
 
@@ -84,7 +84,8 @@ def check(manual: Manual, extractor: Callable[[bytes, str], str], most: int) -> 
         lines, wanted = _reference(body, manual)
         if lines:
             got = _letters(_ADDED.sub("", extractor(body, f"https://docs.example/manual/{path.name}")))
-            yield Outcome(path, [line for line in lines if _letters(line) not in got], wanted, len(got))
+            lost = [line for line in lines if _letters(line) not in got and _letters(_ADDED.sub("", line)) not in got]
+            yield Outcome(path, lost, wanted, len(got))
 
 
 def _reference(body: bytes, manual: Manual) -> tuple[list[str], int]:

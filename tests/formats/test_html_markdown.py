@@ -72,7 +72,7 @@ def test_letters_in_a_link_are_written_as_themselves():
             "- [x] Done\n- [ ] Open",
         ),
         ("<p>impl !<a href=/send>Send</a></p>", "impl ! [Send](https://docs.example/send)"),
-        ("<p>Set <code>a</code><code> + 1</code> or ``<code>%{</code>''</p>", "Set `a + 1` or ``%{''"),
+        ("<p>Set <code>a</code><code> + 1</code> or ``<code>%{</code>''</p>", "Set `a + 1` or ```%{`''"),
         ("<div><span class=a>Price</span><span class=b>12 euros</span></div>", "Price 12 euros"),
         (
             "<table><tr><td>a<td>b<tr><td>c<tr><td>d<td>e<td>f</table>",

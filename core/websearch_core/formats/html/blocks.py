@@ -23,6 +23,7 @@ _CONTROLS = frozenset({"navigation", "trail", "share", "byline", "hidden", "butt
 _ID_IS_SUBJECT = HEADINGS | INLINE | {"p", "pre", "details", "dl", "dt", "dd", "tr", "td", "th"}
 # Everything inline in these is a word of theirs.
 _PHRASES = INLINE | {"p", "td", "th", "dt"}
+_MENUS = frozenset({"navigation", "footer", "overlay", "share", "trail"})
 # Deeper elements are taken whole.
 _DEEPEST = 150
 _LONGEST_LINE = 10_000
@@ -99,6 +100,16 @@ def measured(body: Element) -> Iterator[Layout]:
     # Without cycles, the page is freed at once and not by the garbage collector.
     for block in layout.blocks:
         block.parent = None
+
+
+def is_button(block: Block) -> bool:
+    """Tell whether the block is a button that stands alone, and is not the question that opens an accordion."""
+    if block.tag not in INLINE or block.labels.isdisjoint({"<button>", "button"}) or block.text > 30:
+        return False
+    if block.line.endswith(("?", "？")):
+        return False
+    parent = block.parent
+    return not (parent and parent.text == block.text and parent.tag in {*HEADINGS, "li", "summary"})
 
 
 def mark(kept: list[bool], block: Block, keep: bool = True) -> None:
@@ -179,7 +190,7 @@ def _walk(element: Element, block: Block, linked: bool, depth: int, layout: Layo
                 continue
             child = _open(node, tag, classes, labels, block, len(layout.lines))
             layout.blocks.append(child)
-            if (tag == "ul" or "navigation" in labels) and (menu := _as_menu(node)):
+            if (tag == "ul" or not labels.isdisjoint(_MENUS)) and (menu := _as_menu(node)):
                 child.line, child.own_text = menu, len(menu.encode(errors="replace"))
                 child.own_links = child.own_text
                 layout.lines.append(child)

@@ -12,6 +12,7 @@ from .survey import Survey
 from .threads import find_posts, keep_posts
 from .visible import size_of
 
+_FRAME = "nav, footer, [role=navigation], [role=contentinfo], [role=dialog]"
 _MOST_ELEMENTS = 100_000
 # Much is left out when that is a quarter of the visible text, or a long text in itself, and more than a small menu.
 _MUCH_SHARE, _MUCH_ALWAYS, _MUCH_AT_LEAST = 0.25, 5000, 300
@@ -21,7 +22,7 @@ def keep_content(body: Element, profile: Profile) -> int:
     """Remove from the body what is not its content. Return how many characters that was if it was much, or else 0."""
     if has_more_elements(body, _MOST_ELEMENTS):
         return 0
-    menus = 0 if profile.manual else drop_menus(body)
+    menus = 0 if profile.manual else drop_frame(body)
     with measured(body) as layout:
         if survey := survey_of(layout, profile):
             kept = scoring.choose(survey, scoring.chances(survey))
@@ -47,12 +48,19 @@ def survey_of(layout: Layout, profile: Profile) -> Survey | None:
     return survey
 
 
-def drop_menus(body: Element) -> int:
-    """Remove the menus, which are most of a commercial page's elements, unmeasured. Return their characters."""
+def drop_frame(body: Element) -> int:
+    """Remove, unmeasured, the menus that are most of a commercial page's elements. Return their characters."""
     size = 0
-    for menu in reversed(body.select("nav, footer, [role=navigation], [role=contentinfo], [role=dialog]")):
+    for part in reversed(body.select(_FRAME)):
         # An unclosed `nav` takes in the rest of the page, and the footer of a post or a quotation names its author.
-        marks = "main, article" if menu.attr("role") == "dialog" else "main, article, h1"
-        if not menu.select_one(marks) and (menu.tag != "footer" or not menu.closest("article, blockquote")):
-            size += size_of(menu.extract())
+        marks = "main, article" if part.attr("role") == "dialog" else "main, article, h1"
+        if not part.select_one(marks) and (part.tag != "footer" or not part.closest("article, blockquote")):
+            size += size_of(part.extract())
+    mains = body.select("main, [role=main]")
+    if len(mains) == 1 and mains[0].find("h1") and len(mains[0].find_all("p", limit=5)) == 5:
+        inner = mains[0]
+        while inner != body and isinstance(outer := inner.parent, Element):
+            beside = [node for node in outer if isinstance(node, Element) and node != inner and not node.find("p")]
+            size += sum(size_of(node.extract()) for node in beside if node.tag != "p")
+            inner = outer
     return size

@@ -42,7 +42,7 @@ _WORDS = {
     "byline": "byline|meta|tag|bio|credit",
     "comments": "comment|commentlist|disqus|respond|reply",
     "reviews": "review|rating",
-    "references": "references|reflist|bibliography",
+    "references": "reference|reflist|bibliography",
     "testimonial": "testimonial",
     "filter": "filter|facet|sort|refinement|search",
     "cart": "cart|shipping|delivery|wishlist|compare|swatch|variant|option",
@@ -61,13 +61,20 @@ _WORD_LABEL = re.compile("|".join(f"(?P<{label}>(?:{words})s?)" for label, words
 NAME_LABELS: Labels = frozenset(_WORDS)
 _WORD = re.compile("[A-Z]?[a-z]{2,}|[A-Z]{2,}")
 # Names that give a state, a topic or a utility style: `has-sidebar`, `category-social`, `md:hidden`.
-_NOT_A_PURPOSE = re.compile(r"(?<!\S)(?:(?:has|with|no|is|tag|category|language|overflow)-|[^\s\[:]*+[\[:])\S*")
+_NOT_A_PURPOSE = ("has-", "with-", "no-", "is-", "tag-", "category-", "language-", "overflow-")
 
 
 @lru_cache(maxsize=8192)
 def named(names: str) -> Labels:
     """Return the labels that a `class` or an `id` suggests."""
-    return frozenset(filter(None, map(_word_label, _WORD.findall(_NOT_A_PURPOSE.sub("", names)))))
+    return NO_LABELS.union(*map(_name_labels, names.split())) if " " in names else _name_labels(names)
+
+
+@lru_cache(maxsize=16384)
+def _name_labels(name: str) -> Labels:
+    if name.startswith(_NOT_A_PURPOSE) or ":" in name or "[" in name:
+        return NO_LABELS
+    return frozenset(filter(None, map(_word_label, _WORD.findall(name)))) or NO_LABELS
 
 
 @lru_cache(maxsize=8192)

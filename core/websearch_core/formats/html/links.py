@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from urllib.parse import unquote, urljoin
+from urllib.parse import quote, unquote, urljoin
 
 from turbohtml import Document as Page
 from turbohtml import Element
@@ -15,12 +15,12 @@ _NOT_A_PLACE = re.compile(r"#|$|(?:javascript|data|blob|vbscript):", re.IGNORECA
 # Most addresses are absolute, or a plain path in one of a few folders, and need none of the slow general rules.
 _SIMPLE = re.compile(
     r"(?:(?P<origin>https?://[a-z0-9.-]+)(?:/|$)|(?P<folder>//[a-z0-9.-]+/|/|(?:\.\./)*+)(?=[\w-][\w.-]*+(?:[/?#]|$)))"
-    r"(?:[\w.?=&#:,+~@!;-]++|%[2-7]|/(?![/.]))*+",
+    r"(?:[\w.?=&#:,+~@!;%()*-]++|/(?![/.]))*+",
     re.ASCII,
 )
 _REFRESH = re.compile(r"\s*(?P<delay>[0-9]{1,9})[0-9.]*[\s;,]+(?:url\s*=)?(?P<url>.*)", re.IGNORECASE | re.DOTALL)
 _ESCAPED_LETTERS = re.compile(r"(?:%[89a-f][0-9a-f]){2,}", re.IGNORECASE)
-_AS_A_BROWSER_DOES = str.maketrans({"\t": "", "\n": "", "\r": "", " ": "%20", "<": "%3C", ">": "%3E"})
+_UNSAFE = re.compile(r"[\t\n\r <>]")
 _LONGEST_TEXT = 200
 _MOST_LINK_CHARS = 10_000_000
 _LONGEST_REFRESH_DELAY = 10
@@ -41,8 +41,9 @@ def base_of(page: Page, url: str) -> str:
 def resolve(address: str, base: str) -> str:
     """Make an address absolute. One that is malformed, runs a script or points into the same page becomes `#`."""
     if simple := _SIMPLE.fullmatch(address):
-        return address if simple["origin"] else _folder(simple["folder"], base) + address[simple.end("folder") :]
-    return _resolve_any(address, base)
+        url = address if simple["origin"] else _folder(simple["folder"], base) + address[simple.end("folder") :]
+        return _ESCAPED_LETTERS.sub(_spell, url) if "%" in url else url
+    return "#" if address.startswith("#") else _resolve_any(address, base)
 
 
 @lru_cache(maxsize=256)
@@ -55,7 +56,7 @@ def _resolve_any(address: str, base: str) -> str:
     if _NOT_A_PLACE.match(address):
         return "#"
     try:
-        return _ESCAPED_LETTERS.sub(_spell, urljoin(base, address.translate(_AS_A_BROWSER_DOES)))
+        return _ESCAPED_LETTERS.sub(_spell, urljoin(base, _UNSAFE.sub(_as_a_browser_does, address)))
     except ValueError:
         return "#"
 
@@ -63,10 +64,15 @@ def _resolve_any(address: str, base: str) -> str:
 def list_links(page: Page, base: str) -> tuple[Link, ...]:
     """Return each http(s) address that the page links to once, in page order, with its first text."""
     texts: dict[str, str] = {}
+    done: set[str | None] = {None}
     for link in page.iter_elements(("a", "area")):
-        url = resolve(link.attr("href") or "", base)
+        if (href := link.attr("href")) in done:
+            continue
+        url = resolve(href or "", base)
         if url.startswith(("http://", "https://")) and not texts.get(url):
             texts[url] = one_line(link.text.strip()[: 10 * _LONGEST_TEXT])[:_LONGEST_TEXT] or _label(link)
+        if texts.get(url) != "":
+            done.add(href)
     return tuple(map(Link, texts.values(), texts))
 
 
@@ -84,6 +90,10 @@ def _label(link: Element) -> str:
     image = link.find("img")
     label = link.attr("aria-label") or link.attr("title") or (image or link).attr("alt") or ""
     return one_line(label[:_LONGEST_TEXT])
+
+
+def _as_a_browser_does(unsafe: re.Match[str]) -> str:
+    return "" if unsafe[0] in "\t\n\r" else quote(unsafe[0])
 
 
 def _spell(escaped: re.Match[str]) -> str:

@@ -1,6 +1,6 @@
 """Chooses the content of a manual or a plain document: everything stays that is not shown to be the site's frame."""
 
-from .blocks import HEADINGS, INLINE, SENTENCE, Block, Layout, mark
+from .blocks import HEADINGS, SENTENCE, Block, Layout, is_button, mark
 
 _FRAME = frozenset({"<nav>", "<footer>", "<dialog>", "<aside>", "<form>", "<header>"})
 _FURNITURE = frozenset(
@@ -46,7 +46,7 @@ def choose(layout: Layout) -> list[bool]:
                 mark(kept, block, _ends_the_text(block, main, size))
     if main is root:
         _drop_bare_menus(layout, kept, first)
-    for block in root.find(_is_button):
+    for block in root.find(is_button):
         mark(kept, block, False)
     if not any(keep and _is_heading(line) for line, keep in zip(lines[: first + 1], kept, strict=False)):
         titles = [line for line in lines[:first] if line.tag == "h1" and not any(map(_is_beside, line.path()))]
@@ -81,7 +81,8 @@ def _is_suspect(block: Block, main: Block) -> bool:
     labels = block.labels
     if block.tag in _WRITTEN or "note" in labels or (labels.isdisjoint(_FRAME) and labels.isdisjoint(_FURNITURE)):
         return False
-    if block.start <= main.start and main.end <= block.end:
+    is_remark = labels & _FURNITURE == {"comments"} and block.end - block.start == 1 and block.parent is not main
+    if is_remark or (block.start <= main.start and main.end <= block.end):
         return False
     if not main.start <= block.start < main.end:
         return True
@@ -128,13 +129,3 @@ def _drop_bare_menus(layout: Layout, kept: list[bool], first: int) -> None:
             kept[block.start :] = [keep and line.tag == "p" for keep, line in zip(kept, lines, strict=True)][
                 block.start :
             ]
-
-
-def _is_button(block: Block) -> bool:
-    """A long one, or one that is all of a heading or a list item, is the question of an accordion."""
-    if block.tag not in INLINE or block.labels.isdisjoint({"<button>", "button"}) or block.text > 30:
-        return False
-    if block.line.endswith(("?", "？")):
-        return False
-    parent = block.parent
-    return not (parent and parent.text == block.text and parent.tag in {*HEADINGS, "li", "summary"})

@@ -37,13 +37,15 @@ def render(content: Element, base: str) -> tuple[str, dict[str, int]]:
 
 def _part_code(content: Element) -> None:
     """The writer gives code as HTML, with backslashes in it, where its backtick would touch another."""
-    for code in content.select(f"{_CODE}:not(pre *)"):
-        before, after = code.previous_sibling, code.next_sibling
+    for code in reversed(content.select(f"{_CODE}:not(pre *, {_CODE} *)")):
+        before = code.previous_sibling
         if isinstance(before, Element) and before.matches(_CODE):
             before.extend(list(code))
             code.extract()
-        elif (before and before.text.endswith("`")) or (isinstance(after, Text) and after.data.startswith("`")):
-            code.tag = "span"
+        else:
+            # The writer sees these as a gap, and they are taken out with the other invisible characters.
+            code.insert_before(Text("\u200b"))
+            code.insert_after(Text("\u200b"))
 
 
 def _mark_emphasis(content: Element) -> None:

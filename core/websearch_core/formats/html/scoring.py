@@ -5,7 +5,7 @@ from functools import lru_cache
 from math import exp
 from operator import mul
 
-from .blocks import HEADINGS, INLINE, SENTENCE, TEXT_TAGS, Block, mark
+from .blocks import HEADINGS, INLINE, SENTENCE, TEXT_TAGS, Block, is_button, mark
 from .features import STOPS, Features, line_features, page_features
 from .labels import Labels
 from .survey import ASIDE, Survey
@@ -63,6 +63,9 @@ def choose(survey: Survey, odds: list[float]) -> list[bool]:
         if kept[at + 1] and not kept[at]:
             asks = lines[at].line.endswith(("?", "？")) and not lines[at].own_links and lines[at + 1].own_prose > 0
             kept[at] = asks or (lines[at].tag in HEADINGS and odds[at] > enough / 4)
+    for at, line in enumerate(lines):
+        if line.parent and line.parent.tag in HEADINGS and is_button(line):
+            kept[at] = False
     return kept
 
 
@@ -113,7 +116,7 @@ def _is_section(block: Block) -> bool:
 
 def _reads_as_text(block: Block, lines: list[Block]) -> bool:
     """Tell whether a block in the middle of a text is part of it, and not a teaser, a form or an advertisement."""
-    if block.tag in TEXT_TAGS:
+    if block.tag in TEXT_TAGS or block.tag == "figure":
         return True
     if block.tag in INLINE or not block.labels.isdisjoint(_NOT_TEXT) or block.links > block.text / 3:
         return False

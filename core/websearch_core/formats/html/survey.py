@@ -1,7 +1,7 @@
 """Finds the landmarks of a page by which its lines are judged: the headline, the running text, the lists of items."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from operator import itemgetter
 
 from .blocks import HEADINGS, Block, Layout
@@ -87,16 +87,16 @@ class Survey:
             ):
                 titled.add(next((b for b in line.path() if b.text > line.text + 60 and b.start == line.start), line))
         self.labels[root], self.items[root] = root.labels, None
+        inherited, items, most = self.labels, self.items, 0.6 * root.prose
         for block in self.layout.blocks:
-            above, item, children = self.labels[block], self.items[block], block.children
-            looks = [(child.tag, child.classes[:12]) for child in children] if len(children) > 2 else []
-            counts = Counter(looks) if looks else None
-            for at, child in enumerate(children):
+            above, item = inherited[block], items[block]
+            alike = _look_alikes(block.children) if len(block.children) > 2 else ()
+            for child in block.children:
                 labels = child.labels | {"other topic"} if child in titled else child.labels
-                if labels and child.prose > 0.6 * root.prose:
+                if labels and child.prose > most:
                     labels -= _NOT_FOR_WRAPPERS
-                self.labels[child] = above | labels if labels else above
-                self.items[child] = child if counts and child.end - child.start > 1 and counts[looks[at]] > 2 else item
+                inherited[child] = above if labels <= above else above | labels
+                items[child] = child if child in alike else item
 
     def _find_headline(self, title: str) -> Block | None:
         words = set(_WORD.findall(title.lower()))
@@ -106,3 +106,11 @@ class Survey:
 
 def is_teaser(item: Block | None) -> bool:
     return item is not None and item.links > 15 and item.text < 700
+
+
+def _look_alikes(siblings: list[Block]) -> set[Block]:
+    """Return those of several lines that have two or more siblings with the same tag and much the same class."""
+    groups: defaultdict[tuple[str, str], list[Block]] = defaultdict(list)
+    for block in siblings:
+        groups[block.tag, block.classes[:12]].append(block)
+    return {block for group in groups.values() if len(group) > 2 for block in group if block.end - block.start > 1}
