@@ -6,7 +6,8 @@ Run: WEBSEARCH_CORPUS=<folder> python tests/benchmarks/extraction.py
 import re
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,8 @@ from websearch_core.formats.html import is_ordinary, read_html
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from benchmarks import manuals
 from benchmarks.saved_pages import Pages, halves, load, scorer
+
+Extractor = Callable[[dict[str, Any]], str]
 
 PAGES_OF_A_MANUAL = 150
 # An opening, and a piece to repeat.
@@ -45,10 +48,10 @@ def ours(page: dict[str, Any]) -> str:
         return ""
 
 
-def theirs(page: dict[str, Any]) -> str:
+def theirs(page: dict[str, Any], **options: bool) -> str:
     import trafilatura
 
-    return trafilatura.extract(page["body"], url=page["url"], output_format="markdown") or ""
+    return trafilatura.extract(page["body"], url=page["url"], output_format="markdown", **options) or ""
 
 
 def intact(pages: Pages, outputs: dict[str, str], tag: str) -> tuple[int, int]:
@@ -88,20 +91,33 @@ def _lines(code: str, margin: str = "") -> str:
     return "\n".join(filter(None, (line[len(margin) :].rstrip() for line in code.splitlines())))
 
 
-def _read_with_both(pages: Pages) -> tuple[list[float], list[dict[str, str]]]:
-    """Take turns on each page, so that a busy machine slows both alike."""
-    seconds, outputs = [0.0, 0.0], [{}, {}]
+def _take_turns(pages: Pages, *extractors: Extractor) -> tuple[list[float], list[dict[str, str]]]:
+    """Run the extractors in turn on each page, so that a busy machine slows them alike."""
+    seconds, outputs = [0.0] * len(extractors), [{} for _ in extractors]
     for name, page in pages.items():
-        for at, extractor in enumerate((ours, theirs)):
+        for at, extractor in enumerate(extractors):
             start = time.process_time()
             outputs[at][name] = extractor(page)
             seconds[at] += time.process_time() - start
     return seconds, outputs
 
 
+def _speed(sets: dict[str, Pages]) -> Iterator[str]:
+    yield "| CPU ms a page | Set | websearch-tools | trafilatura | Ratio |\n| --- | --- | --- | --- | --- |"
+    jobs = {
+        "Text": (lambda page: extract(page["body"], page["url"]), theirs),
+        "Text, links and metadata": (ours, partial(theirs, with_metadata=True, include_links=True)),
+    }
+    for job, extractors in jobs.items():
+        for title, pages in sets.items():
+            mine, other = (1000 * seconds / len(pages) for seconds in _take_turns(pages, *extractors)[0])
+            yield f"| {job} | {title} | {mine:.1f} | {other:.1f} | {other / mine:.1f}x |"
+    yield ""
+
+
 def _quality(title: str, pages: Pages, groups: dict[str, Pages]) -> Iterator[str]:
     """Score the given groups, and then each type of page in the last of them."""
-    seconds, outputs = _read_with_both(pages)
+    seconds, outputs = _take_turns(pages, ours, theirs)
     *_, last = groups.values()
     for kind in sorted({page["type"] for page in last.values() if "text" in page}):
         groups[f"  {kind}"] = {name: page for name, page in last.items() if page["type"] == kind}
@@ -121,7 +137,7 @@ def _quality(title: str, pages: Pages, groups: dict[str, Pages]) -> Iterator[str
     }.items():
         if counts[0][1]:
             yield f"| {label} | | " + " | ".join(f"{kept}/{total}" for kept, total in counts) + " |"
-    yield f"| CPU seconds | {len(pages)} | {seconds[0]:.2f} ({seconds[1] / seconds[0]:.1f}x) | {seconds[1]:.2f} |\n"
+    yield f"| CPU seconds, with our links and metadata | {len(pages)} | {seconds[0]:.2f} ({seconds[1] / seconds[0]:.1f}x) | {seconds[1]:.2f} |\n"
 
 
 def _manuals(title: str, chosen: list[manuals.Manual]) -> Iterator[str]:
@@ -160,6 +176,7 @@ def main() -> None:
     for table in (
         _quality("WCXB", more, {"all": more, "tuning half": tuning, "reporting half": reporting}),
         _quality("Mixed set", first, {"reporting half": halves(first)[1], "all": first}),
+        _speed({"WCXB, every fifth": dict(list(more.items())[::5]), "Mixed": first}),
         _manuals("Manual, tuned on", manuals.TUNING),
         _manuals("Manual, not tuned on", manuals.UNSEEN),
         _sizes(),

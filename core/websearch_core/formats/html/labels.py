@@ -42,7 +42,7 @@ _WORDS = {
     "byline": "byline|meta|tag|bio|credit",
     "comments": "comment|commentlist|disqus|respond|reply",
     "reviews": "review|rating",
-    "references": "reference|reflist|bibliography",
+    "references": "references|reflist|bibliography",
     "testimonial": "testimonial",
     "filter": "filter|facet|sort|refinement|search",
     "cart": "cart|shipping|delivery|wishlist|compare|swatch|variant|option",

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from turbohtml import Document, IncrementalParser
+import turbohtml
 
 from ...errors import FetchError
 
@@ -11,8 +11,6 @@ _ORDINARY_BYTES = 2_000_000
 _ORDINARY_TAGS = 30_000
 _MOST_TAGS = 2_000_000
 _MOST_COPIES = 1_000_000
-# The parser holds the GIL, so it gets the page in pieces and other threads run in between.
-_PIECE = 32_768
 
 # HTML's rules ignore the slash in `<iframe/>`, and would take the rest of the page for the frame's content.
 _EMPTY_FRAME = re.compile(r"<iframe\b[^<>]*+(?<=/)>")
@@ -32,7 +30,7 @@ def is_ordinary(body: bytes) -> bool:
     return len(body) <= _ORDINARY_BYTES and body.count(b"<") <= _ORDINARY_TAGS
 
 
-def parse(html: str) -> Document:
+def parse(html: str) -> turbohtml.Document:
     """Parse a page. Raises `FetchError` with the reason `too_large` for one with more than two million tags."""
     if len(html) > _MOST_TAGS and (tags := html.count("<")) > _MOST_TAGS:
         raise FetchError(f"The page has {tags:,} tags, and at most {_MOST_TAGS:,} can be read.", "too_large")
@@ -40,11 +38,7 @@ def parse(html: str) -> Document:
         html = _EMPHASIS_TAG.sub(r"<\1span", html)
     if html.startswith("<?xml"):
         html = _EMPTY_IN_XML.sub(r"\g<0></\1>", html)
-    parser = IncrementalParser(positions=False)
-    html = _EMPTY_FRAME.sub(r"\g<0></iframe>", html)
-    for start in range(0, len(html), _PIECE):
-        parser.feed(html[start : start + _PIECE])
-    return parser.close()
+    return turbohtml.parse(_EMPTY_FRAME.sub(r"\g<0></iframe>", html), positions=False)
 
 
 def _multiplies(html: str) -> bool:
