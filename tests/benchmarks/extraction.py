@@ -159,10 +159,10 @@ def _manuals(title: str, chosen: list[manuals.Manual]) -> Iterator[str]:
 
 
 def _sizes() -> Iterator[str]:
-    yield "| Page made of | CPU seconds, 30,000 tags | 3 MB |\n| --- | --- | --- |"
+    yield "| Page made of | CPU seconds, 30,000 tags | 2 MB |\n| --- | --- | --- |"
     for name, (opening, piece) in SHAPES.items():
         seconds = []
-        for count in (30_000 // piece.count("<"), 3_000_000 // len(piece)):
+        for count in (30_000 // piece.count("<"), 2_000_000 // len(piece)):
             start = time.process_time()
             read_html(opening + piece * count, "https://docs.example/a/b")
             seconds.append(time.process_time() - start)

@@ -50,6 +50,14 @@ def test_unclosed_emphasis_is_not_copied_into_every_paragraph():
     assert extract(UNCLOSED + "<p>x" * 5000) == "\n\n".join("x" * 5000)
 
 
+def test_links_survive_under_hundreds_of_unclosed_elements():
+    assert extract("<div>" * 600 + "<a href='/a'>Tide tables</a> " * 6000, URL).count("[Tide tables](") == 6000
+
+
+def test_deeply_nested_shadow_roots_do_not_crash_the_process():
+    assert extract("<p>Open</p>" + "<div><template shadowrootmode=open><slot></slot>" * 5000) == "Open"
+
+
 def test_spans_cannot_grow_a_table_without_bound():
     text = extract("<table>" + "<tr><td colspan=1000 rowspan=1000>x<td>y" * 2000)
     assert text.count("y") == 2000

@@ -22,9 +22,8 @@ _MOST_SLOTS = 2000
 
 
 def open_body(page: Page) -> Element:
-    """Return the body, with the parts in place that a browser or a framework moves there while the page loads."""
+    """Return the body, with the parts in place that a framework moves there while the page loads."""
     body = page.find("body") or Element("body")
-    _open_shadow_roots(body)
     _place_streamed(body)
     return body
 
@@ -68,7 +67,10 @@ def _is_panel(element: Element, opened: set[str]) -> bool:
         or (before and before.matches(_OPENER) and before.text.rstrip().endswith(("?", "？")))
         or (before and before.matches("[aria-expanded], :has(> [aria-expanded])"))
     )
-    return bool(opens) and sum(map(size_of, element.select("a, label, button"))) < size_of(element) / 2
+    if not opens:
+        return False
+    # A menu opens in the same way, but has no paragraphs and little text outside its links.
+    return bool(element.find("p")) or sum(map(size_of, element.select("a, label, button"))) < size_of(element) / 2
 
 
 def _restore_content(body: Element, held_back: list[tuple[Element, Element]]) -> None:
@@ -110,21 +112,6 @@ def _label_icons(body: Element) -> None:
             label = cell.text.strip() or (named and (named.attr("aria-label") or named.attr("title")))
             if label and len(label) < 80:
                 cell.text = label
-
-
-def _open_shadow_roots(body: Element) -> None:
-    """Put what each declarative shadow root shows in place of its host's children."""
-    pending = [body]
-    while pending:
-        for host in [element for element in pending.pop().iter_elements() if element.shadow_root]:
-            shown = Element("div" if host.tag != "span" else "span", children=list(host.shadow_root or ()))
-            children = list(host)
-            for slot in shown.find_all("slot", limit=100):
-                name = slot.attr("name")
-                if assigned := [c for c in children if (c.attr("slot") if isinstance(c, Element) else None) == name]:
-                    slot.replace_with(*assigned)
-            host.replace_with(Element(host.tag, host.attrs.copy(), [shown]))
-            pending.append(shown)
 
 
 def _place_streamed(body: Element) -> None:
