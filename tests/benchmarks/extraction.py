@@ -34,7 +34,6 @@ SHAPES = {
     "code blocks": ("", "<pre>x</pre>"),
     "hidden elements": ("", "<p hidden>x"),
     "nested blocks": ("", "<div>x"),
-    "links under 600 levels": ("<div>" * 600, "<a href='a'>Tide tables</a> "),
     "nested tables": ("", "<table><tr><td>x"),
 }
 
@@ -137,7 +136,8 @@ def _quality(title: str, pages: Pages, groups: dict[str, Pages]) -> Iterator[str
     }.items():
         if counts[0][1]:
             yield f"| {label} | | " + " | ".join(f"{kept}/{total}" for kept, total in counts) + " |"
-    yield f"| CPU seconds, with our links and metadata | {len(pages)} | {seconds[0]:.2f} ({seconds[1] / seconds[0]:.1f}x) | {seconds[1]:.2f} |\n"
+    ratio = f"{seconds[0]:.2f} ({seconds[1] / seconds[0]:.1f}x) | {seconds[1]:.2f}"
+    yield f"| CPU seconds: our links and metadata too, against its text alone | {len(pages)} | {ratio} |\n"
 
 
 def _manuals(title: str, chosen: list[manuals.Manual]) -> Iterator[str]:
