@@ -40,7 +40,7 @@ def test_a_fragment_opens_at_its_target(fragment, opening):
 
 
 def test_ids_open_from_one_download(serve):
-    body = among('<p id="Tides.high">High water.</p><p><a name="low"></a>Low water.</p>', f"<p>{FILLER}</p>")
+    body = among('<p id="Tides.high">High water.</p><p>Low <a name="low"></a>water.</p>', f"<p>{FILLER}</p>")
     site, client = serve(f"<article>{body}</article>"), pages()
     assert client.fetch(f"{site.url}/#Tides.high").content.startswith("High water.")
     assert client.fetch(f"{site.url}/#low").content.startswith("Low water.")

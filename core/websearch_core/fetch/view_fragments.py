@@ -15,13 +15,16 @@ _PIECE = re.compile(r"[a-zA-Z0-9]+|[^\W_]")
 
 
 def locate(document: Document, structure: Structure, fragment: str, lead: int) -> int | None:
-    """The offset to open at, or None. Quoted words open with the start of their line, up to `lead` characters back."""
+    """The offset to open at, or None. It is the start of the target's line, if that is within `lead` characters."""
     name, _, directives = re.sub(r"(?i)%3A(?:~|%7E)%3A", ":~:", fragment.strip()).partition(":~:")
     quotations = [each.removeprefix("text=") for each in directives.split("&") if each.startswith("text=")]
-    if quotations and (at := _find_quoted(document.text, quotations[:5])) is not None:
-        line = document.text.rfind("\n", 0, at) + 1
-        return line if at - line <= lead else at
-    return _find_name(document, structure, name) if name else None
+    at = _find_quoted(document.text, quotations[:5]) if quotations else None
+    if at is None and name:
+        at = _find_name(document, structure, name)
+    if at is None:
+        return None
+    line = document.text.rfind("\n", 0, at) + 1
+    return line if at - line <= lead else at
 
 
 def _find_quoted(text: str, quotations: list[str]) -> int | None:

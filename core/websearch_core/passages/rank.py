@@ -24,7 +24,7 @@ WEIGHTS = {
     "opens": 0.4,  # that it opens its section
     "depth": -0.35,  # how far down its page it is
     "section": -0.45,  # how long its section is
-    "order": -0.6,  # how far down the results its page is
+    "order": -1.2,  # how far down the results its page is
 }
 _K1, _B = 1.2, 0.6
 _NEIGHBOURS = ((-2, 0.35), (-1, 0.6), (0, 1), (1, 0.6), (2, 0.35))  # how far off, and what a word there counts for
