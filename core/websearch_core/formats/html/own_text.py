@@ -16,6 +16,15 @@ _FRAME_NAME = re.compile(
     r"|(?:cookie|consent)[-_]?(?:banner|bar|notice|consent)",
     re.IGNORECASE,
 )
+# The parts of a frame that may hold long paragraphs, as a selector, which is quicker than `_is_frame`.
+_MAY_BE_FRAME = ", ".join(
+    [
+        *_FRAME_TAGS,
+        *(f"[role={role}]" for role in _FRAME_ROLES),
+        *(f"div[{name}*={word} i]" for name in ("id", "class") for word in ("footer", "cookie", "consent")),
+    ]
+)
+_LABEL_BYTES = 40
 
 
 class Line(NamedTuple):
@@ -50,11 +59,12 @@ def has_more_elements(page: Node, count: int) -> bool:
 
 def _has_long_paragraphs(page: Node, most_bytes: int) -> bool:
     """A shortcut that spares most pages the walk."""
-    main = page.select_one("main, article")
-    for paragraph in [] if main is None else main.select("p")[:40]:
+    for paragraph in page.select("p")[:100]:
+        length = size(paragraph.text.strip())
         if (
-            paragraph.closest(", ".join(_FRAME_TAGS)) is None
-            and (most_bytes := most_bytes - size(paragraph.text.strip())) < 0
+            length > _LABEL_BYTES
+            and paragraph.closest(_MAY_BE_FRAME) is None
+            and (most_bytes := most_bytes - length) < 0
         ):
             return True
     return False

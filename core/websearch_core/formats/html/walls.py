@@ -64,18 +64,22 @@ _SMALL_PRINT = re.compile(r"©|\(c\) \d|copyright|all rights reserved|版权所�
 
 def shows_challenge(page: Document) -> bool:
     """Tell whether the page has the elements or the words of a bot check, and little else."""
-    if has_more_elements(page, 1000) or (lines := first_lines(page, 3000, with_frame=True)) is None:
+    if has_more_elements(page, 1000):
         return False
-    shown = sum(len(line.text) for line in lines)
     if page.select_one(_INTERSTITIAL):
-        return shown < 1500
+        return _shows_less(page, 1500)
     if page.select_one(_OTHER_PURPOSE):
         return False
-    if shown < 600 and page.select_one(_WIDGET):
+    if page.select_one(_WIDGET) and _shows_less(page, 600):
         return True
     opening = [line.text for line in (first_lines(page, 700) or ())[:4] if line.tag not in ("a", "li", "td", "code")]
     demands = [text for text in opening if _DEMAND.search(text)]
     return bool(demands) and not any(map(_MENTION.search, [opening[0], *demands]))
+
+
+def _shows_less(page: Document, characters: int) -> bool:
+    lines = first_lines(page, 3 * characters, with_frame=True)
+    return lines is not None and sum(len(line.text) for line in lines) < characters
 
 
 def is_shell(page: Document) -> bool:
@@ -104,10 +108,3 @@ def _is_empty(mount: Element) -> bool:
 def _is_label(line: Line) -> bool:
     """Whether it is the site's name or small print, as a shell has outside any marked frame."""
     return size(line.text) < 150 and (line.tag == "h1" or bool(_SMALL_PRINT.search(line.text)))
-
-
-def is_scripted(page: Document) -> bool:
-    return page.select_one(_SCRIPTS) is not None or is_shell(page)
-
-
-is_placeholder = _is_placeholder
