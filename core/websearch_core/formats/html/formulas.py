@@ -19,6 +19,12 @@ _TEMPLATES = {
     "munderover": "{0}_{{{1}}}^{{{2}}}",
     "mroot": r"\sqrt[{1}]{{{0}}}",
 }
+# Where the base, the lower script and the upper one stand among the parts that MathJax 3 draws.
+_DRAWING_ORDER = {
+    ("g", "msubsup"): (0, 2, 1),
+    ("mjx-msubsup", "msubsup"): (0, 2, 1),
+    ("mjx-munderover", "munderover"): (1, 2, 0),
+}
 _TOKENS = {"mi", "mn", "mo", "ms", "mtext"}
 _GROUPS = {"math", "mrow", "mstyle", "texatom", "msqrt", "mfenced", "mtable", "mtr", "mtd"}
 _NOT_SHOWN = {"annotation", "annotation-xml", "mphantom", "defs", "mjx-surd"}
@@ -37,13 +43,8 @@ def write_formulas(body: Element) -> None:
             tex, apart = formula.text, "display" in (formula.attr("type") or "")
         else:
             note = formula.select_one("annotation[encoding*=tex i]")
-            tex = (
-                (note and note.text)
-                or formula.attr("alttext")
-                or _to_tex(formula, 0)
-                or formula.attr("aria-label")
-                or ""
-            )
+            source = note.text if note else formula.attr("alttext")
+            tex = source or _to_tex(formula, 0) or formula.attr("aria-label") or ""
             apart = formula.attr("display") in ("block", "true")
         place, fence = formula.closest(_WRAPPER) or formula, "$$" if apart else "$"
         if tex.strip() and place.parent:
@@ -59,18 +60,9 @@ def _to_tex(element: Element, depth: int) -> str:
         return f" {text} " if name in ("mi", "mtext") and len(text) > 1 else text
     operands = _operands(element)
     parts = [_to_tex(operand, depth + 1) for operand in operands]
-    if name in _TEMPLATES and len(parts) == _TEMPLATES[name].count("}}}") + (name not in ("mfrac", "mover")):
-        if (
-            (element.tag != name
-            and name in ("msubsup", "munderover")
-            and element.tag != "g")
-            or (element.tag == "g"
-            and name == "msubsup")
-        ):
-            # MathJax draws the upper script before the lower one.
-            parts = (
-                [parts[1], parts[2], parts[0]] if element.tag == "mjx-munderover" else [parts[0], parts[2], parts[1]]
-            )
+    if name in _TEMPLATES and len(parts) == (3 if name in ("msubsup", "munderover") else 2):
+        if order := _DRAWING_ORDER.get((element.tag, name)):
+            parts = [parts[at] for at in order]
         if name.startswith("msu") and len(_operands(operands[0])) > 1 and not parts[0].endswith((")", "]")):
             parts[0] = f"{{{parts[0]}}}"
         return _TEMPLATES[name].format(*(part.strip() for part in parts))

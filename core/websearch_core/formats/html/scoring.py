@@ -58,15 +58,19 @@ def choose(survey: Survey, odds: list[float]) -> list[bool]:
             _fill_post(post.body, kept)
     _fill_texts(survey, kept)
     _fill_lead(survey, kept)
-    # A heading or a question goes with the line under it.
+    _fill_headings(lines, kept, [chance > enough / 4 for chance in odds])
+    return kept
+
+
+def _fill_headings(lines: list[Block], kept: list[bool], possible: list[bool]) -> None:
+    """Keep a heading or a question with the line under it, but not the buttons in a heading."""
     for at in reversed(range(len(lines) - 1)):
         if kept[at + 1] and not kept[at]:
             asks = lines[at].line.endswith(("?", "？")) and not lines[at].own_links and lines[at + 1].own_prose > 0
-            kept[at] = asks or (lines[at].tag in HEADINGS and odds[at] > enough / 4)
+            kept[at] = asks or (lines[at].tag in HEADINGS and possible[at])
     for at, line in enumerate(lines):
         if line.parent and line.parent.tag in HEADINGS and is_button(line):
             kept[at] = False
-    return kept
 
 
 def _is_unit(block: Block) -> bool:
@@ -106,7 +110,7 @@ def _fill_texts(survey: Survey, kept: list[bool]) -> None:
             continue
         for child in block.children:
             inside = solid[0].start <= child.start < solid[-1].end
-            if (inside and _reads_as_text(child, lines)) or _is_code_or_data(child):
+            if (inside and _reads_as_text(child, lines)) or _is_code_or_data(child) or _is_sentence(child):
                 mark(kept, child)
 
 
@@ -124,6 +128,10 @@ def _reads_as_text(block: Block, lines: list[Block]) -> bool:
         return False
     worded = block.prose > SENTENCE / 10 or any(line.line[-1] in STOPS for line in lines[block.start : block.end])
     return (worded or _is_section(block)) and not block.element.select_one("form, img, button:not([aria-expanded])")
+
+
+def _is_sentence(block: Block) -> bool:
+    return block.tag == "p" and block.line[-1:] in STOPS and block.links < block.text / 2 and block.labels == {"<p>"}
 
 
 def _is_code_or_data(block: Block) -> bool:
