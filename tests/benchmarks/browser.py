@@ -22,7 +22,10 @@ from websearch_core import WebFetch
 from websearch_core.testing.loopback import LoopbackServer
 
 PAGES = {"React": REACT, "Vue": VUE, "Timer": shell("await sleep(200); show()")}
-ROUNDS = 5
+LATE = {"Late": shell("await sleep(1500); show()")}
+ROUNDS = 3
+#: Seconds between two pages: as when a model thinks between its calls, and as in a loader.
+PAUSES = {"A second apart": 1, "Back to back": 0}
 PEER = {
     "crawl4ai, default": {},
     "crawl4ai, `networkidle`": {"wait_until": "networkidle"},
@@ -30,15 +33,15 @@ PEER = {
 }
 
 
-def timed(read, url):
-    """The seconds that each reading takes, straight after the last, and whether it holds the text."""
-    read(url)
-    readings = []
-    for _ in range(ROUNDS):
+def cell(read, url, pause):
+    """The median time for a page, and how many readings hold its text."""
+    seconds, right = [], 0
+    for page in [*PAGES] * ROUNDS:
+        time.sleep(pause)
         start = time.perf_counter()
-        is_right = TEXT in read(url)
-        readings.append((time.perf_counter() - start, is_right))
-    return readings
+        right += TEXT in read(f"{url}/{page}")
+        seconds.append(time.perf_counter() - start)
+    return f"{median(seconds) * 1000:.0f} ms, {right} of {len(seconds)} right"
 
 
 @contextlib.contextmanager
@@ -68,21 +71,18 @@ def crawl4ai():
 
 
 def row(name, read, url):
-    readings = [timed(read, f"{url}/{page}") for page in PAGES]
-    cells = [
-        f"{median(seconds for seconds, _ in each) * 1000:.0f} ms, {sum(right for _, right in each)} of {ROUNDS} right"
-        for each in readings
-    ]
-    print(f"| {name} | {' | '.join(cells)} |", flush=True)
+    read(f"{url}/React")
+    cells = [cell(read, url, pause) for pause in PAUSES.values()]
+    print(f"| {name} | {' | '.join(cells)} | {'read' if TEXT in read(f'{url}/Late') else 'missed'} |", flush=True)
 
 
 def main():
     pages = WebFetch(render=shutil.which("chromium"), allow_networks="127.0.0.1/32", cache=False)
-    with LoopbackServer(site({f"/{name}": html for name, html in PAGES.items()})) as server:
+    with LoopbackServer(site({f"/{name}": html for name, html in (PAGES | LATE).items()})) as server:
         start = time.perf_counter()
         pages.fetch(f"{server.url}/React")
         print(f"The first page, which starts the browser: {time.perf_counter() - start:.1f} s\n")
-        print(f"| Reader | {' | '.join(PAGES)} |\n{'| --- ' * (len(PAGES) + 1)}|")
+        print(f"| Reader | {' | '.join(PAUSES)} | Text after 1.5 s |\n{'| --- ' * (len(PAUSES) + 2)}|")
         row("`render=True`", lambda url: pages.fetch(url).content, server.url)
         with crawl4ai() as read:
             for name, options in PEER.items():

@@ -26,6 +26,7 @@ _PROGRAMS = [
     *("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge"),
 ]
 _START_SECONDS = 60
+_SERIES_SECONDS = 0.3
 _HOW_TO_GET_ONE = "Install Chromium, run `playwright install chromium`, or give its path in WEBSEARCH_BROWSER."
 
 #: Whatever the relay does not answer gets nowhere.
@@ -90,24 +91,35 @@ class Chromium:
         self._playwright: Playwright | None = None
         self._browser: Browser | None = None
         self._spare: asyncio.Task[Tab] | None = None
+        self._last_use = float("-inf")
 
     @contextlib.asynccontextmanager
     async def tab(self) -> AsyncIterator[Tab]:
-        """A tab that has shown no page. The next is made meanwhile, since that takes as long as rendering."""
+        """A tab that has shown no page. One is kept spare, since making it takes as long as rendering."""
+        clock = asyncio.get_running_loop().time
+        is_in_a_series = clock() - self._last_use < _SERIES_SECONDS
         tab = await self._take()
+        self._last_use = clock()
+        if is_in_a_series:  # otherwise it can wait, and need not slow this page down
+            self._prepare()
         try:
             yield tab
         finally:
+            self._last_use = clock()
+            self._prepare()
             detach(tab.close())
+
+    def _prepare(self) -> "asyncio.Task[Tab]":
+        self._spare = self._spare or detach(self._new_tab())
+        return self._spare
 
     async def _take(self) -> Tab:
         async with self._lock:
-            if not (self._spare and await _is_usable(self._spare)):
-                self._spare = detach(self._new_tab())
-                await asyncio.wait([self._spare])  # a caller who leaves does not cancel it
-            tab = self._spare.result()
-            self._spare = detach(self._new_tab())
-            return tab
+            if self._spare and not await _is_usable(self._spare):
+                self._spare = None
+            await asyncio.wait([spare := self._prepare()])  # a caller who leaves does not cancel it
+            self._spare = None
+            return spare.result()
 
     async def _new_tab(self) -> Tab:
         """Playwright raises plain exceptions too, as when its driver has died."""
