@@ -1,5 +1,7 @@
 """Web search over many engines with fallback, and safe page reading, with no agent framework."""
 
+from typing import TYPE_CHECKING
+
 from .display import render_card
 from .errors import FetchError
 from .fetch.client import WebFetch
@@ -10,8 +12,20 @@ from .formats import extract
 from .search.client import WebSearch
 from .search.results import Attempt, QueryRefused, Result, SearchError, SearchResponse
 from .search.usage import EngineUsage
-from .tools.citations import Cited, CitedSource, Problem, cite
 from .version import __version__
+
+if TYPE_CHECKING:
+    from .tools.citations import Cited, CitedSource, Problem, cite
+else:
+
+    def __getattr__(name: str) -> object:
+        """Citations are imported at first use, since a search does not need them."""
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from .tools import citations
+
+        return getattr(citations, name)
+
 
 __all__ = [
     "Attempt",

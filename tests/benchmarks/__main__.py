@@ -1,9 +1,12 @@
-"""Runs every benchmark, or those named: python tests/benchmarks [search] [parts] [soak] [extraction] [passages]"""
+"""Runs every benchmark, or those named: python tests/benchmarks [search] [extraction] ..."""
 
 import subprocess
 import sys
 from pathlib import Path
 
-for name in sys.argv[1:] or ["search", "parts", "soak", "extraction", "passages"]:
+SEARCHING = ["search", "parts", "pool", "engines", "soak"]
+READING = ["extraction", "metadata", "documents", "passages", "citations", "browser", "crawl", "interfaces"]
+
+for name in sys.argv[1:] or [*SEARCHING, *READING]:
     print(f"\n## {name}\n", flush=True)
     subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py")], check=True)

@@ -76,6 +76,8 @@ class WebSearch:
         cannot_count = isinstance(store, Store) and not isinstance(store, CountingStore)
         if cannot_count and any(engine.daily_limit for engine in registry.engines.values()):
             raise TypeError("daily_limit needs a store with a count(name, seconds) method")
+        if reranker is not None and not callable(reranker):
+            raise TypeError("reranker takes a function from a query and passages to scores")
         self._on_event, self._has_own_fetch, self._totals = on_event, fetch is not None, Totals()
         self._globs = QueryGlobs(globs.patterns(allow), globs.patterns(deny))
         pages = pipeline_of(fetch or WebFetch(store=store or "memory"))

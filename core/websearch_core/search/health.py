@@ -32,7 +32,7 @@ _PROBE_INTERVAL = 30
 _ENOUGH, ERROR, SLOW, SILENT = 6, 3, 2, 6
 
 
-class Pause(BaseModel):
+class Pause(BaseModel, defer_build=True):
     """A time for which an engine or a key is not asked, as it is stored."""
 
     until: FiniteFloat

@@ -17,7 +17,6 @@ from ..store.names import digest
 from . import events
 from .answer import answer
 from .attempt import attempt
-from .content import add_content
 from .health import EngineStatus
 from .keys import Keys, keys_for
 from .plan import PreparedQuery, Tiers, candidates, plan
@@ -109,6 +108,8 @@ class SearchPipeline:
         found, complete = answer(request, scheduler.log)
         if not (request.include_content and found):
             return found, complete
+        from .content import add_content  # a plain search need not import the ranking code
+
         results, notes, has_all_content = await add_content(
             found.results,
             request.keywords,

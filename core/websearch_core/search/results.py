@@ -1,5 +1,6 @@
 """What a search gives back."""
 
+import functools
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -113,13 +114,15 @@ class SearchResponse(Sequence[Result]):
     @staticmethod
     def from_artifact(artifact: Mapping[str, Any]) -> "SearchResponse":
         """Raises `ValueError` if it is not the artifact of a search that was answered."""
-        return _ADAPTER.validate_python(artifact)
+        return _adapter().validate_python(artifact)
 
     def _repr_html_(self) -> str:
         return render_card(self.to_artifact())
 
 
-_ADAPTER = TypeAdapter(SearchResponse)
+@functools.cache
+def _adapter() -> TypeAdapter[SearchResponse]:
+    return TypeAdapter(SearchResponse)
 
 
 class SearchError(RuntimeError):

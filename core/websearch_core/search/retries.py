@@ -48,9 +48,14 @@ async def run_with_retries(
             plan = [replace(each, status=replace(each.status, pause=None)) for each in plan if each.engine.name in due]
         await scheduler.run(plan, retryable)
 
+    def wait(state: tenacity.RetryCallState) -> float:
+        # Jitter keeps callers apart. A call without memory has none to keep apart from, and must be repeatable.
+        jitter = _JITTER(state) if context.settings.memory else 0
+        return max(min(retryable().values()) - clock.now(), _BACKOFF(state)) + jitter
+
     await tenacity.AsyncRetrying(
         retry=tenacity.retry_if_result(lambda _: bool(retryable())),
-        wait=lambda state: max(min(retryable().values()) - clock.now(), _BACKOFF(state)) + _JITTER(state),
+        wait=wait,
         stop=lambda state: _STOP(state) or clock.now() + state.upcoming_sleep > last_start,
         sleep=scheduler.sleep,
         retry_error_callback=lambda _: None,

@@ -64,8 +64,8 @@ class Scheduler:
         while not (winner := self._winner()):
             latest = self._latest if self._latest in self._running.values() else None
             if latest is None or self._should_overtake(latest):
-                if prepared := await self._next_ready() or self._next_reserve():
-                    latest = self._start(prepared, "hedge" if latest else "search", hurried=self._any_ready())
+                if following := await self._next_ready() or self._next_reserve():
+                    latest = self._start(following, "hedge" if latest else "search", hurried=self._any_ready())
                 elif not self._running or may_retry():
                     return
             await self._wait(self._next_look(latest) if latest else math.inf)

@@ -60,6 +60,7 @@ def host_of(link: str) -> str:
     return _ascii_host(urlsplit(link).hostname or "").removeprefix("www.")
 
 
+@functools.lru_cache(256)
 def canonical(link: str) -> str:
     """The same text for clean links that lead to the same page."""
     parts = urlsplit(link)
@@ -68,6 +69,7 @@ def canonical(link: str) -> str:
     return f"{host_of(link)}{port}{parts.path.rstrip('/')}?{'&'.join(sorted(parts.query.split('&')))}#{route}"
 
 
+@functools.lru_cache(256)
 def source_id(link: str) -> str:
     """A short name to cite a page by. It depends on the address alone, and looks like no word or number."""
     number = int.from_bytes(hashlib.blake2s(canonical(link).encode(errors="replace"), digest_size=8).digest())
