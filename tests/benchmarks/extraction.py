@@ -23,7 +23,7 @@ from benchmarks.saved_pages import Pages, halves, load, scorer
 
 Extractor = Callable[[dict[str, Any]], str]
 
-PAGES_OF_A_MANUAL = 150
+PAGES_OF_A_MANUAL = 100
 # An opening, and a piece to repeat.
 SHAPES = {
     "article": ("", "<h2>Tides</h2><p>" + "The sea rises twice a day, and <a href='/moon'>falls</a> twice. " * 8),

@@ -35,8 +35,6 @@ TUNING = [
     Manual(
         "apache2-doc", "Apache XSLT", "doc/apache2-doc/manual/en/**/*.html", "#page-content", "#quickview, .toplang"
     ),
-]
-UNSEEN = [
     Manual("python-django-doc", "Sphinx", "doc/python-django-doc/html/[!_]*/**/*.html", "#yui-main"),
     Manual("libeigen3-doc", "Doxygen", "doc/libeigen3-dev/html/*.html", _DOXYGEN, ".lineno, .ttc"),
     Manual("rust-doc", "mdBook", "doc/rust-doc/html/book/*.html", "main"),
@@ -50,11 +48,23 @@ UNSEEN = [
     Manual("gnuplot-doc", "LaTeX2HTML", "doc/gnuplot/htmldocs/*.html", "body", ".navigation"),
     Manual("cppreference-doc-en-html", "MediaWiki", "cppreference/doc/html/en/**/*.html", "#content", ".t-navbar"),
 ]
+UNSEEN = [
+    Manual("cmake-doc", "Sphinx", "doc/cmake-data/html/**/*.html", "[role=main]"),
+    Manual("libflac-doc", "Doxygen", "doc/libflac-doc/api/*.html", _DOXYGEN, ".lineno, .ttc"),
+    Manual("debian-faq-zh-cn", "DocBook, Chinese", "doc/debian/FAQ/zh-cn/*.html", _DOCBOOK, ".navfooter"),
+    Manual("openjdk-17-doc", "Javadoc", "doc/openjdk-17-jre-headless/api/java.base/java/**/*.html", "main"),
+    Manual("maxima-doc", "Texinfo", "doc/maxima-doc/html/*.html", "body", "div.header"),
+    Manual("nodejs-doc", "Node's own", "doc/nodejs/api/[b-z]*.html", "#apicontent", ".srclink, button"),
+    Manual("postfix-doc", "Plain HTML", "doc/postfix/html/*.html", "body"),
+]
 
 _UNITS = "h1, h2, h3, h4, h5, h6, p, li, dt, dd, td, th, pre"
 _BLOCKS = f"{_UNITS}, div, ul, ol, dl, table, blockquote, section, details, summary, br, sup, sub"
 _NOT_SHOWN = "script, style, noscript, svg, select, [hidden], [style*='display:none'], [style*='display: none']"
-_ADDED = re.compile(r"!\[[^\]\n]*\]\([^\s]*\)|(?<=\])\(<?[a-z]+:(?:\\.|[^\s()]|\([^\s()]*\))*\)|```\w+")
+# What Markdown adds to the text: images, the targets of links, and the language of a fence.
+_ADDED = re.compile(
+    r"!\[[^\]\n]*\]\([^\s)]*\)|(?<=\])\(<?[a-z]+:(?:\\.|[^\s()]|\([^\s()]*\))*\)|```[\w+#]+$", re.MULTILINE
+)
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _CUT = "\ue000"
 

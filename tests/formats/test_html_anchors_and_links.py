@@ -99,3 +99,10 @@ def test_only_a_stub_sends_its_reader_on(order, body, target):
 
 def test_a_refresh_for_readers_without_scripts_is_not_followed():
     assert not read_html('<noscript><meta http-equiv="refresh" content="0; url=/nojs"></noscript><p>Open', URL).refresh
+
+
+@pytest.mark.parametrize("route", ["#/guide", "#!guide"])
+def test_a_route_of_a_single_page_site_is_a_link(route):
+    document = read_html(f'<p>See <a href="{route}">the guide</a>', "https://app.example/")
+    assert document.text == f"See [the guide](https://app.example/{route})"
+    assert document.links == (("the guide", f"https://app.example/{route}"),)

@@ -118,3 +118,18 @@ def test_much_that_is_left_out_is_counted_and_can_be_had(head):
 @on_both_kinds
 def test_a_small_menu_is_not_much(head):
     assert read_html(f"{head}<nav>{MENU}</nav><main><h1>Tides</h1>{PROSE}</main>", URL).left_out == 0
+
+
+def test_a_manual_keeps_a_method_that_is_named_like_a_menu():
+    method = '<div id="method-skip"><div>skip(node)</div><p>Skips it</p></div>'
+    assert extract(f"<main><h1>Tides</h1>{PROSE}{method}</main>").endswith("skip(node)\n\nSkips it")
+
+
+def test_a_title_and_its_lead_before_main_stay_in():
+    page = f"<h1>Tea API</h1><div>Orders tea.</div><main><h3>Methods</h3>{PROSE}</main>"
+    assert extract(page).startswith("# Tea API\n\nOrders tea.\n\n### Methods")
+
+
+def test_a_manual_keeps_the_names_of_its_tabs_but_not_its_copy_buttons():
+    tabs = "<div><button>Linux</button></div><div><button>Copy</button><pre>make</pre></div>"
+    assert "earth.\n\nLinux\n\n```\nmake" in extract(f"{PROSE}{tabs}{PROSE}")

@@ -15,6 +15,7 @@ from .visible import size_of
 _FRAME = "nav, footer, [role=navigation], [role=contentinfo], [role=dialog]"
 _MOST_ELEMENTS = 100_000
 # Much is left out when that is a quarter of the visible text, or a long text in itself, and more than a small menu.
+# Of a short page, half is much.
 _MUCH_SHARE, _MUCH_ALWAYS, _MUCH_AT_LEAST = 0.25, 5000, 300
 
 
@@ -32,7 +33,7 @@ def keep_content(body: Element, profile: Profile) -> int:
             keep_only(layout, kept)
     shown = menus + sum(len(line.line) for line in layout.lines)
     left_out = shown - sum(len(line.line) for line in compress(layout.lines, kept))
-    return left_out if left_out >= max(min(_MUCH_SHARE * shown, _MUCH_ALWAYS), _MUCH_AT_LEAST) else 0
+    return left_out if left_out >= max(min(_MUCH_SHARE * shown, _MUCH_ALWAYS), min(_MUCH_AT_LEAST, shown / 2)) else 0
 
 
 def survey_of(layout: Layout, profile: Profile) -> Survey | None:

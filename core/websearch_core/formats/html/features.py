@@ -19,6 +19,7 @@ _COMMANDS = frozenset(
     {"read", "learn", "see", "view", "show", "shop", "get", "buy", "click", "share", "reply", "contact", "try", "add"}
     | {"start", "book", "explore", "download", "skip", "back", "close", "select", "quick"}
 )
+_CHINESE_COMMANDS = ("编辑", "收藏", "查看", "点击", "进入", "返回", "举报", "展开", "更多", "回复", "下载", "打开")
 STOPS = frozenset('.!?。！？”"')
 _LETTER = re.compile(r"[^\W\d_]")
 
@@ -95,7 +96,7 @@ def _add_wording(flags: list[str], text: str, size: int) -> None:
         words = text.lower().split()
         if not _SMALL_PRINT.isdisjoint(words) or (size > len(text) and _CHINESE_SMALL_PRINT.search(text)):
             flags.append("small print")
-        if size < 40 and words and words[0] in _COMMANDS:
+        if size < 40 and words and (words[0] in _COMMANDS or text.startswith(_CHINESE_COMMANDS)):
             flags.append("starts with a command")
         if text.isupper() and text.isascii():
             flags.append("all capitals")

@@ -74,4 +74,5 @@ def _is_manual(page: Page, promoted: bool) -> bool:
     if promoted or len(page.select("script:is([src^=http], [src^='//']):not([src*=jax i], [src*=katex])")) > 1:
         return False
     pictures = {image.attr("src") for image in page.select("a img")}
-    return bool(code) or (len(pictures) < 10 and len(page.find_all(["button", "input", "select"], limit=20)) < 20)
+    portal = len(page.select("a[target=_blank], button, input, select")) >= 20
+    return bool(code) or (len(pictures) < 10 and not portal)

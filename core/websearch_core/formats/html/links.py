@@ -11,7 +11,8 @@ from ...errors import FetchError
 from ...text.clean import one_line, visible
 from ..document import Link
 
-_NOT_A_PLACE = re.compile(r"#|$|(?:javascript|data|blob|vbscript):", re.IGNORECASE)
+# `#/guide` and `#!guide` are the routes of a single-page site, and so are other pages.
+_NOT_A_PLACE = re.compile(r"#(?![/!].)|$|(?:javascript|data|blob|vbscript):", re.IGNORECASE)
 # Most addresses are absolute, or a plain path in one of a few folders, and need none of the slow general rules.
 _SIMPLE = re.compile(
     r"(?:(?P<origin>https?://[a-z0-9.-]+)(?:/|$)|(?P<folder>//[a-z0-9.-]+/|/|(?:\.\./)*+)(?=[\w-][\w.-]*+(?:[/?#]|$)))"
@@ -43,7 +44,7 @@ def resolve(address: str, base: str) -> str:
     if simple := _SIMPLE.fullmatch(address):
         url = address if simple["origin"] else _folder(simple["folder"], base) + address[simple.end("folder") :]
         return _ESCAPED_LETTERS.sub(_spell, url) if "%" in url else url
-    return "#" if address.startswith("#") else _resolve_any(address, base)
+    return "#" if _NOT_A_PLACE.match(address) else _resolve_any(address, base)
 
 
 @lru_cache(maxsize=256)

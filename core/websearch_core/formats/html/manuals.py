@@ -1,6 +1,9 @@
 """Chooses the content of a manual or a plain document: everything stays that is not shown to be the site's frame."""
 
+import re
+
 from .blocks import HEADINGS, SENTENCE, Block, Layout, is_button, mark
+from .labels import named
 
 _FRAME = frozenset({"<nav>", "<footer>", "<dialog>", "<aside>", "<form>", "<header>"})
 _FURNITURE = frozenset(
@@ -12,6 +15,7 @@ _CONTROLS = frozenset({"trail", "share", "advert", "<dialog>"})
 # These are parts of a text whatever their names say.
 _WRITTEN = HEADINGS | {"pre", "details", "dl", "dt", "dd", "tbody", "thead", "tr", "td", "th", "blockquote"}
 _PAGER = "a:is([rel~=next], [rel~=prev], [rel~=previous], [rel~=up], [accesskey=n], [accesskey=p], [accesskey=u])"
+_COPY = re.compile("copy|clipboard|复制", re.IGNORECASE)
 _MENU = frozenset({"<nav>", "navigation", "logo"})
 _ENDING = _CONTROLS | _MENU | {"footer", "<footer>", "comments"}
 
@@ -20,12 +24,7 @@ def choose(layout: Layout) -> list[bool]:
     """Return, for each line, whether it is content."""
     root, lines = layout.root, layout.lines
     main = _find_main(root)
-    pagers = {link.parent for link in root.element.select(_PAGER)}
-    kept = [
-        not (line.element in pagers and line.own_text - line.own_links < 50 and line.tag not in HEADINGS)
-        and (main.start <= at < main.end or line.own_prose > 0.6 * SENTENCE)
-        for at, line in enumerate(lines)
-    ]
+    kept = _in_main(layout, main)
     suspects = root.find(lambda block: _is_suspect(block, main))
     for block in suspects:
         mark(kept, block, False)
@@ -33,26 +32,43 @@ def choose(layout: Layout) -> list[bool]:
     if not text:
         return [True] * len(lines)
     first = next((at for at in text if _is_heading(lines[at]) or lines[at].own_prose > SENTENCE / 5), text[0])
-    size = sum(lines[at].own_text for at in text)
-    for block in suspects:
-        if main.start <= block.start < main.end:
-            if block.start <= first:
-                mark(kept, block, _opens_the_text(block))
-            elif block.end <= text[-1]:
-                mark(
-                    kept, block, _has_sentence(block) or block.labels.isdisjoint(_CONTROLS) or block.tag in ("p", "li")
-                )
-            else:
-                mark(kept, block, _ends_the_text(block, main, size))
+    title, size = _find_title(lines, text, first), sum(lines[at].own_text for at in text)
+    # Each suspect is judged by where it stands: before the text, in it, or after it.
+    for block in (block for block in suspects if main.start <= block.start < main.end):
+        if block.start <= first or (block.start <= max(title, text[0] + 1) and _is_small_menu(block)):
+            mark(kept, block, _opens_the_text(block))
+        elif block.end <= text[-1]:
+            control = not block.labels.isdisjoint(_CONTROLS) and block.tag not in ("p", "li")
+            mark(kept, block, _has_sentence(block, lines) or not control)
+        else:
+            mark(kept, block, _ends_the_text(block, main, lines, size))
     if main is root:
-        _drop_bare_menus(layout, kept, first)
+        _drop_bare_menus(layout, kept, title, first)
     for block in root.find(is_button):
-        mark(kept, block, False)
-    if not any(keep and _is_heading(line) for line, keep in zip(lines[: first + 1], kept, strict=False)):
-        titles = [line for line in lines[:first] if line.tag == "h1" and not any(map(_is_beside, line.path()))]
-        for title in titles[-1:]:
-            mark(kept, title)
+        # In the middle of the text a button is usually the name of a tab.
+        in_heading = block.parent and block.parent.tag in HEADINGS
+        if in_heading or _COPY.search(f"{block.line} {block.classes}") or not first < block.start < text[-1]:
+            mark(kept, block, False)
     return kept
+
+
+def _in_main(layout: Layout, main: Block) -> list[bool]:
+    """Keep the marked content, from its title on if that stands before it, and any long sentence; but no pager."""
+    titles = [] if main.element.find("h1") else [line for line in layout.lines[: main.start] if line.tag == "h1"]
+    start = next((h1.start for h1 in reversed(titles) if not any(map(_is_beside, h1.path()))), main.start)
+    pagers = {link.parent for link in layout.root.element.select(_PAGER)}
+    return [
+        not (line.element in pagers and line.own_text - line.own_links < 50 and line.tag not in HEADINGS)
+        and (start <= at < main.end or line.own_prose > 0.6 * SENTENCE)
+        for at, line in enumerate(layout.lines)
+    ]
+
+
+def _find_title(lines: list[Block], text: list[int], first: int) -> int:
+    """The title may come after the first line of text, when that is a notice or a link with the site's name."""
+    headings = (at for at in text[:15] if _is_heading(lines[at]) and lines[at].own_links < lines[at].own_text / 2)
+    title = next(headings, first)
+    return title if lines[title].tag == "h1" or "title" in lines[title].classes else first
 
 
 def _find_main(root: Block) -> Block:
@@ -72,8 +88,24 @@ def _is_beside(block: Block) -> bool:
     return not block.labels.isdisjoint({*_MENU, "<aside>", "sidebar", "<dialog>"})
 
 
-def _has_sentence(block: Block) -> bool:
-    return block.prose > SENTENCE / 5 or block.element.find("pre") is not None
+def _is_small_menu(block: Block) -> bool:
+    return block.links > block.text / 2 and not block.labels.isdisjoint(_MENU) and block.text < SENTENCE
+
+
+def _has_sentence(block: Block, lines: list[Block]) -> bool:
+    stops = (line.line[-1] in ".。" and line.own_links < line.own_text for line in lines[block.start : block.end])
+    return block.prose > SENTENCE / 5 or any(stops) or block.element.find("pre") is not None
+
+
+def _is_named_for_subject(block: Block) -> bool:
+    """Tell whether only the id makes the block suspect, and was made from the words that the block opens with."""
+    if not block.labels.isdisjoint(_FRAME | {"comments"}) or not named(block.classes).isdisjoint(_FURNITURE):
+        return False
+    opening = block.element.text.strip()[:80].lower()
+    words = [
+        word for word in re.findall("[a-z]+", (block.element.attr("id") or "").lower()) if named(word) & _FURNITURE
+    ]
+    return block.links < block.text / 2 and all(word in opening for word in words)
 
 
 def _is_suspect(block: Block, main: Block) -> bool:
@@ -84,9 +116,11 @@ def _is_suspect(block: Block, main: Block) -> bool:
     is_remark = labels & _FURNITURE == {"comments"} and block.end - block.start == 1 and block.parent is not main
     if is_remark or (block.start <= main.start and main.end <= block.end):
         return False
+    if labels.isdisjoint(_MENU) and block.element.find("h1"):
+        return False
     if not main.start <= block.start < main.end:
         return True
-    if labels.isdisjoint(_MENU) and block.element.find("h1"):
+    if _is_named_for_subject(block):
         return False
     bulk = block.prose > max(main.prose / 2, 5 * SENTENCE)
     return not bulk or ("comments" in labels and main.prose - block.prose > 2 * SENTENCE)
@@ -97,10 +131,10 @@ def _opens_the_text(block: Block) -> bool:
     return "<header>" in block.labels and titled and block.links < block.text / 2
 
 
-def _ends_the_text(block: Block, main: Block, size: int) -> bool:
+def _ends_the_text(block: Block, main: Block, lines: list[Block], size: int) -> bool:
     """Tell whether a suspect after the last line of the text is the end of that text, and not the page's foot."""
     parent = block.parent or main
-    if parent.text < main.text / 2 and parent.start < block.start and _has_sentence(block):
+    if parent.text < main.text / 2 and parent.start < block.start and _has_sentence(block, lines):
         return True
     if not block.labels.isdisjoint(_ENDING):
         # A table of contents can be all that there is under a headline.
@@ -112,18 +146,20 @@ def _ends_the_text(block: Block, main: Block, size: int) -> bool:
     return in_text or block.tag == "p" or (titled and block.prose > block.links)
 
 
-def _drop_bare_menus(layout: Layout, kept: list[bool], first: int) -> None:
+def _drop_bare_menus(layout: Layout, kept: list[bool], title: int, first: int) -> None:
     """Drop the links above the title that nothing marks as a menu, and the same links where they come again below."""
     lines = layout.lines
-    above = layout.root.find(lambda block: block.end <= first or block.start >= first)
-    menus = [block for block in above if block.end <= first and block.links > block.text / 2]
-    if not _is_heading(lines[first]):
+    above = layout.root.find(lambda block: block.end <= title or block.start >= title)
+    menus = [block for block in above if block.end <= title and block.links > block.text / 2]
+    if not _is_heading(lines[title]):
         menus = [block for block in menus if block.start == 0 and block.text < SENTENCE]
+    elif title > first:
+        menus = [block for block in menus if block.start <= first and block.text < 2 * SENTENCE]
     texts = {tuple(line.line for line in lines[block.start : block.end]) for block in menus}
     for block in menus:
         mark(kept, block, False)
     sizes = {block.text for block in menus}
-    for block in layout.root.find(lambda block: block.start > first and block.text in sizes) if menus else ():
+    for block in layout.root.find(lambda block: block.start > title and block.text in sizes) if menus else ():
         is_foot = sum(line.own_text for line in lines[block.end :]) < SENTENCE / 2
         if is_foot and tuple(line.line for line in lines[block.start : block.end]) in texts:
             kept[block.start :] = [keep and line.tag == "p" for keep, line in zip(kept, lines, strict=True)][
