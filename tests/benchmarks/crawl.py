@@ -1,7 +1,7 @@
 """Crawls PostgreSQL's manual on loopback beside two peers, and then ten copies of it.
 
 The peers run in the Python that CRAWL4AI_PYTHON names, which needs crawl4ai and langchain-community. Each is stopped
-after 10 seconds and rated on the pages that it has been sent by then; with --full it runs to its end.
+after 8 seconds and rated on the pages that it has been sent by then; with --full it runs to its end.
 """
 
 import asyncio
@@ -18,7 +18,7 @@ import time
 from pathlib import Path
 
 MANUAL = Path("/usr/share/doc/postgresql-doc-15/html")
-MANUAL_PAGES, ROUND_TRIP, UNDER_WAY, PEER_SECONDS = 1169, 0.06, 4, 10
+MANUAL_PAGES, ROUND_TRIP, UNDER_WAY, PEER_SECONDS = 1169, 0.06, 4, 8
 HEAD = (
     "| Crawler | Pages | Seconds | Pages a second | Most under way | CPU ms a page | Peak MB |\n" + "| --- " * 7 + "|"
 )
