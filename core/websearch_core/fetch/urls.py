@@ -44,7 +44,8 @@ def join_url(base: httpx.URL | None, link: str) -> httpx.URL:
         # A proxy might read an odd host, such as a percent-encoded one, as an address that was never checked.
         named = re.fullmatch(r"(?:[\w-]+\.)*(?!(?:\d+|0x[\da-f]*)\.?$)[\w-]+\.?", host) and url.host
         if (named or literal_address(host.removesuffix("."))) and 0 < (url.port or 1) < 65536:
-            return without_fragment(url)
+            # httpx keeps a default port after a scheme in capitals, until the URL is copied.
+            return url.copy_with(fragment=None) if url.port in (80, 443) else without_fragment(url)
     except (httpx.InvalidURL, ValueError):
         pass
     raise FetchError("That is not a valid URL; give an address such as https://example.com/page.", "invalid")
