@@ -62,18 +62,19 @@ class Pool:
         """Send a request, and again on a new connection if the fault lay with the old one or with HTTP/2."""
         connection = self._take(target)
         while True:
-            with contextlib.ExitStack() as unless_answered:
-                unless_answered.callback(self._close, connection)
-                try:
-                    response = await connection.send(request)
-                    if not connection.is_stale(response):
-                        unless_answered.pop_all()
-                        return connection, response
-                except wire_errors() as error:
-                    if not connection.is_reused:
-                        if not (connection.is_http2 and target.http2):
-                            raise translate(error) from None
-                        target = target._replace(http2=False)
+            is_answered = False
+            try:
+                response = await connection.send(request)
+                if is_answered := not connection.is_stale(response):
+                    return connection, response
+            except wire_errors() as error:
+                if not connection.is_reused:
+                    if not (connection.is_http2 and target.http2):
+                        raise translate(error) from None
+                    target = target._replace(http2=False)
+            finally:
+                if not is_answered:
+                    self._close(connection)
             connection = self._new(target)
 
     def _take(self, target: Target) -> Connection:

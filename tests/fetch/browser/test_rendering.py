@@ -148,6 +148,18 @@ def test_a_page_that_never_settles_is_read_as_it_is_and_says_so(render, monkeypa
     assert "still loading" in page.notes[0]
 
 
+def test_what_is_there_at_the_deadline_is_given_with_a_note_and_not_cached(serve):
+    finishes = iter([None, "done"])
+    code = "show(); show('Loading…'); await fetch('/last'); root.lastChild.remove()"
+    url = serve(site({"/": shell(code), "/warm": shell("show()"), "/last": lambda _: next(finishes)})).url
+    pages = renderer()
+    pages.fetch(f"{url}/warm")
+    partial = pages.fetch(url, timeout=8)
+    assert TEXT in partial.content
+    assert "when time ran out" in partial.notes[0]
+    assert pages.fetch(url).notes == ()
+
+
 def test_a_shell_that_stays_empty_is_an_error_with_its_cause(render, monkeypatch):
     monkeypatch.setattr(settling, "PATIENCE_SECONDS", 1)
     with pytest.raises(FetchError, match=r"showed no content.*HTTP 404") as error:
