@@ -42,3 +42,12 @@ def test_a_saved_question_keeps_its_answers_apart():
     assert "score" in question.splitlines()[0]
     assert "score 158" in answer.splitlines()[0]
     assert answer.lower().startswith("[evgeny]")
+
+
+def test_lines_that_one_post_repeats_stay_in():
+    steps = "".join(f"<h3>Step {n}</h3><p>Do {n}. {SENTENCE}</p>" for n in range(4))
+    posts = "".join(
+        f'<div><a href="/u/ann">ann</a><div class="post-body">{words}</div></div>'
+        for words in (PROSE, steps, f"<p>Thanks. {SENTENCE}</p>")
+    )
+    assert extract(posts, "https://forum.example/t/7").count("Step") == 4

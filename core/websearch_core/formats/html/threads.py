@@ -78,26 +78,31 @@ def _fitness(bodies: list[Block]) -> float:
 def keep_posts(layout: Layout, posts: list[Post], kept: list[bool]) -> None:
     """Reduce the page to its kept lines, and open each post with a rule and a line of its author, date and score."""
     headings = {post: _read_heading(post) for post in posts if any(kept[post.body.start : post.body.end])}
-    # Short lines that are not paragraphs, without their numbers. Those that come with many posts are the site's.
-    captions = {
-        at: _NUMBERS.sub("", line.line)
-        for post in headings
-        for at, line in enumerate(layout.lines[post.frame.start : post.frame.end], post.frame.start)
-        if line.own_text < 150 and line.tag not in ("p", "pre", "li", "h1") and line is not post.body
-    }
-    counts = Counter(captions.values())
+    captions = {post: _captions(post, layout) for post in headings}
+    counts = Counter(words for found in captions.values() for words in set(found.values()))
     for post, heading in headings.items():
         texts = ["".join(element.text.split()) for element in heading if element]
-        for at in filter(captions.__contains__, range(post.frame.start, post.frame.end)):
-            label = heading.author and counts[captions[at]] > 2 and len(captions[at]) < 30
-            kept[at] = (
-                kept[at] and not (label and layout.lines[at].tag != "td") and not _only_repeats(layout.lines[at], texts)
-            )
+        for at, words in captions[post].items():
+            # What comes with many posts, such as "3 likes", is the site's. Without an author found, it may be a name.
+            standard = heading.author and counts[words] > max(2, len(posts) / 4) and len(words) < 30
+            if (standard and layout.lines[at].tag != "td") or _only_repeats(layout.lines[at], texts):
+                kept[at] = False
     written = {post: _write_heading(heading) for post, heading in headings.items()}
     keep_only(layout, kept)
     for (frame, body), line in written.items():
         place = body if frame.tag in ("tr", "tbody", "table", "li") or frame.element.find("h1") else frame
         place.element.insert(0, Element("div", None, [Element("hr"), line]))
+
+
+def _captions(post: Post, layout: Layout) -> dict[int, str]:
+    """Return by position, and without their numbers, the post's short lines that may not be its author's words."""
+    return {
+        at: _NUMBERS.sub("", line.line)
+        for at, line in enumerate(layout.lines[post.frame.start : post.frame.end], post.frame.start)
+        if line.own_text < 150
+        and line.tag not in ("p", "pre", "li", "h1")
+        and (line.start, line.end) != (post.body.start, post.body.end)
+    }
 
 
 def _only_repeats(line: Block, texts: list[str]) -> bool:
