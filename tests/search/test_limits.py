@@ -111,3 +111,9 @@ def test_a_daily_limit_is_refused_on_a_store_that_cannot_count():
 
     with pytest.raises(TypeError, match="count"):
         WebSearch([Tavily("k", daily_limit=5)], store=Plain())
+
+
+def test_the_daily_limit_holds_across_the_clients_of_a_process(serve):
+    url = serve(answer("a")).url
+    clients = [WebSearch([Tavily("shared", base_url=url, daily_limit=2), fake("b")]) for _ in range(3)]
+    assert [web.search("tea").provider for web in clients] == ["tavily", "tavily", "b"]

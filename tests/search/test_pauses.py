@@ -123,3 +123,12 @@ async def test_failures_that_were_already_under_way_do_not_lengthen_a_pause(outc
     await web.asearch("tea")
     await asyncio.sleep(2)  # the probe, or the request itself, may wait for its turn
     assert len(a.queries) == 6
+
+
+@on_a_fake_clock
+async def test_after_an_empty_answer_a_paused_engine_stays_paused_while_a_slow_one_is_awaited():
+    paused, slow = fake("a", fail="auth"), fake("c")
+    web = WebSearch([paused, fake("b", results=[]), slow])
+    await web.asearch("tea")
+    slow.delay = 15
+    assert outcomes(await web.asearch("coffee")) == [("a", "skipped"), ("b", "empty"), ("c", "ok")]

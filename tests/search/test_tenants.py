@@ -7,8 +7,9 @@ import time
 import pytest
 
 from replies import answer, fake, outcomes, status
-from websearch_core import SearchError, WebSearch
+from websearch_core import KimiReader, SearchError, WebFetch, WebSearch
 from websearch_core.providers import Tavily
+from websearch_core.testing.loopback import Response
 
 TENANT = contextvars.ContextVar("tenant")
 
@@ -75,3 +76,22 @@ def test_a_slow_key_function_holds_up_only_its_own_engine(serve):
     web = WebSearch([Tavily(slowly, base_url=server.url)])
     assert not any(web.search("tea").cached for _ in range(2))
     assert keys_sent(server) == ["late", "late"]
+
+
+def test_a_late_key_still_keeps_to_its_pause(serve):
+    async def slowly():
+        await asyncio.sleep(0.5)
+        return "late"
+
+    server = serve(status(429, retry_after=60))
+    web = WebSearch([Tavily(slowly, base_url=server.url), fake("b")], timeout=2.4, hedge=False)
+    assert [web.search(query).provider for query in ("tea", "coffee")] == ["b", "b"]
+    assert len(server.requests) == 1
+
+
+def test_text_that_one_tenants_reader_fetched_is_not_anothers(serve, dns):
+    dns["tea.example"] = ["93.184.216.34"]  # only looked up; the reader on loopback stands in for it
+    reader = serve(lambda request: Response({"markdown": f"Tea for {request.headers['authorization'][7:]}"}))
+    pages = WebFetch(fetchers=[KimiReader(TENANT.get, base_url=reader.url)])
+    web = WebSearch([fake("tea")], fetch=pages, include_content=True)
+    assert [search_as(tenant, web)[0].content for tenant in ("ann", "bob")] == ["Tea for ann", "Tea for bob"]

@@ -62,6 +62,7 @@ def test_other_engines_or_policies_never_read_the_same_entries(store, serve):
         {"providers": [Tavily(KEY, base_url=url), fake("b")]},
         {"providers": [Tavily(KEY, base_url=url)], "deny": "*secret*"},
         {"providers": [Tavily(KEY, base_url=url)], "fetch": WebFetch(allow_networks="10.0.0.0/8")},
+        {"providers": [Tavily(KEY, base_url=url)], "cache": 60},
     ]
     assert not any(WebSearch(store=store.url, **variant).search("tea").cached for variant in variants)
     assert all(WebSearch(store=store.url, **variant).search("tea").cached for variant in variants)

@@ -68,9 +68,9 @@ def using(*secrets: str) -> Iterator[None]:
 
 def redact(text: str, *also: str) -> str:
     """Mask the secrets that are known. Those in `also` are masked even if they are ordinary words, as a log needs."""
-    found = [spelling for spelling in (*_configured_spellings, *_in_use.copy()) if spelling in text]
-    for spelling in sorted(found, key=len, reverse=True):
-        text = text.replace(spelling, MASK)
+    if found := [spelling for spelling in (*_configured_spellings, *_in_use) if spelling in text]:
+        for spelling in sorted(found, key=len, reverse=True):
+            text = text.replace(spelling, MASK)
     for secret in filter(None, also):
         text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", MASK, text)
     return text

@@ -11,14 +11,14 @@ class _SharedWork(Generic[T]):
     """A running job, its events so far, and the callers that wait for it."""
 
     def __init__(self, job: Job[T]) -> None:
-        self.events: list[Event] = []
-        self.callers: list[Emit] = []
-        self.task = asyncio.create_task(job(self._emit))
+        events, callers = list[Event](), list[Emit]()
 
-    def _emit(self, event: Event) -> None:
-        self.events.append(event)
-        for emit in self.callers:
-            emit(dict(event))
+        def emit(event: Event) -> None:  # not a method, or whoever keeps it would keep the task's result alive
+            events.append(event)
+            for caller in callers:
+                caller(dict(event))
+
+        self.events, self.callers, self.task = events, callers, asyncio.create_task(job(emit))
 
 
 class SingleFlight(Generic[T]):

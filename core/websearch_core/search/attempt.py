@@ -111,7 +111,7 @@ class _Attempt:
         """Go on to the next key after a failure that belongs to one key."""
         failures: list[Failure] = []
         for entry in self._state.health.rotate(self._engine, self._prepared.status.slots):
-            slot = await entry.task if isinstance(entry, PendingKey) else entry
+            slot = await self._late_key(entry) if isinstance(entry, PendingKey) else entry
             if isinstance(slot, Failure):
                 return slot
             if not (failure := await self._try_key(slot)):
@@ -121,6 +121,13 @@ class _Attempt:
             failures.append(failure)
         # A dead key must not hide that another is only busy.
         return max(reversed(failures), key=lambda failure: failure.outcome not in ("auth", "quota"))
+
+    async def _late_key(self, pending: PendingKey) -> KeySlot | Failure:
+        """The plan was made without this key, so a pause that binds it is looked up now."""
+        if isinstance(slot := await pending.task, Failure):
+            return slot
+        [status] = (await self._state.health.statuses({self._engine.name: [slot]})).values()
+        return status.as_failure() if status.left and status.pause and status.pause.binding else slot
 
     async def _try_key(self, slot: KeySlot) -> Failure | None:
         engine, query, state = self._engine, self._prepared.query, self._state

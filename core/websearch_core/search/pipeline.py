@@ -60,11 +60,10 @@ class SearchPipeline:
     async def _shared(self, request: SearchRequest, tiers: Tiers, keys: Keys, context: CallContext) -> SearchResponse:
         """Identical searches of one tenant share the cache, and the work while they are under way together."""
         state = self.state.get().for_call(context)
-        if keys.tenant is None or not context.settings.memory:
+        private = request.include_content and self.pages.has_credentials  # such text is for this caller alone
+        if keys.tenant is None or private or not context.settings.memory:
             return (await self._ask(request, tiers, keys, state, context))[0]
-        key = self._cache_key(request, keys)
-        # Text that was read with credentials stays out of a store that others can read.
-        seconds = 0 if request.include_content and self.pages.has_credentials else self.cache_seconds
+        key, seconds = self._cache_key(request, keys), self.cache_seconds
 
         async def work(emit: Emit) -> SearchResponse:
             if seconds and (found := await state.cached(key)):
@@ -84,7 +83,8 @@ class SearchPipeline:
         """Covers everything that changes the answer and is not in the store's namespace."""
         named = self.registry.engines.get(request.engine)
         reading = request.include_content and self._reading_identity
-        return digest({**vars(request), "timeout": None}, named and named.identity, reading, keys.tenant)
+        asked = {**vars(request), "timeout": None}
+        return digest(asked, named and named.identity, reading, keys.tenant, self.cache_seconds)
 
     @functools.cached_property
     def _reading_identity(self) -> list[object]:

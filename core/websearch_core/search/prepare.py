@@ -12,8 +12,12 @@ _SPARE_COUNT = 10
 _FILTERS = tuple(dict.fromkeys((*DATES, *PLAIN_FILTERS)))
 
 
+def _escaped(engine: Provider, query: Query) -> Query:
+    return query if (text := engine.escape(query.text)) == query.text else replace(query, text=text)
+
+
 def _fits(engine: Provider, query: Query) -> bool:
-    query = replace(query, text=engine.escape(query.text))
+    query = _escaped(engine, query)
     text = query.with_sites if engine.operators else query.text
     size = len(text) + (sum(not char.isascii() for char in text) if engine.wide_chars else 0)
     return size <= engine.max_chars and (engine.max_words is None or len(text.split()) <= engine.max_words)
@@ -79,4 +83,4 @@ def prepare(engine: Provider, request: SearchRequest, call_id: str | None) -> tu
         )
     if engine.max_count and request.max_results > engine.max_count:
         notes.append(f"{engine.label} gives at most about {engine.max_count} results.")
-    return replace(query, text=engine.escape(query.text)), notes
+    return _escaped(engine, query), notes

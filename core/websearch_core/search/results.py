@@ -31,6 +31,7 @@ class Result:
     content: str = ""  # with include_content, the page's passages for the query
     provider: str = ""
     content_error: str = ""  # with include_content, why the page could not be read
+    author: str = ""  # with include_content, as the page declares it
 
     @property
     def id(self) -> str:

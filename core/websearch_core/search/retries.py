@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import tenacity
 
@@ -15,7 +16,57 @@ _MOST_TRIES = 3  # of one engine
 _RETRIED = ("rate_limited", "unavailable", "unreachable", "skipped")
 _BACKOFF = tenacity.wait_exponential(multiplier=0.2)
 _JITTER = tenacity.wait_random(0, 0.15)
-_STOP = tenacity.stop_after_attempt(4)
+
+
+class _Setback(NamedTuple):
+    """The result of a pass that is worth another."""
+
+    advice: float  # seconds until the first engine may be asked again
+    time_left: float  # seconds in which another pass can still start
+    jitter: bool
+
+
+def _setback(state: tenacity.RetryCallState) -> _Setback:
+    assert state.outcome
+    setback: _Setback = state.outcome.result()
+    return setback
+
+
+def _wait(state: tenacity.RetryCallState) -> float:
+    return max(_setback(state).advice, _BACKOFF(state)) + _JITTER(state) * _setback(state).jitter
+
+
+_PASSES = tenacity.Retrying(
+    retry=tenacity.retry_if_result(bool),
+    wait=_wait,
+    stop=lambda state: tenacity.stop_after_attempt(4)(state) or state.upcoming_sleep > _setback(state).time_left,
+    sleep=lambda _: None,  # the scheduler does the waiting, since a slow attempt may win meanwhile
+    retry_error_callback=lambda _: None,
+)
+
+
+async def run_with_retries(
+    scheduler: Scheduler, make_plan: Callable[[], Awaitable[list[PreparedQuery]]], context: CallContext
+) -> None:
+    now = context.clock.now
+    last_start = context.deadline - min(0.5, context.time_left / 4)  # leave time for the request itself
+
+    def retryable() -> dict[str, float]:
+        return {name: at for name, at in _ready_at(scheduler.log).items() if at < last_start}
+
+    for state in (one_pass.retry_state for one_pass in _PASSES):
+        if state.attempt_number == 1:
+            plan = await make_plan()
+        else:
+            await scheduler.sleep(state.upcoming_sleep)
+            due = [name for name, at in retryable().items() if at <= now() + 0.001]
+            plan = [_unpaused(prepared) for prepared in await make_plan() if prepared.engine.name in due]
+        await scheduler.run(plan, retryable)
+        # A call without memory has no others to keep apart from, and must be repeatable, so it gets no jitter.
+        times, jitter = retryable().values(), context.settings.memory
+        state.set_result(_Setback(min(times) - now(), last_start - now(), jitter) if times else None)
+    if scheduler.is_busy:  # a slow attempt may still win
+        await scheduler.run([])
 
 
 def _ready_at(log: Sequence[AttemptResult]) -> dict[str, float]:
@@ -32,32 +83,6 @@ def _ready_at(log: Sequence[AttemptResult]) -> dict[str, float]:
     return times
 
 
-async def run_with_retries(
-    scheduler: Scheduler, make_plan: Callable[[], Awaitable[list[PreparedQuery]]], context: CallContext
-) -> None:
-    clock = context.clock
-    last_start = context.deadline - min(0.5, context.time_left / 4)  # leave time for the request itself
-
-    def retryable() -> dict[str, float]:
-        return {name: at for name, at in _ready_at(scheduler.log).items() if at < last_start}
-
-    async def one_pass() -> None:
-        plan = await make_plan()
-        if scheduler.log:  # only those whose wait is over, whatever other calls have met since
-            due = [name for name, at in retryable().items() if at <= clock.now() + 0.001]
-            plan = [replace(each, status=replace(each.status, pause=None)) for each in plan if each.engine.name in due]
-        await scheduler.run(plan, retryable)
-
-    def wait(state: tenacity.RetryCallState) -> float:
-        # Jitter keeps callers apart. A call without memory has none to keep apart from, and must be repeatable.
-        jitter = _JITTER(state) if context.settings.memory else 0
-        return max(min(retryable().values()) - clock.now(), _BACKOFF(state)) + jitter
-
-    await tenacity.AsyncRetrying(
-        retry=tenacity.retry_if_result(lambda _: bool(retryable())),
-        wait=wait,
-        stop=lambda state: _STOP(state) or clock.now() + state.upcoming_sleep > last_start,
-        sleep=scheduler.sleep,
-        retry_error_callback=lambda _: None,
-    )(one_pass)
-    await scheduler.run([])  # a slow attempt may still win
+def _unpaused(prepared: PreparedQuery) -> PreparedQuery:
+    """Its wait is over, whatever other calls have met since."""
+    return replace(prepared, status=replace(prepared.status, pause=None))

@@ -51,6 +51,10 @@ class Scheduler:
     def log(self) -> list[AttemptResult]:
         return [self._log[place] for place in sorted(self._log)]
 
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._running)
+
     async def run(self, plan: Sequence[PreparedQuery], may_retry: Callable[[], object] = lambda: False) -> None:
         """Make one pass over the plan. If `may_retry` says so, it ends without waiting for slow attempts."""
         for prepared in plan:
@@ -118,10 +122,10 @@ class Scheduler:
         return None
 
     def _next_reserve(self) -> PreparedQuery | None:
-        if not self._reserves or any(result.attempt.outcome == "empty" for result in self._log.values()):
-            return None
+        if any(result.attempt.outcome == "empty" for result in self._log.values()):
+            self._reserves.clear()  # there is an answer of a kind, so the pauses hold
         self._reserves.sort(key=lambda prepared: prepared.status.left)
-        return self._reserves.pop(0)
+        return self._reserves.pop(0) if self._reserves else None
 
     # When an attempt is slow
 
@@ -173,7 +177,8 @@ class Scheduler:
             self._log[self._running.pop(task).place] = task.result()
 
     def _winner(self) -> AttemptResult | None:
-        return next((result for result in self.log if result.results), None)
+        places = [place for place, result in self._log.items() if result.results]
+        return self._log[min(places)] if places else None
 
     def _cancel_all(self) -> list[_Running]:
         running, self._running = self._running, {}

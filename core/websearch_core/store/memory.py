@@ -7,6 +7,8 @@ from cachetools import LRUCache, TLRUCache
 
 _MOST_BYTES = 32 * 1024 * 1024
 _MOST_KEYS = 100_000
+# The whole process shares its counters, so that a daily limit holds however many clients are made.
+_counts: TLRUCache[str, tuple[int, float]] = TLRUCache(_MOST_KEYS, lambda _, entry, now: now + entry[1])
 
 
 class MemoryStore:
@@ -18,9 +20,6 @@ class MemoryStore:
             _MOST_BYTES, lambda _, entry, now: now + entry[1], clock, lambda entry: len(entry[0]) + 400
         )
         self._next_turn: LRUCache[str, float] = LRUCache(_MOST_KEYS)
-        self._counts: TLRUCache[str, tuple[int, float]] = TLRUCache(
-            _MOST_KEYS, lambda _, entry, now: now + entry[1], clock
-        )
 
     async def get(self, names: Sequence[str]) -> Sequence[bytes | None]:
         return [entry[0] if (entry := self._values.get(name)) else None for name in names]
@@ -40,6 +39,6 @@ class MemoryStore:
         return wait
 
     async def count(self, name: str, seconds: float, at_least: int = 0) -> int:
-        total = max(self._counts.get(name, (0, 0))[0] + 1, at_least)
-        self._counts[name] = total, seconds
+        total = max(_counts.get(name, (0, 0))[0] + 1, at_least)
+        _counts[name] = total, seconds
         return total

@@ -32,6 +32,8 @@ def load_json(text: str | bytes | None) -> Any:
 
 def number(value: object) -> float | None:
     """A finite number that is not negative, or None."""
+    if value is None:
+        return None
     with contextlib.suppress(ValueError):
         if 0 <= (found := float(str(value))) < 1e12:
             return found
