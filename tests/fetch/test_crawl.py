@@ -199,3 +199,8 @@ def test_it_gets_every_page_of_a_real_manual(serve):
     server = serve(lambda request: files[request.path].read_bytes() if request.path in files else status(404))
     crawl = local().crawl(f"{server.url}/15/index.html")
     assert sorted(page.url.removeprefix(server.url) for page in crawl) == sorted(files)
+
+
+def test_a_route_is_no_page_of_its_own_without_a_browser(serve):
+    server = serve(html("home", "#/a", "#!/b"))
+    assert (titles(local().crawl(server.url, sitemaps=False)), paths(server)) == (["home"], ["/robots.txt", "/"])

@@ -51,13 +51,14 @@ class Pipeline:
     ) -> None:
         self.sender, self.policy, self.headers = sender, sender.policy, sender.headers
         self.reranker, self.renders = reranker, bool(render)
-        self.has_credentials = sender.headers.has_host_headers
         first, last = ([FetcherReader(fetcher, sender) for fetcher in group] for group in (fetchers, fallbacks))
         self._first, self._last, self._max_bytes = first, [*_browser(render, sender), *last], max_bytes
         #: Everything that can change what is read. It may hold secrets.
         self.identity: list[object] = [repr(self.policy), self.headers.identity, self.renders, max_bytes]
         self.identity += [[reader.identity for reader in group] for group in (first, last)]
         self._key_functions = [key for r in (*first, *last) if r.hosted for key in r.hosted.keys if callable(key)]
+        #: Whether what it reads may be one user's or one tenant's own.
+        self.has_credentials = self.headers.has_host_headers or bool(self._key_functions)
         self._keeps_pages = cache_seconds > 0
         self._namespace = digest(__version__, self.identity, cache_seconds)
         self._cache = loop.LoopLocal(functools.partial(_new_cache, cache_seconds, store))
@@ -117,7 +118,7 @@ class Pipeline:
 
     async def _read(self, url: httpx.URL, context: PageContext) -> Loaded:
         page = await read_in_turn(self.readers, url, context)
-        if page.reader != LOCAL and (self.has_credentials or self.headers.has_credentials(url)):
+        if page.reader != LOCAL and (self.headers.has_host_headers or self.headers.has_credentials(url)):
             page = replace(page, private=True)  # only the local reader knows every request that went into a page
         with secrets.using(*self.headers.secrets), context.queued() as on_start:
             return await off_loop(_masked, page, on_start=on_start)
