@@ -133,3 +133,9 @@ def test_a_title_and_its_lead_before_main_stay_in():
 def test_a_manual_keeps_the_names_of_its_tabs_but_not_its_copy_buttons():
     tabs = "<div><button>Linux</button></div><div><button>Copy</button><pre>make</pre></div>"
     assert "earth.\n\nLinux\n\n```\nmake" in extract(f"{PROSE}{tabs}{PROSE}")
+
+
+def test_beside_a_long_text_lost_prose_is_much_and_a_long_menu_is_not():
+    text = f"<main><h1>Tides</h1>{PROSE * 40}</main>"
+    assert read_html(f"<nav>{MENU * 70}</nav>{text}", URL).left_out == 0
+    assert read_html(f"{text}<footer>{CHAFF * 40}</footer>", URL).left_out > 3000

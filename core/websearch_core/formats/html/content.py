@@ -14,9 +14,9 @@ from .visible import size_of
 
 _FRAME = "nav, footer, [role=navigation], [role=contentinfo], [role=dialog]"
 _MOST_ELEMENTS = 100_000
-# Much is left out when that is a quarter of the visible text, or a long text in itself, and more than a small menu.
+# Much is left out when that is a quarter of the visible text, and more than a small menu, or a long run of prose.
 # Of a short page, half is much.
-_MUCH_SHARE, _MUCH_ALWAYS, _MUCH_AT_LEAST = 0.25, 5000, 300
+_MUCH_SHARE, _MUCH_PROSE, _MUCH_AT_LEAST = 0.25, 3000, 300
 
 
 def keep_content(body: Element, profile: Profile) -> int:
@@ -33,7 +33,9 @@ def keep_content(body: Element, profile: Profile) -> int:
             keep_only(layout, kept)
     shown = menus + sum(len(line.line) for line in layout.lines)
     left_out = shown - sum(len(line.line) for line in compress(layout.lines, kept))
-    return left_out if left_out >= max(min(_MUCH_SHARE * shown, _MUCH_ALWAYS), min(_MUCH_AT_LEAST, shown / 2)) else 0
+    lost_prose = sum(line.own_prose for line, keep in zip(layout.lines, kept, strict=True) if not keep)
+    much = left_out >= max(_MUCH_SHARE * shown, min(_MUCH_AT_LEAST, shown / 2)) or lost_prose >= _MUCH_PROSE
+    return left_out if much else 0
 
 
 def survey_of(layout: Layout, profile: Profile) -> Survey | None:

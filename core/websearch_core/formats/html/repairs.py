@@ -1,5 +1,7 @@
 """Reshapes the markup that would come out wrong as Markdown."""
 
+import re
+
 from turbohtml import Element, Text
 
 from .links import resolve
@@ -7,7 +9,11 @@ from .tables import reshape_tables
 
 _PERMALINK_SIGNS = "#¶§🔗◆ \n\t\xa0\u200b"
 _PERMALINK = ":is(h1, h2, h3, h4, h5, h6, dt) a[href^='#']:is([class*=anchor], [class*=headerlink], [class*=permalink])"
+_EMPHASIS = ("b", "em", "i", "strong")
+_INLINE_CODE = ("code", "kbd", "samp", "tt")
+_PLAIN_BLOCKS = ("center", "form", "fieldset", "legend")
 _CODE = "pre, code"
+_LINE_END = re.compile(r"(?<![ \t])[ \t]*+\n\s*+")
 _LAZY_SOURCES = ("data-src", "data-original", "data-lazy-src", "data-actualsrc", "src", "data-srcset", "srcset")
 # Style sheets set these side by side, and the markup has no space between them.
 _NEIGHBOURS = (
@@ -22,7 +28,7 @@ def repair(content: Element, base: str) -> None:
         _drop_permalink(link)
     for element in content.select(_NEIGHBOURS):
         _part_from_neighbour(element)
-    for element in content.find_all(["a", "br", "img", "ruby", "center", "form", "fieldset", "legend"]):
+    for element in content.find_all(["a", "br", "img", "ruby", *_EMPHASIS, *_INLINE_CODE, *_PLAIN_BLOCKS]):
         match element.tag:
             case "a":
                 _tidy_link(element, base)
@@ -32,6 +38,10 @@ def repair(content: Element, base: str) -> None:
                 _find_source(element, base)
             case "ruby":
                 _bracket_reading(element)
+            case tag if tag in _EMPHASIS:
+                _drop_ambiguous_emphasis(element)
+            case tag if tag in _INLINE_CODE:
+                _join_lines(element)
             case _:
                 element.tag = "div"
 
@@ -82,6 +92,21 @@ def _find_source(image: Element, base: str) -> None:
         image.attrs.pop("title", None)
     else:
         image.tag = "span"
+
+
+def _drop_ambiguous_emphasis(element: Element) -> None:
+    """Marks around `*args` would read as `**args`, and those around a space in an inner element do not close."""
+    text = element.text
+    if text.strip().startswith("*") or text.strip().endswith("*") or (text != text.strip() and element.find("span")):
+        element.tag = "span"
+
+
+def _join_lines(code: Element) -> None:
+    """Inline code that wraps in the source would keep the source's indentation."""
+    if "\n" in code.text and not code.closest("pre"):
+        for node in code.descendants:
+            if isinstance(node, Text):
+                node.data = _LINE_END.sub(" ", node.data)
 
 
 def _bracket_reading(ruby: Element) -> None:

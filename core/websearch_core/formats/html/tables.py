@@ -38,6 +38,11 @@ def _is_layout(table: Element) -> bool:
         return True
     if any("\n" in code.text.strip() or code.find("br") for code in table.find_all("pre")):
         return True
+    # An icon beside a title and a text is how DocBook writes a tip or a warning.
+    icon = table.select_one("td[rowspan]:first-child:has(img)")
+    if icon and not icon.text.strip() and len(table.find_all(["td", "th"], limit=4)) == 3:
+        icon.clear()
+        return True
     if table.find("th"):
         return False
     if table.select_one("h1, h2, h3") or not table.select_one("td + td"):
