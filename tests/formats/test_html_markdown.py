@@ -74,6 +74,7 @@ def test_letters_in_a_link_are_written_as_themselves():
         ("<p><em>class<span> </span></em>f(<em>*aws</em>, <em>*</em>, <em>a</em>)</p>", "class f(*aws, *, *a*)"),
         ("<p>Take <code>SHARE ROW\n      EXCLUSIVE</code></p>", "Take `SHARE ROW EXCLUSIVE`"),
         ("<table><tr><td rowspan=2><img alt=[Tip] src=t.png><th>Tip<tr><td><p>Wait.</table>", "Tip\n\nWait."),
+        ("<figure><table><tr><td>a<td>b</table><figcaption>Tides</figure>", "Tides\n\n| a | b |\n| --- | --- |"),
         ("<p>impl !<a href=/send>Send</a></p>", "impl ! [Send](https://docs.example/send)"),
         ("<p>Set <code>a</code><code> + 1</code> or ``<code>%{</code>''</p>", "Set `a + 1` or ```%{`''"),
         ("<div><span class=a>Price</span><span class=b>12 euros</span></div>", "Price 12 euros"),

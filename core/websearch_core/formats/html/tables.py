@@ -9,6 +9,10 @@ _PARTS = {"caption", "thead", "tbody", "tfoot", "tr", "td", "th"}
 
 
 def reshape_tables(content: Element) -> None:
+    # A caption is written above its table, where it cannot be taken for the start of what follows.
+    for caption in content.select("figure:has(table) > figcaption:last-child"):
+        if isinstance(figure := caption.parent, Element):
+            figure.insert(0, caption.extract())
     room = _MOST_ADDED_CELLS
     for table in content.select("table:not(pre *)"):
         if _is_layout(table):
