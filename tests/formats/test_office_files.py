@@ -10,6 +10,7 @@ import docx
 import openpyxl
 import pptx
 import pytest
+import xlwt
 
 from corpus import CORPUS, needs_corpus
 from websearch_core import FetchError, WebFetch
@@ -63,6 +64,43 @@ async def test_what_a_workbook_hides_is_noted_and_can_be_had():
     assert [port in shown.text for port in ("Dover", "Hull", "Leith")] == [True, False, False]
     assert [note.split()[1] for note in shown.notes] == ["sheets", "rows"]
     assert all(port in whole.text for port in ("Dover", "Hull", "## Drafts", "Leith"))
+
+
+@pytest.mark.parametrize("hidden", [None, "row", "col"])
+def test_hidden_cells_of_an_old_excel_file_get_a_note_too(hidden):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Ports")
+    for row, cells in enumerate([("Port", "Fee", "a | b"), ("Dover", 1.5, " "), ("Hull", "---", "|")]):
+        for column, value in enumerate(cells):
+            sheet.write(row, column, value)
+    sheet.write_merge(3, 4, 0, 2, "All tidal")
+    if hidden:
+        getattr(sheet, hidden)(1).hidden = True
+    document = read(saved(book), "", "")
+    assert ("1.5" in document.text, ["Hidden rows" in note for note in document.notes]) == (
+        (False, [True]) if hidden else (True, [])
+    )
+
+
+async def test_errors_are_shown_and_formulas_without_results_get_a_note():
+    book = openpyxl.Workbook()
+    book.active.append(["Fee", "#DIV/0!", "=1+1"])
+    for whole_page in False, True:
+        document = await convert(Download("", "", saved(book)), whole_page)
+        assert "#DIV/0!" in document.text
+        assert "without their results" in document.notes[0]
+
+
+async def test_comments_headers_and_footers_are_left_out_with_a_note_unless_the_whole_page_is_asked_for():
+    letter, book = docx.Document(), openpyxl.Workbook()
+    letter.add_comment(letter.add_paragraph("High water").runs, "Check the datum")
+    letter.sections[0].footer.paragraphs[0].text = "港务局"
+    book.active["A1"] = "Fee"
+    book.active["A1"].comment = openpyxl.comments.Comment("Before tax", "Ada")
+    for file, asides in (letter, ["Check the datum", "港务局"]), (book, ["Before tax"]):
+        shown, whole = [await convert(Download("", "", saved(file)), whole_page) for whole_page in (False, True)]
+        assert ["whole_page keeps them" in note for note in shown.notes] == [True] * len(asides)
+        assert all(aside in whole.text and aside not in shown.text for aside in asides)
 
 
 async def test_a_large_sheet_is_read_whole_within_the_memory_cap():

@@ -14,6 +14,7 @@ from ...errors import FetchError
 from ...text.clean import visible
 from ..base import Options, unpacks_past
 from ..document import Document
+from .asides import with_asides
 from .parts import read_book, read_slides
 from .properties import read_properties
 from .sheets import read_sheets
@@ -29,7 +30,7 @@ def read_office(body: bytes, options: Options) -> Document:
             raise unpacks_past(options.max_bytes)
         document = _convert(body, archive, options)
         if archive:
-            document = replace(document, **read_properties(archive))
+            document = replace(with_asides(document, archive, options.whole_page), **read_properties(archive))
     except anydoc.EncryptedError:
         raise FetchError("The file is encrypted and needs a password, so it cannot be read.", "unreadable") from None
     except anydoc.ResourceLimitError:

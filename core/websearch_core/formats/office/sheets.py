@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from zipfile import ZipFile
 
 import anydoc
-from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from ...text.clean import one_line
 from ..document import Document
@@ -16,7 +16,9 @@ from ..markdown import table
 _MOST_FORMATTED_CELLS = 100_000
 _EMPTY_ROW = re.compile(r"^\|(?: +\|)+\n", re.MULTILINE)
 _RULE_BEFORE_HEADER = re.compile(r"(?<!\|\n)^(\|(?: --- \|)+\n)(\|.*\n)", re.MULTILINE)
-_HIDDEN_CELLS = re.compile(rb"""<(?:\w+:)?(?:row|col) [^>]*hidden=["'](?:1|true)""")
+_FILLED_CELL = re.compile(r"(?:^| )\| [^|\s]", re.MULTILINE)
+_RULE = re.compile(r"^\|(?: --- \|)+$", re.MULTILINE)
+_FORMULA_WITHOUT_VALUE = re.compile(rb'(?<!t="str")><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
 
 def read_sheets(body: bytes, archive: ZipFile | None, with_hidden: bool) -> Document:
@@ -25,6 +27,9 @@ def read_sheets(body: bytes, archive: ZipFile | None, with_hidden: bool) -> Docu
     names = [sheet.name for sheet in listed if with_hidden or sheet.visible == SheetVisibleEnum.Visible]
     sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
     notes = ["Hidden sheets were left out; whole_page keeps them."] if len(sheets) < len(listed) else []
+    parts = [name for name in archive.namelist() if "worksheets/" in name] if archive else []
+    if archive and any(_FORMULA_WITHOUT_VALUE.search(archive.read(name)) for name in parts):
+        notes.append("Some formulas were saved without their results, so their cells are empty.")
     if with_hidden or sum(sheet.height * sheet.width for sheet in sheets) > _MOST_FORMATTED_CELLS:
         text = "\n\n".join(part for sheet in sheets for part in _unformatted(sheet))
         notes.append("Numbers are given as stored, without formats such as % or currency.")
@@ -33,18 +38,26 @@ def read_sheets(body: bytes, archive: ZipFile | None, with_hidden: bool) -> Docu
     text = _RULE_BEFORE_HEADER.sub(r"\2\1", _EMPTY_ROW.sub("", anydoc.to_markdown_bytes(body))).strip()
     if sheets and not text.startswith("#"):  # it names no sheet that is the only one
         text = f"## {one_line(sheets[0].name)}\n\n{text}".strip()
-    if archive and any(
-        _HIDDEN_CELLS.search(archive.read(name)) for name in archive.namelist() if "worksheets/" in name
-    ):
+    # Each kind of file hides cells in its own way, but calamine reads them all and anydoc only those that show.
+    stored = sum(bool(one_line(cell)) for sheet in sheets for row in _rows(sheet) for cell in row)
+    if len(_FILLED_CELL.findall(_RULE.sub("", text))) < stored:
         notes.append("Hidden rows or columns were left out; whole_page keeps them.")
     return Document("", "extracted", text, notes=tuple(notes))
 
 
 def _unformatted(sheet: CalamineSheet) -> Iterator[str]:
     yield f"## {one_line(sheet.name)}"
-    if sheet.height and (rows := [row for values in sheet.iter_rows() if any(row := list(map(_shown, values)))]):
+    if rows := _rows(sheet):
         yield table(rows)
 
 
+def _rows(sheet: CalamineSheet) -> list[list[str]]:
+    """Those that are not empty."""
+    stored = sheet.iter_rows(preserve_errors=True) if sheet.height else ()
+    return [row for values in stored if any(row := list(map(_shown, values)))]
+
+
 def _shown(value: object) -> str:
+    if isinstance(value, CellError):
+        return value.value
     return f"{value:.15g}" if isinstance(value, float) else str(value)
