@@ -61,3 +61,14 @@ def test_a_feed_cannot_pull_in_a_local_file(tmp_path):
 @pytest.mark.parametrize("source", ["<feed><grain>oats</grain></feed>", "<urlset><url>a</url></urlset>"])
 def test_other_xml_stays_verbatim(source):
     assert read(source.encode(), "application/xml", URL).text == source
+
+
+def test_an_entry_keeps_its_own_day_and_its_links_count_from_its_base():
+    feed = f"""<?xml version="1.0"?><!-- {"licence " * 500} -->
+    <feed xmlns="http://www.w3.org/2005/Atom" xml:base="https://port.example/"><entry><title>潮汐</title>
+    <link href="notes/high water"/><updated>2024-01-02T06:00:00+08:00</updated>
+    <content type="html">&lt;a href="tables"&gt;Tables&lt;/a&gt;</content></entry></feed>"""
+    assert read(feed.encode(), "text/xml", URL).text.split("\n\n")[2:] == [
+        "2024-01-02 · https://port.example/notes/high%20water",
+        "[Tables](https://port.example/tables)",
+    ]

@@ -43,3 +43,16 @@ def test_code_that_names_an_image_is_not_changed():
 def test_other_json_stays_verbatim(source):
     document = read(source.encode(), "application/json", "")
     assert (document.text, document.kind) == (source, "passthrough")
+
+
+@pytest.mark.parametrize(
+    ("data", "shown"),
+    [
+        ({"text/latex": "$x^2$", "text/plain": "<Math object>"}, "$x^2$"),
+        ({"application/json": {"港": 1}, "text/plain": "<JSON object>"}, '```json\n{"港": 1}\n```'),
+        ({"application/vnd.plotly.v1+json": {}}, "[interactive output left out]"),
+    ],
+)
+def test_no_output_goes_missing(data, shown):
+    notebook = {"cells": [{"cell_type": "code", "source": "", "outputs": [{"data": data}]}], "nbformat": 4}
+    assert read(json.dumps(notebook).encode(), "", "").text == shown

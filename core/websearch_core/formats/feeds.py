@@ -4,15 +4,18 @@ import io
 import re
 import time
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from typing import Any
 
 from ..text.clean import one_line, strip_html, visible
+from ..text.dates import iso_date
 from .base import Format, Options
 from .document import Document, Download, Link
 from .text import Text
 
 _PROLOG = r"\s*(?>\s*(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\])?\s*>))*+\s*"
 _ROOT = re.compile(_PROLOG + r"<(?:rss[\s>]|(?:\w+:)?feed[\s>]|rdf:RDF\s[^>]*purl\.org/rss)", re.DOTALL)
+_MOST_PROLOG = 16_384
 _WEB_ADDRESS = re.compile(r"https?://[^\s<>]+")
 
 
@@ -22,7 +25,8 @@ class Feed(Format):
     name = "feed"
 
     def accepts(self, download: Download) -> bool:
-        start = download.head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")  # UTF-16 as well, and any BOM
+        # A licence or a generator's report may stand in a comment before the root.
+        start = download.body[:_MOST_PROLOG].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")  # UTF-16, any BOM
         return bool(_ROOT.match(start.decode("latin-1")))
 
     def convert(self, download: Download, options: Options) -> Document:
@@ -54,7 +58,9 @@ def _entry(entry: Any, url: str) -> Iterator[str]:
     yield f"## {_title(entry) or 'Untitled'}"
     date = _date(entry) or one_line(entry.get("published", ""))
     yield " · ".join(filter(None, [date, one_line(entry.get("author", "")), _link(entry)]))
-    texts = [_markdown(part, _link(entry) or url) for part in [entry.get("summary_detail"), *entry.get("content", [])]]
+    parts = [entry.get("summary_detail"), *entry.get("content", [])]
+    # Links count from an `xml:base` if there is one, and otherwise from the entry's own page.
+    texts = [_markdown(part, part["base"] if part and part["base"] != url else _link(entry) or url) for part in parts]
     # A summary is often only the start of the content.
     if any(texts[0].removesuffix("[…]").strip(" .…") in content for content in texts[1:]):
         del texts[0]
@@ -70,13 +76,16 @@ def _title(item: Any) -> str:
 
 
 def _link(entry: Any) -> str:
-    link: str = entry.get("link", "")
+    link: str = entry.get("link", "").replace(" ", "%20")
     return link if _WEB_ADDRESS.fullmatch(link) else ""
 
 
 def _date(item: Any) -> str:
-    moment = dict.get(item, "published_parsed") or dict.get(item, "updated_parsed")
-    return time.strftime("%Y-%m-%d", moment) if moment else ""
+    """The day as the publisher wrote it. feedparser knows more spellings, but gives the day in UTC."""
+    for field in "published", "updated":
+        if moment := dict.get(item, f"{field}_parsed"):
+            return iso_date(dict.get(item, field), datetime.now(UTC)) or time.strftime("%Y-%m-%d", moment)
+    return ""
 
 
 def _markdown(part: Any, url: str) -> str:

@@ -14,7 +14,7 @@ from .text import Text
 _START = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"(?:cells|metadata|nbformat|nbformat_minor)"\s*:')
 _INLINE_IMAGE = re.compile(r"data:image/[\w.+-]+;base64,[\w+/=]+|(?<=\]\()attachment:[^\s)]+")
 _COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
-_IMAGE = "[image left out]"
+_IMAGE, _OTHER = "[image left out]", "[interactive output left out]"
 
 
 class Notebook(Format):
@@ -51,8 +51,10 @@ def _cell(cell: Any, language: str) -> Iterator[str]:
         data = output.get("data", {})
         if any(name.startswith("image/") for name in data):
             yield _IMAGE
-        elif "text/markdown" in data:
-            yield _text(data["text/markdown"])
+        elif written := data.get("text/markdown") or data.get("text/latex"):
+            yield _text(written)
+        elif "application/json" in data:
+            yield fenced(json.dumps(data["application/json"], ensure_ascii=False), "json")
         elif "text/html" in data and _text(data.get("text/plain", "<")).startswith("<"):  # only an object's name
             from .html import html_to_markdown
 
@@ -61,6 +63,8 @@ def _cell(cell: Any, language: str) -> Iterator[str]:
             yield fenced(_text(f"{output['ename']}: {output['evalue']}"), "output")
         elif printed := _text(output.get("text") or data.get("text/plain", "")):
             yield fenced(printed, "output")
+        elif data.keys() - {"text/plain"}:
+            yield _OTHER
 
 
 def _text(source: str | list[str]) -> str:
