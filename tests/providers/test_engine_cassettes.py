@@ -1,5 +1,6 @@
 """Each engine's cassette replays with no server. What it must give is stored in the file, so a live one works too."""
 
+import functools
 import socket
 from datetime import datetime, timedelta
 
@@ -48,15 +49,17 @@ def test_a_new_recording_is_labelled_holds_no_key_and_replays(tmp_path, monkeypa
     assert [outcome == "ok" for outcome in replay(name, path, monkeypatch)] == [True, True, False]
 
 
+@pytest.mark.parametrize("time_range", [None, "week"])
 @pytest.mark.parametrize("name", [name for name in NAMES if "since" not in STAND_INS[name].lacks])
-def test_an_open_date_range_replays_later_and_another_range_misses(serve, tmp_path, monkeypatch, name):
+def test_an_open_date_range_replays_later_and_another_range_misses(serve, tmp_path, monkeypatch, name, time_range):
     (service, web), path = start(serve, name), str(tmp_path / "dates.yaml")
+    search = functools.partial(web.search, time_range=time_range)
     with vcr.use_cassette(path, **vcr_config(record_mode="all")):
-        recorded = web.search("tea", since="2026-01-01").results
+        recorded = search("tea", since="2026-01-01").results
     monkeypatch.setattr(query, "datetime", Later)
     with vcr.use_cassette(path, **vcr_config(record_mode="none")):
         for words, since in (("tea", "2026-02-01"), ("coffee", "2026-01-01")):
             with pytest.raises(vcr.errors.CannotOverwriteExistingCassetteException):
-                web.search(words, since=since)
-        assert web.search("tea", since="2026-01-01").results == recorded
+                search(words, since=since)
+        assert search("tea", since="2026-01-01").results == recorded
     assert len(service.asked) == 1

@@ -43,10 +43,18 @@ class BrightData(Provider):
         return super().problem or ("" if self.zone else "set BRIGHTDATA_ZONE to the name of a SERP zone")
 
     def build(self, query: Query) -> Call:
-        google = google_fields(query)
+        return Call(json={"zone": self.zone, "url": self._google_url(query), "format": "raw"}, has_extra=True)
+
+    def _google_url(self, query: Query, **replaced: str) -> str:
+        google = google_fields(query) | replaced
         google |= {"hl": google["hl"] or "en", "gl": google["gl"] or "us", "brd_json": 1}  # without them, a CAPTCHA
-        url = f"https://www.google.com/search?{urlencode(fields(google, query.extra))}"
-        return Call(json={"zone": self.zone, "url": url, "format": "raw"}, has_extra=True)
+        return f"https://www.google.com/search?{urlencode(fields(google, query.extra))}"
+
+    def steady_values(self, query: Query) -> dict[str, str]:
+        """With a date, `time_range` becomes a day inside the URL, all else of which a cassette must still match."""
+        if not (query.time_range and query.has_dates):
+            return {}
+        return {"url": self._google_url(query, tbs=f"<{query.period_name}>")}
 
     def parse(self, reply: Reply) -> Iterator[Hit]:
         for row in reply.rows("organic", "news", empty_if=("general",)):
