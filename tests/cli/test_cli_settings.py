@@ -5,7 +5,8 @@ import json
 import pytest
 from command import websearch
 
-from programs import free_port
+import apps
+from programs import free_port, need
 from replies import KEY, answer
 from websearch_core.testing.loopback import Response
 
@@ -53,6 +54,14 @@ def test_the_contact_reaches_the_wikipedia_engine(serve):
 def test_a_wrong_setting_is_named_and_no_secret_is_shown(options, named):
     done = websearch("fetch", f"http://127.0.0.1:{free_port()}/", *options)
     assert (done.exit_code, named in done.stderr, KEY in done.output) == (2, True, False)
+
+
+def test_render_reads_a_page_that_its_script_fills(serve):
+    need("chromium")
+    url = serve(apps.site({"/": apps.shell("show()")})).url
+    plain, rendered = (websearch("fetch", url, *LOCAL, "--timeout", "120", *more) for more in ((), ("--render",)))
+    assert (plain.exit_code, "needs JavaScript" in plain.stderr) == (1, True)
+    assert (rendered.exit_code, apps.TEXT in rendered.stdout) == (0, True)
 
 
 def test_whole_page_and_policy(serve):
