@@ -28,7 +28,7 @@ def _stream(content, fields=""):
     return f"<< {fields} /Length {len(content)} >>\nstream\n{content}\nendstream"
 
 
-def draw_pdf(pages, info="", bookmarks=(), page_fields="", forms=()):
+def draw_pdf(pages, info="", bookmarks=(), page_fields="", forms=(), catalog="", more=()):
     """Return a PDF.
 
     Args:
@@ -37,6 +37,8 @@ def draw_pdf(pages, info="", bookmarks=(), page_fields="", forms=()):
         bookmarks: The title, page number and height of each.
         page_fields: More entries for each page's dictionary.
         forms: What the forms /form0, /form1 and so on draw.
+        catalog: More entries for the file's catalog.
+        more: More objects, which come after all others.
     """
     first_page = 7 + len(forms) + len(bookmarks)
     marks = range(7 + len(forms), first_page)
@@ -47,7 +49,7 @@ def draw_pdf(pages, info="", bookmarks=(), page_fields="", forms=()):
     named_forms = " ".join(f"/form{number} {7 + number} 0 R" for number in range(len(forms)))
     kids = " ".join(f"{first_page + 2 * number} 0 R" for number in range(len(pages)))
     objects = [
-        "<< /Type /Catalog /Pages 2 0 R /Outlines 6 0 R >>",
+        f"<< /Type /Catalog /Pages 2 0 R /Outlines 6 0 R {catalog} >>",
         f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>",
         f"<< /Font << {fonts} /chinese {_CHINESE} /bitmap {_BITMAP} >> /XObject << {named_forms} >> >>",
         f"<< {info} >>",
@@ -63,6 +65,7 @@ def draw_pdf(pages, info="", bookmarks=(), page_fields="", forms=()):
         fields = f"/Parent 2 0 R /MediaBox [0 0 612 792] /Resources 3 0 R {page_fields}"
         page = f"<< /Type /Page {fields} /Contents {len(objects) + 2} 0 R >>"
         objects += ["null" if content is None else page, _stream(content or "")]
+    objects += more
     parts, index, offset = ["%PDF-1.4\n"], [f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"], 9
     for number, body in enumerate(objects, 1):
         index.append(f"{offset:010} 00000 n \n")
@@ -81,7 +84,7 @@ def make_pdf(pages: list[str], title: str = "") -> bytes:
     return draw_pdf([text(40, 32, words) for words in pages], info=f"/Title {_string(title)}")
 
 
-def endless_pdf() -> bytes:
-    """A few kilobytes whose page draws a form, which draws the next ten times, eight deep."""
+def endless_pdf(before=(), after=()) -> bytes:
+    """A few kilobytes with a page that draws a form, which draws the next ten times, eight deep."""
     forms = [*(f"/form{depth + 1} Do " * 10 for depth in range(8)), text(40, 32, "Tide")]
-    return draw_pdf(["/form0 Do"], forms=forms)
+    return draw_pdf([*before, "/form0 Do", *after], forms=forms)

@@ -171,3 +171,42 @@ def test_a_corrupted_file_gives_a_document_or_a_fetch_error(data):
         assert read_pdf(bytes(body)).text.startswith("<!-- page 1 -->")
     except FetchError as error:
         assert error.reason == "unreadable"  # noqa: PT017
+
+
+def test_what_was_typed_into_a_form_and_the_comments_follow_the_page():
+    widget = "/Subtype /Widget /Rect [50 50 200 90]"
+    annotations = [
+        f"<< {widget} /FT /Tx /T (f1) /TU (Surname) /V <feff738b> >>",
+        f"<< {widget} /FT /Tx /T (Empty) >>",
+        f"<< {widget} /FT /Tx /T (Hidden) /V (unseen) /F 2 >>",
+        f"<< {widget} /FT /Btn /T (Owner) /V /Yes /AS /Yes /AP << /N << /Yes 5 0 R >> >> >>",
+        f"<< {widget} /FT /Btn /T (Tenant) /V /Off /AS /Off /AP << /N << /Yes 5 0 R >> >> >>",
+        "<< /Subtype /FreeText /Rect [50 150 200 190] /Contents (Paid\\n# in May) >>",
+    ]
+    listed = " ".join(f"{9 + number} 0 R" for number in range(len(annotations)))
+    form = {"page_fields": f"/Annots [{listed}]", "catalog": f"/AcroForm << /Fields [{listed}] >>"}
+    assert read_pdf(draw_pdf([text(40, 99, "Mooring permit")], more=annotations, **form)).text.splitlines()[2:] == [
+        "Mooring permit",
+        "",
+        "- Form field Surname: 王",
+        "- Form field Owner: Yes",
+        "- Comment: Paid # in May",
+    ]
+
+
+def test_a_file_with_no_title_takes_its_largest_heading():
+    page = text(40, 60, "Tide Tables", "bold", 24) + text(40, 120, f"{FULL}\n{FULL}\n{FULL}.")
+    assert [read_pdf(draw_pdf([page], info)).title for info in ("", "/Title (Own)")] == ["Tide Tables", "Own"]
+
+
+def test_a_name_that_is_split_after_an_underscore_is_joined():
+    assert words(text(40, 99, f"{FULL} high_\nwater mark.")) == f"{FULL} high_water mark."
+
+
+@pytest.mark.parametrize(
+    ("labels", "notes"),
+    [("0 << /S /r >> 2 << /S /D >>", ("The page printed as 1 is page 3 here, and so on.",)), ("0 << /S /D >>", ())],
+)
+def test_a_note_says_when_the_printed_page_numbers_differ(labels, notes):
+    pages = [text(40, 300, word) for word in ("Cover", "Preface", "Ebb", "Flood", "Slack")]
+    assert read_pdf(draw_pdf(pages, catalog=f"/PageLabels << /Nums [{labels}] >>")).notes == notes

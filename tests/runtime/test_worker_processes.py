@@ -10,7 +10,7 @@ import textwrap
 import psutil
 import pytest
 
-from pdfs import endless_pdf, make_pdf
+from pdfs import endless_pdf, make_pdf, text
 from programs import wait_until
 from websearch_core.testing.loopback import Response
 
@@ -44,6 +44,8 @@ def start(serve, tmp_path):
     pages = {
         "/sound": lambda: make_pdf(["Tides"]),
         "/endless": endless_pdf,
+        "/one-endless-page": lambda: endless_pdf([text(40, 99, "Ebb")], [text(40, 99, "Flood")]),
+        "/two-endless-pages": lambda: endless_pdf(["/form0 Do"]),
         "/hello": lambda: "<p>hello</p>",
         "/large": lambda: "<title>Large</title>" + "<p>Some words of a long page.</p>" * 30_000 + "<p>The very end",
         "/unclosed": lambda: Response(
@@ -94,6 +96,17 @@ def test_a_pdf_that_exhausts_memory_is_one_error_and_later_pages_are_read(start)
         print(read("/sound"), read("/hello"))
     """)
     assert output(program) == ["too_large", "0", "True", "Tides", "hello"]
+
+
+def test_a_page_that_exhausts_memory_costs_only_that_page(start):
+    program = start("""
+        page = pages.fetch(site + "/one-endless-page")
+        print(page.content, *page.notes, read("/two-endless-pages"))
+    """)
+    assert " ".join(output(program)) == (
+        "<!-- page 1 --> Ebb <!-- page 2 --> <!-- page 3 --> Flood "
+        "Not read, for taking too much memory: page 2. too_large"
+    )
 
 
 def test_a_bomb_of_unclosed_tags_is_refused(start):

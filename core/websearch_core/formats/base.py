@@ -20,6 +20,8 @@ class Options:
     max_bytes: int = MAX_BYTES
     #: When the caller stops waiting, by `time.monotonic()`. A long PDF gives what it has just before then.
     deadline: float = math.inf
+    #: The pages that took too much memory in an earlier run, and are to be left out.
+    oversized: frozenset[int] = frozenset()
 
 
 class Format(ABC):

@@ -40,9 +40,11 @@ async def convert(
     reader, bounded = _choose(download) if len(download.body) < _QUICK_LOOK else await off_loop(_choose, download)
     options = Options(whole_page, max_bytes)
 
-    def prepare() -> tuple[Callable[[Download, Options], Document], tuple[Download, Options]]:
-        on_start()
-        return reader.convert, (download, replace(options, deadline=time.monotonic() + time_left()))
+    def prepare(oversized: frozenset[int]) -> tuple[Callable[[Download, Options], Document], tuple[Download, Options]]:
+        if not oversized:  # the first run
+            on_start()
+        deadline = time.monotonic() + time_left()
+        return reader.convert, (download, replace(options, deadline=deadline, oversized=oversized))
 
     with span("convert", format=reader.name, bytes=len(download.body), worker=not bounded):
         if bounded:

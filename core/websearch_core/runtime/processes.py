@@ -30,6 +30,7 @@ _MOST_IDLE_MEMORY = 150 * MEGABYTE
 _IDLE_SECONDS = 300
 _WATCH_SECONDS = 0.05
 _LARGE_JOB = 256 * 1024
+_MOST_SKIPPED_STEPS = 3  # each costs a new run of the job
 # What Python and its libraries need to start. Keys and all else in the environment stay with the parent.
 _NEEDED_VARIABLE = re.compile(
     r"PATH|HOME|LANG|LC_[A-Z]+|TMPDIR|TEMP|TMP|SYSTEMROOT|WINDIR|APPDATA|(?:LD|DYLD|DYLD_FALLBACK)_LIBRARY_PATH"
@@ -58,6 +59,8 @@ class Worker:
         self._replies = io.BufferedReader(cast(io.FileIO, self._process.stdout))
         self._unsent: list[object] = [[os.path.abspath(folder) for folder in sys.path]]
         self.idle_timer: asyncio.TimerHandle | None = None
+        #: The step that its job is on, if the job names its steps.
+        self.step: int | None = None
 
     @property
     def alive(self) -> bool:
@@ -78,6 +81,7 @@ class Worker:
     async def run(self, job: bytes, max_memory: int) -> tuple[str, Any]:
         """Return how the job ended, and its value or error."""
         self._unsent.append((job, max_memory))
+        self.step = None
         reply = asyncio.get_running_loop().run_in_executor(None, self._exchange)
         while not reply.done():
             if self.memory > max_memory:
@@ -90,7 +94,9 @@ class Worker:
             while self._unsent:
                 pickle.dump(self._unsent.pop(0), self._jobs)
             self._jobs.flush()
-            reply: tuple[str, Any] = pickle.load(self._replies)
+            reply: tuple[str, Any]
+            while (reply := pickle.load(self._replies))[0] == "step":
+                self.step = reply[1]
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             return "failed", "The worker process ended without a reply."
         return reply
@@ -123,11 +129,12 @@ _workers: set[Worker] = set()
 _idle: list[Worker] = []
 
 
-async def in_process(prepare: Callable[[], tuple[Callable[..., T], tuple[Any, ...]]], size: int) -> T:
+async def in_process(prepare: Callable[[frozenset[int]], tuple[Callable[..., T], tuple[Any, ...]]], size: int) -> T:
     """Run a job in a worker process. Cancelling the call kills the process.
 
     Args:
         prepare: Called when the job leaves the queue. It gives a function of this package, and its arguments.
+            If the job passes its cap within a `steps.step`, this is called again with the steps to leave out.
         size: The bytes of input, which set the job's queue and its memory cap.
 
     Raises `FetchError`: the function's own, or one for a worker that died or passed its cap.
@@ -135,15 +142,12 @@ async def in_process(prepare: Callable[[], tuple[Callable[..., T], tuple[Any, ..
     seats = _seats.get()
     max_memory = min(_BASE_MEMORY + _MEMORY_PER_BYTE * size, _MOST_MEMORY)
     async with seats.large if size > _LARGE_JOB else contextlib.nullcontext(), seats.any:
-        job, worker, ending = pickle.dumps(prepare()), _take_worker(), "cancelled"
-        try:
-            ending, value = await worker.run(job, max_memory)
-        finally:
-            if ending in ("returned", "raised") and worker.memory < _MOST_IDLE_MEMORY:
-                _idle.append(worker)
-                worker.idle_timer = asyncio.get_running_loop().call_later(_IDLE_SECONDS, _retire, worker)
-            else:
-                _retire(worker)
+        skipped: frozenset[int] = frozenset()
+        for _ in range(_MOST_SKIPPED_STEPS + 1):
+            ending, value, step = await _run_once(pickle.dumps(prepare(skipped)), max_memory)
+            if ending != "out of memory" or step is None:
+                break
+            skipped |= {step}
     match ending:
         case "raised":
             raise value
@@ -154,6 +158,20 @@ async def in_process(prepare: Callable[[], tuple[Callable[..., T], tuple[Any, ..
             raise FetchError("The reader failed on this page, which may be damaged.", "unreadable") from cause
     result: T = value
     return result
+
+
+async def _run_once(job: bytes, max_memory: int) -> tuple[str, Any, int | None]:
+    """Return how the job ended, its value or error, and the step that it was on."""
+    worker, ending = _take_worker(), "cancelled"
+    try:
+        ending, value = await worker.run(job, max_memory)
+        return ending, value, worker.step
+    finally:
+        if ending in ("returned", "raised") and worker.memory < _MOST_IDLE_MEMORY:
+            _idle.append(worker)
+            worker.idle_timer = asyncio.get_running_loop().call_later(_IDLE_SECONDS, _retire, worker)
+        else:
+            _retire(worker)
 
 
 def _take_worker() -> Worker:

@@ -22,9 +22,15 @@ def main() -> None:
     threading.Thread(target=_listen, args=(sys.stdin.buffer, messages), daemon=True).start()
     sys.path[:] = messages.get()
     _open_package()
-    while True:
-        pickle.dump(_run(*messages.get()), replies)
+    from websearch_core.runtime import steps
+
+    def send(message: tuple[str, Any]) -> None:
+        pickle.dump(message, replies)
         replies.flush()
+
+    steps.listeners.append(lambda number: send(("step", number)))
+    while True:
+        send(_run(*messages.get()))
 
 
 def _end_with_parent() -> None:

@@ -112,8 +112,12 @@ class Page:
     #: Where its tables are.
     grids: list[Grid] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
+    #: Its filled-in form fields and its comments, a line for each.
+    annotations: list[str] = field(default_factory=list)
     scanned: bool = False
     damaged: bool = False
+    #: Whether it was left out for the memory that it takes.
+    oversized: bool = False
     #: Whether text beyond its edge was left out.
     overflows: bool = False
     #: In reading order.

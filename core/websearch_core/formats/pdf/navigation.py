@@ -1,5 +1,6 @@
-"""Reads a PDF's bookmarks."""
+"""Reads a PDF's bookmarks and page labels."""
 
+from collections import Counter
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
@@ -32,3 +33,17 @@ def read_bookmarks(pdf: pypdfium2.PdfDocument) -> list[Bookmark]:
             y = pdf.get_page_size(index)[1] - view[place] if place < len(view) and view[place] else 0
             bookmarks.append(Bookmark(title, entry.level + 1, index + 1, y))
     return bookmarks
+
+
+def numbering_note(pdf: pypdfium2.PdfDocument) -> tuple[str, ...]:
+    """Cross-references use the printed numbers, so say how they differ from ours if most do by the same amount."""
+    printed = {}
+    for index in range(len(pdf)):
+        with suppress(UnicodeError):
+            if (label := pdf.get_page_label(index)).isdecimal() and len(label) < 7:
+                printed[index + 1] = int(label)
+    for shift, count in Counter(page - label for page, label in printed.items()).most_common(1):
+        if shift and count > len(pdf) / 2:
+            first = next(page for page, label in printed.items() if page - label == shift)
+            return (f"The page printed as {printed[first]} is page {first} here, and so on.",)
+    return ()

@@ -2,13 +2,15 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 
 import pypdfium2
 from pypdfium2 import raw
 
 from ...errors import FetchError
+from ...runtime.steps import step
 from ..base import Options
+from .annotations import read_annotations
 from .grids import has_joined_cells, plain_grids, seems_tabular
 from .layout import add_layout
 from .lines import TextLayer
@@ -39,10 +41,12 @@ def read_pages(body: bytes, page_count: int, options: Options) -> tuple[list[Pag
     for pdf, number in _openings(body, range(1, page_count + 1)):
         if pages and not has_time_for(0):
             return pages, False
-        pages.append(page := Page(number))
-        _read_text(pdf, page, options.whole_page)
+        pages.append(page := Page(number, oversized=number in options.oversized))
+        if not page.oversized:
+            with step(number) if page_count > 1 else nullcontext():  # without its only page, nothing would be left
+                _read_text(pdf, page, options.whole_page)
         spent = time.monotonic() - began
-        characters += sum(len(line.text) for line in page.lines)
+        characters += sum(len(line.text) for line in page.lines) + sum(map(len, page.annotations))
         if characters > _MOST_CHARACTERS:
             raise FetchError(f"The PDF holds more than {_MOST_CHARACTERS:,} characters.", "too_large")
 
@@ -64,6 +68,7 @@ def _openings(body: bytes, numbers: Sequence[int]) -> Iterator[tuple[pypdfium2.P
     """Yield the open file with each page number. PDFium keeps all that it parses, so it is reopened at times."""
     for start in range(0, len(numbers), _PAGES_PER_OPENING):
         with closing(pypdfium2.PdfDocument(body)) as pdf:
+            pdf.init_forms()
             for number in numbers[start : start + _PAGES_PER_OPENING]:
                 yield pdf, number
 
@@ -73,6 +78,7 @@ def _read_text(pdf: pypdfium2.PdfDocument, page: Page, whole_page: bool) -> None
         with closing(pdf[page.number - 1]) as source:
             layer = TextLayer(source)
             lines, page.links = layer.lines(page.grids), list(layer.links())
+            page.annotations = list(dict.fromkeys(read_annotations(source)))
             width, page.height = source.get_size()
             # A page that was cut from a spread may still hold the text of its neighbour.
             page.lines = [line for line in lines if whole_page or (line.right > 0 and line.left < width)]

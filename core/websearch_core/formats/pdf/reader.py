@@ -21,7 +21,7 @@ from .headings import mark_headings
 from .margins import drop_running_lines
 from .markdown import write_page
 from .model import Page
-from .navigation import read_bookmarks
+from .navigation import numbering_note, read_bookmarks
 from .pages import read_pages
 from .words import Joiner
 
@@ -31,9 +31,12 @@ def read_pdf(body: bytes, options: Options) -> Document:
     body = body[max(body.find(b"%PDF-", 0, 2048), 0) :]
     with closing(_open(body)) as pdf:
         page_count, bookmarks, about = len(pdf), read_bookmarks(pdf), _metadata(pdf)
+        numbering = numbering_note(pdf)
     pages, complete = read_pages(body, page_count, options)
     repair_glyphs(pages)
     if len(pages) == page_count and not any(page.lines for page in pages):
+        if options.oversized:
+            raise FetchError("The PDF's pages take too much memory to read.", "too_large")
         if all(page.damaged for page in pages):
             raise FetchError("The PDF is damaged or incomplete, so it cannot be read.", "unreadable")
         raise FetchError("The PDF has no text layer. It is probably scanned, and needs OCR.", "unreadable")
@@ -45,13 +48,22 @@ def read_pdf(body: bytes, options: Options) -> Document:
         page.blocks = find_blocks(page)
     mark_headings(pages, bookmarks, body_size)
 
-    parts = {
-        f"page={page.number}": f"<!-- page {page.number} -->\n\n{write_page(page.blocks, joiner)}".rstrip()
-        for page in pages
-    }
-    document = joined(parts, notes=tuple(_notes(pages, page_count, complete, dropped)))
+    parts = {f"page={page.number}": _written(page, joiner) for page in pages}
+    document = joined(parts, notes=(*_notes(pages, page_count, complete, dropped), *numbering))
     links = tuple(dict.fromkeys(link for page in pages for link in page.links))
+    about["title"] = about["title"] or _first_heading(pages[0], joiner)
     return replace(document, links=links, complete=complete, **about)
+
+
+def _written(page: Page, joiner: Joiner) -> str:
+    annotations = "\n".join(f"- {line}" for line in page.annotations)
+    return "\n\n".join(filter(None, [f"<!-- page {page.number} -->", write_page(page.blocks, joiner), annotations]))
+
+
+def _first_heading(page: Page, joiner: Joiner) -> str:
+    """The one in the largest type, if the page has any."""
+    headings = [block.lines for block in page.blocks if block.level and block.lines]
+    return one_line(joiner.join(line.text for line in max(headings, key=lambda lines: lines[0].size, default=[])))
 
 
 def _open(body: bytes) -> pypdfium2.PdfDocument:
@@ -90,8 +102,11 @@ def _notes(pages: list[Page], page_count: int, complete: bool, dropped_running_l
         yield f"Not read, for being scanned or a picture with no text layer, which needs OCR: {_listed(scanned)}."
     if damaged := [page.number for page in pages if page.damaged]:
         yield f"Not read, for being damaged: {_listed(damaged)}."
+    if oversized := [page.number for page in pages if page.oversized]:
+        yield f"Not read, for taking too much memory: {_listed(oversized)}."
     # PDFium reads a page whose content is corrupt as one with none.
-    if blank := [page.number for page in pages if not (page.lines or page.scanned or page.damaged or page.overflows)]:
+    explained = {*scanned, *damaged, *oversized}
+    if blank := [page.number for page in pages if not (page.lines or page.overflows or page.number in explained)]:
         yield f"Blank, or too damaged to show anything: {_listed(blank)}."
     if garbled := [page.number for page in pages if any(UNKNOWN in line.text for line in page.lines)]:
         yield f"{UNKNOWN} stands for a character that the PDF's fonts do not name: {_listed(garbled)}."

@@ -13,6 +13,7 @@ _BREAK_AFTER_DASH = re.compile(r"\n(?<=\S[–—]\n)")
 _SPREAD_OUT = re.compile(f"(?:[{CHINESE}] ){{3,}}[{CHINESE}]")
 _ADDRESS_BREAK = re.compile(r"(https?:\S*(?:[/_=?&#-]|\.(?=\n[a-z]+[./])))\n(?=[\w%~-]*[./_=?#-][\w/]|(?<=-\n))")
 _SPLIT_WORD = re.compile(rf"\b(\w+)[{SOFT_HYPHEN}‐-]\n(\w+)")
+_SPLIT_NAME = re.compile(r"(?<=[A-Za-z0-9])_\n(?=[A-Za-z0-9])")  # such as max_bytes
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _CONJUNCTIONS = {"and", "or", "und", "oder", "bzw"}
 _ALWAYS_HYPHENATED = {"self", "well", "non", "half", "cross"}
@@ -37,6 +38,8 @@ class Joiner:
         if f"{SOFT_HYPHEN}\n" in text or "-\n" in text:
             text = _SPLIT_WORD.sub(self._rejoined, text)
         text = text.replace(SOFT_HYPHEN, "-")
+        if "_\n" in text:
+            text = _SPLIT_NAME.sub("_", text)
         if not text.isascii():
             text = _BREAK_AFTER_DASH.sub("", text)
             if _UNSPACED.search(text):
