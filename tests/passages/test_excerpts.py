@@ -54,6 +54,8 @@ def test_a_heading_matches_for_its_whole_section():
     "code",
     [
         "```sh\n# comment\n```",
+        "<pre>\n# comment\n</pre>",
+        "<!--\n# comment\n-->",
         "~~~\n```\n# comment\n~~~",
         "- ```\n  # comment\n  ```",
         "````\n```\n# comment\n```\n````",
@@ -63,6 +65,11 @@ def test_a_comment_in_code_is_no_heading(code):
     page = reader_of(f"# Guide\n\n{code}\n\n{among('The kettle is on.')}\n\n## End\n")(find="kettle")
     assert [heading.title for heading in page.outline] == ["Guide", "End"]
     assert "comment" not in page.content
+
+
+def test_a_comment_in_front_matter_is_no_heading():
+    page = reader_of("---\ntitle: Tea\n# comment\ndraft: no\n---\n# Guide\n\nThe kettle is on.")()
+    assert [heading.title for heading in page.outline] == ["Guide"]
 
 
 def test_a_comment_in_a_source_file_is_no_heading(serve):
@@ -85,11 +92,56 @@ def test_table_rows_come_whole_and_under_their_header():
     assert found.endswith("|")
 
 
-@pytest.mark.parametrize("layout", ["Depths at low water\n\n{}", "{}\nTable 2: Depths at low water."])
-def test_a_table_is_found_by_its_caption(layout):
-    table = layout.format(TABLE[: TABLE.index("| port60 ")])
-    found = reader_of(among(table))(find="depths at low water", max_chars=3000).content
-    assert all(f"| port{number} |" in found for number in (0, 30, 59))
+SMALL_TABLE = "| Day | Height |\n| --- | --- |\n| Monday | 3 |"
+
+
+@pytest.mark.parametrize("budget", [2000, 20_000])
+@pytest.mark.parametrize("rows", [3, 30, 60])
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "Depths at low water\n\n{}",
+        "These are the depths at low water.\n\n{}",
+        "### Depths at low water\n\n{}",
+        "{}\nTable 2: Depths at low water.",
+        f"Table 1: Tides.\n\n{SMALL_TABLE}\n\nTable 2: Depths at low water.\n\n{{}}",
+        f"{SMALL_TABLE}\n\nTable 1: Tides.\n\n{{}}\nTable 2: Depths at low water.",
+    ],
+)
+def test_a_table_is_found_by_its_caption(layout, rows, budget):
+    table = layout.format(TABLE[: TABLE.index(f"| port{rows} ")])
+    found = reader_of(among(table))(find="depths at low water", max_chars=budget).content
+    assert all(f"| port{number} |" in found for number in range(rows))
+    assert "at low water" in found
+
+
+def test_a_row_is_found_in_a_long_table_whose_caption_matches_too():
+    found = reader_of(among(f"Depths at low water\n\n{TABLE}"))(find="depth at low water of port777", max_chars=500)
+    assert "| port777 |" in found.content
+    assert found.content.count("Depths at low water") == 1
+
+
+@pytest.mark.parametrize(
+    "term", ["kettle", "kettle(size, lid=...)", "int kettle(void);", "Why a kettle?", "-k\n\n--kettle"]
+)
+def test_a_term_leads_to_its_definition_and_back(term):
+    other = f"pot\n\n{FILLER}\n\nNote\n\nIt cracks."
+    read = reader_of(among(f"{other}\n\n{term}\n\nIt boils water. {FILLER}\n\nNote\n\nIt whistles."))
+    assert "It boils water." in read(find="kettle", max_chars=1500).content
+    assert term.replace("\n\n", "\n") in read(find="whistles", max_chars=300).content
+
+
+@pytest.mark.parametrize("line", ["2.7.10. Going back", "This file may be copied by anyone who keeps all of the"])
+def test_a_stray_line_is_not_shown_as_a_term(line):
+    found = reader_of(among(f"{line}\n\n{FILLER}\n\nThe kettle is on."))(find="kettle", max_chars=300).content
+    assert "kettle" in found
+    assert line not in found
+
+
+def test_the_text_ranks_above_its_line_in_the_contents():
+    contents = "".join(f"{title} … {page}\n" for page, title in enumerate(["Boats", "Kettle care", "Tides"]))
+    found = reader_of(f"{contents}\n{among('Care for the kettle daily.')}")(find="kettle care", max_chars=120).content
+    assert "daily" in found
 
 
 def test_a_term_stays_with_its_definition():

@@ -22,6 +22,9 @@ CHINESE = "港口很安静，船只一直停到早晨。" * 20
         (CHINESE, "灯塔是哪一年建成的？", "灯塔建成于1931年。"),
         (CHINESE, "灯塔", "燈塔建於1931年。"),
         (CHINESE, "頭髮", "她的头发很长。"),
+        (CHINESE, "看着", "他看著海。"),
+        (CHINESE, "软件", "軟體很慢。"),
+        (CHINESE, "網路", "网络很慢。"),
         (CHINESE, "茶", "他们在喝茶。"),
         (CHINESE, "asyncio 超时", "用asyncio设置。"),
         ("港は静かで、船は朝まで動かなかった。" * 20, "灯台はいつ建てられましたか", "灯台は1931年に建てられた。"),
@@ -49,6 +52,12 @@ def test_words_are_stemmed_in_the_language_that_the_page_declares(serve):
     site = serve(lambda request: typed(f"<html lang={request.path[1:]}><article>{body}</article>", "text/html"))
     assert "Vanha talo" in pages().fetch(f"{site.url}/fi", find="talossa").content
     assert not pages().fetch(f"{site.url}/en", find="talossa").content
+
+
+def test_a_template_that_declares_english_does_not_decide_the_stemmer(serve):
+    body = among("<p>Un cheval dort.</p>", "<p>Le port était calme, et les bateaux sont restés dans la baie.</p>" * 4)
+    site = serve(typed(f"<html lang=en><article>{body}</article>", "text/html"))
+    assert "Un cheval" in pages().fetch(site.url, find="chevaux").content
 
 
 def test_a_synonym_ranks_a_passage_but_makes_no_match():

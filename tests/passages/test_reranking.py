@@ -1,6 +1,8 @@
 """`reranker=`: the user's own scorer, and each framework's models in its place."""
 
 import asyncio
+import random
+import threading
 
 import pytest
 from langchain_core.cross_encoders import BaseCrossEncoder
@@ -11,7 +13,7 @@ from llama_index.core.postprocessor.types import BaseNodePostprocessor
 
 from langchain_websearch import rerankers as langchain
 from llamaindex_websearch import rerankers as llamaindex
-from reading import among, reader_of
+from reading import FILLER, among, reader_of
 from replies import KEY, fake
 from websearch_core import WebSearch
 
@@ -83,6 +85,45 @@ def test_a_reranker_finds_what_shares_no_word_with_the_query(reranker):
     assert not page.notes
 
 
+@pytest.mark.parametrize("scale", [1e-12, 1, 1e308])
+def test_passages_that_the_reranker_sets_apart_come_before_any_word_match(scale):
+    answers = [f"A kettle stands in room {number}, under the stairs, where the cook left it." for number in range(3)]
+    decoys = [f"What boils water is question {number} of the quiz, and nobody was able to say." for number in range(9)]
+    text = "".join(f"## Part\n\n{each}\n\n## Bay\n\n{FILLER}\n\n" for each in decoys + answers)
+    read = reader_of(text, reranker=lambda query, passages: [scale * each for each in score(query, passages)])
+    found = read(find=QUERY, max_chars=360).content
+    assert all(answer in found for answer in answers)
+
+
+def test_a_reranker_that_is_unsure_cannot_hide_what_the_words_find():
+    def unsure(query, passages):
+        chance = random.Random(1)
+        return [-3 if "kettle" in passage else chance.gauss(0, 1) for passage in passages]
+
+    assert ANSWER in reader_of(TEXT, reranker=unsure)(find="where the kettle stands", max_chars=1000).content
+
+
+def test_the_rerankers_favourite_comes_first_even_by_a_narrow_lead():
+    def by_place(query, passages):
+        return range(len(passages))
+
+    text = among("The kettle stands under the stairs, where the cook left it last night.") + "\n\n## End\n\nTea."
+    assert "Tea." in reader_of(text, reranker=by_place)(find="kettle", max_chars=100).content
+
+
+def test_equal_scores_leave_the_word_ranking():
+    read = reader_of(TEXT, reranker=lambda query, passages: [7] * len(passages))
+    assert read(find=QUERY).content == reader_of(TEXT)(find=QUERY).content
+
+
+def test_a_generator_of_scores_is_held_to_the_deadline():
+    finished = threading.Event()
+    read = reader_of(TEXT, reranker=lambda query, passages: (finished.wait(20) for _ in passages[:1]))
+    notes = read(find=QUERY, timeout=3).notes
+    finished.set()
+    assert "no answer in time" in notes[0]
+
+
 @pytest.mark.parametrize("wrapper", [langchain, llamaindex])
 def test_a_wrapper_refuses_what_is_no_reranker(wrapper):
     with pytest.raises(TypeError, match="not str"):
@@ -91,6 +132,10 @@ def test_a_wrapper_refuses_what_is_no_reranker(wrapper):
 
 def broken(query, passages):
     raise RuntimeError(f"bad key {KEY}")
+
+
+async def cancelled(query, passages):
+    raise asyncio.CancelledError
 
 
 async def silent(query, passages):
@@ -103,6 +148,8 @@ async def silent(query, passages):
         (broken, "RuntimeError"),
         (silent, "no answer in time"),
         (lambda query, passages: [1.0], "1 scores for"),
+        (cancelled, "CancelledError"),
+        (lambda query, passages: dict.fromkeys(range(len(passages)), 0.5), "TypeError"),
         (lambda query, passages: None, "TypeError"),
         (lambda query, passages: [float("nan")] * len(passages), "not a finite number"),
     ],

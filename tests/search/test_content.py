@@ -50,6 +50,17 @@ def test_what_another_result_says_is_not_repeated():
     assert "No passage is shown for 1 of the pages" in found.to_text()
 
 
+@pytest.mark.parametrize(
+    ("original", "copy"),
+    [
+        ('The "kettle" is under the stairs.', "## Copy\n\nThe “**kettle**” is under\nthe stairs."),
+        ("水壶在楼梯下面。", "水壺在樓梯下面。"),
+    ],
+)
+def test_a_copy_in_another_style_is_a_repeat(original, copy):
+    assert [result.content for result in search([original, copy])] == [original, ""]
+
+
 def test_what_a_long_page_repeats_is_shown_once():
     advertisement = "Buy a kettle today" + ", and another one" * 7 + ".\n\n"
     assert search([advertisement * 200])[0].content.count("Buy a kettle") == 1

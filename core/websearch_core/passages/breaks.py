@@ -20,6 +20,8 @@ _SENTENCE, _LINE, _CLAUSE, _WORD = (
 _BLANK_LINES = re.compile(r"\n(?:[ \t]*+\r?\n)++")
 _CSV_RECORDS = re.compile(r'(?:(?:"[^"]*+"|[^"\n])*+\n)++')
 _SENTENCE_END = re.compile(r"[.!?;,。！？；，।؟…][\"”’)）\]*_ ]*+(?:\[\d+\])*$")
+# Terms that end as a sentence does: a signature, and a short question.
+_TERM = re.compile(r".*(?:\.\.\.[\]*_]*\)|\);)[*_]*|[^.!?。！？]{1,100}[?？؟][*_]*")
 _LIST_OR_BLOCK = re.compile(r"[ \t]*+(?:[-*+>] |\d+[.)] |[|!]|```|~~~)")
 _INTRODUCTION_CHARS = 300
 
@@ -46,8 +48,8 @@ def _introduces(text: str, line_end: int) -> bool:
 
 
 def is_label(line: str) -> bool:
-    """Whether a short line names something, as a term or a caption does, rather than says something."""
-    return not _LIST_OR_BLOCK.match(line) and not _SENTENCE_END.search(line[-30:])
+    """Whether a short line names or asks something, as a term or a caption does, rather than says something."""
+    return not _LIST_OR_BLOCK.match(line) and (not _SENTENCE_END.search(line[-30:]) or bool(_TERM.fullmatch(line)))
 
 
 def ends_sentence(text: str, offset: int) -> bool:

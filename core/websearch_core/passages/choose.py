@@ -7,14 +7,12 @@ from typing import NamedTuple
 
 from ..runtime.context import CallContext
 from ..runtime.workers import off_loop
+from .blend import blend
 from .excerpt import Source
-from .rank import standardised
 from .rerank import Reranker, RerankerFailed, ask
 from .select import Budget, Candidates, find_candidates, select
 
 MOST_RERANKED = 400
-# How the reranker's scores, in standard deviations, and the word scores add up.
-_RERANKER_WEIGHT, _WORDS_WEIGHT = 0.8, 0.7
 
 
 class Excerpts(NamedTuple):
@@ -38,16 +36,16 @@ async def choose(
 
 
 async def _reranked(candidates: Candidates, query: str, reranker: Reranker, context: CallContext) -> Candidates:
-    """Only the passages that rank best by their words are sent. The reranker's own favourite always comes first."""
+    """Only the passages that rank best by their words are sent."""
     best = heapq.nlargest(MOST_RERANKED, range(len(candidates.scores)), key=candidates.scores.__getitem__)
     # Embedding services refuse blank text.
     if not (sent := sorted(at for at in best if candidates.passages[at].with_titles.strip())):
         return candidates
     passages = [candidates.passages[at] for at in sent]
-    judged = standardised(await ask(reranker, query, [passage.with_titles for passage in passages], context))
-    scores = [
-        _RERANKER_WEIGHT * score + _WORDS_WEIGHT * candidates.scores[at] for at, score in zip(sent, judged, strict=True)
-    ]
+    judged = await ask(reranker, query, [passage.with_titles for passage in passages], context)
+    if min(judged) == max(judged):
+        return candidates
+    by_words = [candidates.scores[at] for at in sent]
+    scores = blend(judged, by_words, [len(passage.words) for passage in passages], candidates.matched)
     favourite = max(range(len(sent)), key=lambda at: (judged[at], scores[at]))
-    scores[favourite] = max(scores[favourite], max(scores) + 0.1)
-    return replace(candidates, passages=passages, scores=scores, matched=candidates.matched or any(judged))
+    return replace(candidates, passages=passages, scores=scores, matched=True, favourite=favourite)

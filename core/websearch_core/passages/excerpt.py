@@ -28,11 +28,9 @@ class Source:
     def opening(self, passage: Passage, reached: int) -> str:
         """The lines above a run that starts with this passage, when the run before it ended at `reached`."""
         structure, start = self.structure, passage.start
-        block = structure.block_at(start)
+        # A caption that stands below its table is shown above the rows too.
         titles = [
-            title.text
-            for title in passage.titles
-            if reached <= title.start < start or (block and title == block.caption)
+            title.text for title in passage.titles if reached <= title.start < start or title.start >= passage.end
         ]
         lines = [structure.page_mark(start), *titles, structure.opening(start), self.label(passage)]
         return "".join(f"{line}\n" for line in lines if line)

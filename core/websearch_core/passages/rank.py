@@ -21,6 +21,7 @@ WEIGHTS = {
     "phrase": 0.5,  # that it holds the whole query exactly
     "number": 1.0,  # that it holds a number, where the query asks for one
     "prose": 0.5,  # that it has sentences, unlike a menu or a list of references
+    "contents": -2.0,  # that it is part of a table of contents
     "opens": 0.4,  # that it opens its section
     "depth": -0.35,  # how far down its page it is
     "section": -0.45,  # how long its section is
@@ -29,10 +30,12 @@ WEIGHTS = {
 _K1, _B = 1.2, 0.6
 _NEIGHBOURS = ((-2, 0.35), (-1, 0.6), (0, 1), (1, 0.6), (2, 0.35))  # how far off, and what a word there counts for
 _TITLE_SHARE = 0.5
+_CAPTION_SHARE = 0.9
 _LONGEST_QUERY = 1000
 _IDENTIFIER = re.compile(r"(?a)--\w[\w-]*|\w+(?:(?:[._/]|::)\w+)+|\b(?:[a-z]+[A-Z]|[A-Z][a-z]+[A-Z]|[A-Za-z]+\d)\w*")
 _ASKS_FOR_NUMBER = re.compile(r"\b(?:how (?:many|much|big|large|long|old|far)|when|year|size)\b|多少|多久|哪一?年|何时")
 _PROSE = re.compile(r"\s*+[^|-](?s:.*)[.!?;:。！？；：।؟](?<=\D.)")
+_PAGE_NUMBER = re.compile(r"(?:…|\. ?\. ?\.) ?\d+$", re.MULTILINE)
 _NUMBER = re.compile(r"(?<![a-z\d])\d|[一二两三四五六七八九十百千万][个年月日天元岁]")
 
 
@@ -44,12 +47,25 @@ class Ranking(NamedTuple):
 
 
 def rank(passages: Sequence[Passage], query: str, language: str = "") -> Ranking:
-    signs, matched = read_signs(passages, query, language)
+    signs, matched = _read_signs(passages, query, language)
     weighted = ([WEIGHTS[name] * value for value in values] for name, values in signs.items())
-    return Ranking(list(map(sum, zip(*weighted, strict=True))), matched)
+    scores: list[float] = list(map(sum, zip(*weighted, strict=True)))
+    _lift_tables(passages, scores, signs["any"])
+    return Ranking(scores, matched)
 
 
-def read_signs(passages: Sequence[Passage], query: str, language: str) -> tuple[dict[str, list[float]], bool]:
+def _lift_tables(passages: Sequence[Passage], scores: list[float], matches: list[float]) -> None:
+    """Rows seldom repeat the words of their caption, so they score almost as well as a caption that matches."""
+    captions: dict[tuple[int, int | None], float] = {
+        (passage.source, passage.caption): score
+        for passage, score, match in zip(passages, scores, matches, strict=True)
+        if match and passage.caption is not None and passage.start <= passage.caption < passage.end
+    }
+    for at, passage in enumerate(passages if captions else ()):
+        scores[at] += _CAPTION_SHARE * max(captions.get((passage.source, passage.caption), -math.inf) - scores[at], 0)
+
+
+def _read_signs(passages: Sequence[Passage], query: str, language: str) -> tuple[dict[str, list[float]], bool]:
     """Each sign of `WEIGHTS` for each passage, and whether the query matched."""
     query = query[:_LONGEST_QUERY].strip().strip("\"'`“”‘’「」").strip()
     titles = [passage.nearest_titles for passage in passages]
@@ -57,7 +73,7 @@ def read_signs(passages: Sequence[Passage], query: str, language: str) -> tuple[
     texts = Texts([*(passage.words for passage in passages), *distinct])
     under = _passages_under(titles, distinct)
     folded = fold(query)
-    terms = [term._replace(counts=_with_titles(term.counts, under)) for term in count_terms(texts, folded, language)]
+    terms = [term._replace(counts=_with_titles(term.counts, under)) for term in count_terms(texts, query, language)]
 
     # A query of one word, or of signs such as `?.`, is looked up as an identifier is.
     lone = [query] if query.isascii() and len(query.split()) == 1 else []
@@ -78,6 +94,7 @@ def read_signs(passages: Sequence[Passage], query: str, language: str) -> tuple[
         "phrase": phrase,
         "number": [float(bool(wants_number and _NUMBER.search(text))) for text in texts.each[: len(passages)]],
         "prose": [float(bool(_PROSE.match(passage.words))) for passage in passages],
+        "contents": [float(_lists_contents(passage.words)) for passage in passages],
         "opens": [float(passage.start == passage.section) for passage in passages],
         "depth": [math.log1p(max(passage.start - top, 0) / 1000) for passage in passages],
         "section": [math.log(min(max(sections[p.source, p.section], 300), 10_000)) for p in passages],
@@ -91,6 +108,10 @@ def standardised(values: list[float]) -> list[float]:
     mean = sum(values) / max(len(values), 1)
     deviation = math.sqrt(sum((value - mean) ** 2 for value in values) / max(len(values), 1))
     return [(value - mean) / deviation for value in values] if deviation > 1e-9 else [0.0] * len(values)
+
+
+def _lists_contents(words: str) -> bool:
+    return ("…" in words or ". ." in words or "..." in words) and len(_PAGE_NUMBER.findall(words)) > 1
 
 
 def _share_held(texts: Texts, under: dict[int, list[int]], size: int, literals: list[str]) -> list[float]:

@@ -1,10 +1,11 @@
 """Asking the user's own scorer about passages."""
 
+import asyncio
 import logging
 import math
 import operator
 import traceback
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence, Set
 from typing import SupportsFloat
 
 from ..errors import is_fatal
@@ -27,11 +28,11 @@ async def ask(reranker: Reranker, query: str, passages: list[str], context: Call
     try:
         async with context.clock.timeout_at(context.deadline - min(context.time_left / 4, 1)):
             answer = await loop.call(reranker, query, list(passages))
-        scores = [float(score) for score in answer]
+            scores = await asyncio.to_thread(_numbers, answer)  # a generator does its work only now
     except TimeoutError:
         raise RerankerFailed("no answer in time") from None
-    except Exception as error:
-        if is_fatal(error):
+    except (Exception, asyncio.CancelledError) as error:
+        if is_fatal(error) or ((task := asyncio.current_task()) and task.cancelling()):
             raise
         # Its message may hold a key, so the developer is told only where it came from.
         place = traceback.extract_tb(error.__traceback__)[-1]
@@ -42,6 +43,12 @@ async def ask(reranker: Reranker, query: str, passages: list[str], context: Call
     if not all(map(math.isfinite, scores)):
         raise RerankerFailed("a score is not a finite number")
     return scores
+
+
+def _numbers(answer: Scores) -> list[float]:
+    if isinstance(answer, str | bytes | Mapping | Set):
+        raise TypeError("scores come in the order of the passages")
+    return [float(score) for score in answer]
 
 
 def by_similarity(query: Sequence[float], passages: Iterable[Sequence[float]]) -> list[float]:

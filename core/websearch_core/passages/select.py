@@ -10,6 +10,7 @@ from typing import NamedTuple
 from .excerpt import Source, lay_out
 from .rank import rank
 from .split import LONGEST, Passage, split
+from .words import fold
 
 #: A passage is worth showing if each of its characters adds this much to the chance of holding the answer.
 WORTH = 1.6e-5
@@ -20,7 +21,8 @@ _AMPLE_CHARS = 11_000
 _LABEL_CHARS = 40
 _ROOM_FOR_A_SOURCE = 750
 _MOST_MISFITS = 50
-_SENTENCE_END = re.compile(r"\n|(?<=[.!?]) |(?<=[。！？])")
+_SENTENCE_END = re.compile(r"\n(?![a-z])|(?<=[.!?])\s|(?<=[。！？])")
+_STYLE = re.compile(r"\*\*|[\s`\"'“”‘’]")
 
 
 class Budget(NamedTuple):
@@ -41,6 +43,8 @@ class Candidates:
     passages: list[Passage]
     scores: list[float]
     matched: bool
+    #: The index of the passage that a reranker likes best. It is chosen first.
+    favourite: int | None = None
 
     def fit(self, chars: int) -> bool:
         return sum(len(self.sources[passage.source].text_of(passage)) for passage in self.passages) <= chars
@@ -84,7 +88,7 @@ def _select_best(candidates: Candidates, budget: Budget) -> list[str]:
     # Where there is room, each source shows at least its best passage.
     roomy = budget.most >= _ROOM_FOR_A_SOURCE * len(candidates.sources)
     firsts = set({passages[at].source: at for at in reversed(order)}.values()) if roomy else set()
-    order.sort(key=lambda at: at not in firsts)
+    order.sort(key=lambda at: (at != candidates.favourite, at not in firsts))
     choice = _Choice(candidates.sources, budget.most)
     covered, misfits = 0.0, 0
     seen: dict[tuple[object, ...], int] = {}
@@ -145,7 +149,9 @@ class _Choice:
 
 
 def _sentences(passage: Passage) -> list[str]:
-    return [" ".join(each.casefold().split()) for each in _SENTENCE_END.split(passage.words) if each.strip()]
+    """Without what a copy tends to change: the heading, the case, the Chinese script, spaces and quotation marks."""
+    sentences = (_STYLE.sub("", fold(each)) for each in _SENTENCE_END.split(passage.words))
+    return [each for each in sentences if each and not each.startswith("#")]
 
 
 def _joint(source: Source, before: Passage | None, after: Passage | None) -> int:

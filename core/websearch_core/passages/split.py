@@ -1,20 +1,21 @@
 """Cuts a text into passages, each with the lines that it stands under."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from .breaks import block_ends, ends_sentence, is_label, last_break
+from .breaks import block_ends, ends_sentence, last_break
 from .labels import plain_words
 from .links import link_around, targets, without_targets
 from .outline import Heading
 from .structure import Line, Structure
+from .terms import Terms
 
 LONGEST = 350
 _SHORTEST_SHARE = 0.3  # of the longest; a block that is shorter joins the next
 _BARE_HEADING_CHARS = 120
-_TERM_CHARS = 200
-_TERM_REACH = 2000  # how far a definition is taken to run after its term
+_TERM_REACH = 1200  # how far a definition is taken to run after its term
 
 
 class Passage(NamedTuple):
@@ -28,6 +29,8 @@ class Passage(NamedTuple):
     section: int
     #: The index of its text, where several are ranked together.
     source: int
+    #: Where the caption starts, if the passage is a table's caption or some of its rows.
+    caption: int | None = None
 
     @property
     def nearest_titles(self) -> str:
@@ -43,20 +46,45 @@ class Passage(NamedTuple):
 def split(structure: Structure, start: int = 0, longest: int = LONGEST, source: int = 0) -> list[Passage]:
     """Cut the text from `start` on into passages that join exactly. None crosses a heading or a page mark."""
     passages = []
+    terms, captions = Terms(structure), _captioned(structure)
+    edges = sorted({edge for span in captions for edge in span[:2]} | {len(structure.text)})
     for low, high, headings in _sections(structure):
         term: Line | None = None
         end = max(low, start)
         while end < high:
-            at, end = end, _passage_end(structure, end, high, longest)
+            at, end = end, _passage_end(structure, terms, end, min(high, edges[bisect_right(edges, end)]), longest)
             text, block = structure.text[at:end], structure.block_at(at)
+            caption = _caption_over(captions, end - 1)
             if structure.syntax == "markdown" and not (block and block.closing):
-                term = _term(at, text) or term
+                term = terms.at(at, end) or term
                 text = without_targets(text)
-            title = block.caption if block and block.caption else term
-            near = title and (title is not term or at - title.start < _TERM_REACH)
-            titles = (*headings, title) if title and near else headings
-            passages.append(Passage(at, end, text, titles, low, source))
+            titles = (*headings, term) if term and at - term.start < _TERM_REACH else headings
+            if caption and not caption.text.startswith("#"):
+                titles = (*headings, caption._replace(text=without_targets(caption.text)))
+            passages.append(Passage(at, end, text, titles, low, source, caption.start if caption else None))
     return passages
+
+
+class _Captioned(NamedTuple):
+    """A table or its caption. No passage crosses the edges of either."""
+
+    start: int
+    end: int
+    caption: Line
+
+
+def _captioned(structure: Structure) -> list[_Captioned]:
+    text, spans = structure.text, set()
+    for table in structure.blocks:
+        if caption := table.caption:
+            for start, end in ((table.start, table.end), (caption.start, caption.start + len(caption.text))):
+                spans.add(_Captioned(start, _past_blank_lines(text, end, len(text)), caption))
+    return sorted(spans)
+
+
+def _caption_over(captions: list[_Captioned], offset: int) -> Line | None:
+    index = bisect_right(captions, offset, key=lambda span: span.start)
+    return captions[index - 1].caption if index and offset < captions[index - 1].end else None
 
 
 def _sections(structure: Structure) -> Iterator[tuple[int, int, tuple[Line, ...]]]:
@@ -76,7 +104,7 @@ def _sections(structure: Structure) -> Iterator[tuple[int, int, tuple[Line, ...]
             start = high
 
 
-def _passage_end(structure: Structure, start: int, stop: int, longest: int) -> int:
+def _passage_end(structure: Structure, terms: Terms, start: int, stop: int, longest: int) -> int:
     text, block = structure.text, structure.block_at(start)
     high = min(start + longest, stop)
     # Link targets do not count toward the length, though they may at most double it.
@@ -86,7 +114,7 @@ def _passage_end(structure: Structure, start: int, stop: int, longest: int) -> i
         return _past_blank_lines(text, block.end, stop)
     end = start
     for end in block_ends(structure, start + 1, high):
-        if end - start >= longest * _SHORTEST_SHARE or _term(end, text[end : end + 2 * _TERM_CHARS]):
+        if end - start >= longest * _SHORTEST_SHARE or terms.at(end, stop):
             return end
     if high == stop or end > start:
         return stop if high == stop else end
@@ -98,20 +126,9 @@ def _passage_end(structure: Structure, start: int, stop: int, longest: int) -> i
         end = next(
             block_ends(structure, high, further), stop if further == stop else last_break(structure, start, further)
         )
-    return min(link[1], stop) if (link := link_around(text, end)) else end
+    return min(link[1], stop) if (link := link_around(text, end)) else _past_blank_lines(text, end, stop)
 
 
 def _past_blank_lines(text: str, offset: int, stop: int) -> int:
     following = text[offset : min(offset + 10, stop)]
     return offset + len(following) - len(following.lstrip("\r\n"))
-
-
-def _term(start: int, text: str) -> Line | None:
-    """The short line that a passage opens with, after any heading, if it names what follows."""
-    for paragraph in text.split("\n\n", 2)[:-1]:
-        if not paragraph.startswith(("#", "<!--")):
-            words = without_targets(paragraph).strip()
-            named = 0 < len(words) <= _TERM_CHARS and "\n" not in words and is_label(words) and words[-1] not in ":："
-            return Line(start, words) if named else None
-        start += len(paragraph) + 2
-    return None

@@ -19,9 +19,12 @@ _MARKUP = re.compile(
     r"| {0,3}(?P<hashes>#{1,6})[ \t]+(?P<title>\S.*)"
     r"|(?P<underline>={3,}+|-{3,}+)[ \t\r]*+$"
     r"|[ \t]*+(?P<rule>(?=[^\n]*\|)[| :]*+-[-| :]*+)\r?$"
-    rf"|{PAGE_MARK.pattern})",
+    rf"|{PAGE_MARK.pattern}"
+    r"| {0,3}(?P<html><!--|<(?:pre|script|style)\b))",
     re.MULTILINE,
 )
+_HTML_END = re.compile(r"-->|</(?:pre|script|style)>|\Z")
+_FRONT_MATTER = re.compile(r"---\r?\n(?:#.*\n)*+[\w-]++:(?s:.{0,10000}?)\n---\r?$", re.MULTILINE)
 _ROWS = re.compile(r"(?:\n[^\n|]*+\|.*)*+")
 _CSV_RECORD = re.compile(r'\s*+(?:"[^"]*+"|[^\n])*+')
 _CAPTION = re.compile(
@@ -44,7 +47,7 @@ class Block(NamedTuple):
     end: int
     opening: str
     closing: str = ""  # only code has one
-    caption: Line | None = None
+    caption: Line | None = None  # it may be a heading
 
 
 @dataclass
@@ -92,21 +95,27 @@ def _scan(structure: Structure) -> None:
     text = structure.text
     # With a line break put in front, a match's start is the offset of its line in the text itself.
     fence: re.Match[str] | None = None
+    # Front matter and raw HTML are code too, though they have no fence.
+    code_end = front.end() if (front := _FRONT_MATTER.match(text)) else 0
     for match in _MARKUP.finditer(f"\n{text}"):
         start, end = match.start(), match.end() - 1
-        if match[0].startswith("\n<!--"):
+        if match[0].startswith("\n<!-- page"):
             structure.page_marks.append(Line(start, text[start:end]))
         elif fence:
             if _closes(match, fence):
                 structure.blocks.append(_code(fence, end))
                 fence = None
+        elif start < code_end:
+            continue
+        elif match["html"]:
+            code_end = next(_HTML_END.finditer(text, end)).end()
         elif match["fence"]:
             fence = match
         elif match["hashes"]:
             _add_heading(structure, len(match["hashes"]), match["title"], start)
         elif start and (above := _line_above(text, start)).text.strip():
             if match["rule"] and "|" in above.text and not structure.block_at(above.start + 1):
-                structure.blocks.append(_table(text, above.start, end))
+                structure.blocks.append(_table(structure, above.start, end))
             elif match["underline"] and above.text[0].isalnum() and _opens_paragraph(text, above.start):
                 _add_heading(structure, 1 if "=" in match["underline"] else 2, above.text, above.start)
     if fence:
@@ -127,19 +136,24 @@ def _code(fence: re.Match[str], end: int) -> Block:
     return Block(fence.start(), end, closing + fence["info"][:40].rstrip(), closing)
 
 
-def _table(text: str, start: int, rule_end: int) -> Block:
-    """Its caption is the line above it, unless the line below is numbered as a table's caption and that one is not."""
+def _table(structure: Structure, start: int, rule_end: int) -> Block:
+    text = structure.text
     rows = _ROWS.match(text, rule_end)
     end = rows.end() if rows else rule_end
-    caption = _line_above(text, start - 1) if start > 1 and text[start - 2] == "\n" else None
-    if (below := _CAPTION.match(text, end)) and not (caption and _CAPTION.match(caption.text)):
-        caption = Line(below.start(1), below[1])
-    elif caption and (len(caption.text) > 300 or not caption.text.strip() or caption.text.lstrip()[0] in "#|`<"):
-        caption = None
     header, rule = text[start:rule_end].splitlines()[0], text[start:rule_end].rpartition("\n")[2]
     header = without_targets(header)
     opening = f"{header}\n{rule.rstrip()}" if len(header) + len(rule) <= _HEADER_CHARS else _header(header)
-    return Block(start, end, opening, caption=caption)
+    return Block(start, end, opening, caption=_caption(structure, start, end))
+
+
+def _caption(structure: Structure, start: int, end: int) -> Line | None:
+    """The short line above a table, or a numbered caption below it if the table has no numbered one above."""
+    text = structure.text
+    above = _line_above(text, start - 1) if start > 1 and text[start - 2] == "\n" else Line(start, "")
+    taken = structure.blocks and structure.blocks[-1].caption == above
+    if (below := _CAPTION.match(text, end)) and (taken or not _CAPTION.match(above.text)):
+        return Line(below.start(1), below[1].rstrip())
+    return above if 0 < len(above.text) <= 300 and not above.text.lstrip().startswith(("|", "```", "<")) else None
 
 
 def _header(row: str) -> str:

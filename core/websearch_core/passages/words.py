@@ -42,15 +42,23 @@ def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
     text = normalize("NFKC", text).casefold()
-    return _simplifier()(text.encode(errors="replace").decode()) if _HAN.search(text) else text
+    # Simplified Chinese has both of these characters where Taiwan writes only the first.
+    return _converter("t2s")(text).replace("著", "着") if _HAN.search(text) else text
+
+
+def _in_other_region(query: str) -> str:
+    """Taiwan and the mainland have different words for some things, such as 軟體 and 软件."""
+    if not _HAN.search(query):
+        return ""
+    return _converter("s2twp" if _converter("t2s")(query) == query else "tw2sp")(query)
 
 
 @functools.cache
-def _simplifier() -> Callable[[str], str]:
+def _converter(conversion: str) -> Callable[[str], str]:
     import opencc
 
-    convert: Callable[[str], str] = opencc.OpenCC("t2s").convert
-    return convert
+    convert = opencc.OpenCC(conversion).convert
+    return lambda text: str(convert(text.encode(errors="replace").decode()))
 
 
 class Texts:
@@ -82,8 +90,9 @@ class Texts:
 
 
 def count_terms(texts: Texts, query: str, language: str) -> list[Term]:
-    """The terms of a folded query. `language` is the one that the texts declare, if any."""
-    return [*_spaced_terms(texts, query, language), *_unspaced_terms(texts, query)]
+    """The terms of a query. `language` is the one that the texts declare, if any."""
+    spaced = _spaced_terms(texts, fold(query), language)
+    return [*spaced, *_unspaced_terms(texts, fold(f"{query} {_in_other_region(query)}"))]
 
 
 def _spaced_terms(texts: Texts, query: str, language: str) -> list[Term]:
@@ -165,10 +174,10 @@ def _stemmer(language: str) -> Callable[[list[str]], list[str]] | None:
 
 
 def _language(declared: str, frequency: Counter[str], query: str) -> str:
-    """The language to stem in. Many pages in other scripts declare English, since their template does."""
+    """The language to stem in. Many pages in other languages declare English, since their template does."""
     declared = declared.lower().replace("_", "-").partition("-")[0]
     by_script = next((language for language, letters in _SCRIPTS.items() if re.search(letters, query)), "")
-    if _stemmer(declared) and not (declared == "en" and by_script):
+    if declared != "en" and _stemmer(declared):
         return declared
     return by_script or max(COMMON_WORDS, key=lambda each: sum(frequency[word] for word in COMMON_WORDS[each]))
 

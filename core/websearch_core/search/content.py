@@ -59,8 +59,14 @@ async def add_content(
         failure = "There was no time left to choose passages, so each page is shown from its start."
 
     filled = [
-        replace(result, content=excerpt, content_error=text.error, date=result.date or text.document.date)
-        for result, excerpt, text in zip(results, excerpts, texts, strict=True)
+        replace(
+            result,
+            content=excerpt,
+            content_error=error,
+            date=result.date or page.date,
+            author=result.author or page.author,
+        )
+        for result, excerpt, (page, _, error) in zip(results, excerpts, texts, strict=True)
     ]
     notes = [failure] if failure else []
     notes += [
