@@ -1,14 +1,17 @@
 """How many answers reach the model through `find` and `include_content`, in how many characters, and how fast.
 
-Run: WEBSEARCH_CORPUS=<folder> python tests/benchmarks/passages.py [--tuning] [--reranker]
+Run: WEBSEARCH_CORPUS=<folder> python tests/benchmarks/passages.py [--tuning] [--reranker [MODULE:FUNCTION]]
 
 The figures are for the half of the documents that nothing was tuned on, unless `--tuning` asks for the other.
-`--reranker` adds a real model, which takes minutes and needs onnxruntime, tokenizers<1 and huggingface_hub.
+`--reranker` compares word ranking with a scorer of yours on the English sets, which takes minutes. With no name it
+uses a small embedding model, and needs onnxruntime, tokenizers<1 and huggingface_hub.
 """
 
+import argparse
 import functools
 import gzip
 import json
+import pkgutil
 import re
 import sys
 import time
@@ -191,11 +194,16 @@ def print_links():
 
 
 def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--tuning", action="store_true")
+    parser.add_argument("--reranker", nargs="?", const="")
+    options = parser.parse_args()
     with Site() as site:
-        sets, pages = real_questions(site, "--tuning" in sys.argv), reader()
-        if "--reranker" in sys.argv:
+        sets, pages = real_questions(site, options.tuning), reader()
+        if options.reranker is not None:
+            scorer = pkgutil.resolve_name(options.reranker) if options.reranker else small_model()
             english = {name: sets[name] for name in ("natural_questions", "qasper", "privacyqa")}
-            ways = {"Words": pages, "MiniLM": reader(small_model())}
+            ways = {"Words": pages, "Reranker": reader(scorer)}
             print_answers(english, [(f"{n}, {b or 'default'}", p, b) for b in (None, 2000) for n, p in ways.items()])
             return
         rows = [("Default", pages, None), ("4,000", pages, 4000), ("2,000", pages, 2000)]

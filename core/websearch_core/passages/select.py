@@ -18,6 +18,8 @@ WORTH = 1.6e-5
 _MODEST_CHARS, _SURE = 4000, 0.9
 #: Past this many, a passage has to be worth ever more.
 _AMPLE_CHARS = 11_000
+#: Two rankings share the chance between them, so with a reranker this share of `WORTH` is enough.
+_RERANKED_WORTH = 0.75
 _LABEL_CHARS = 40
 _ROOM_FOR_A_SOURCE = 750
 _MOST_MISFITS = 50
@@ -90,11 +92,12 @@ def _select_best(candidates: Candidates, budget: Budget) -> list[str]:
     firsts = set({passages[at].source: at for at in reversed(order)}.values()) if roomy else set()
     order.sort(key=lambda at: (at != candidates.favourite, at not in firsts))
     choice = _Choice(candidates.sources, budget.most)
+    least_worth = budget.worth * (1 if candidates.favourite is None else _RERANKED_WORTH)
     covered, misfits = 0.0, 0
     seen: dict[tuple[object, ...], int] = {}
     for at in order:
         modest = choice.used < _MODEST_CHARS and covered < _SURE
-        bar = budget.worth * max(choice.used / _AMPLE_CHARS, 1) ** 2
+        bar = least_worth * max(choice.used / _AMPLE_CHARS, 1) ** 2
         if misfits > _MOST_MISFITS or not (worth[at] >= bar or modest or at in firsts):
             break
         passage = passages[at]
