@@ -115,6 +115,12 @@ def test_a_table_is_found_by_its_caption(layout, rows, budget):
     assert "at low water" in found
 
 
+def test_a_table_in_a_definition_stands_under_the_term():
+    text = among(f"moor(boat, port)\n\nIt ties a boat up. {FILLER}\n\nThe ports are these:\n\n{TABLE}")
+    found = reader_of(text)(find="port12", max_chars=400).content
+    assert found.startswith("moor(boat, port)\nThe ports are these:\n")
+
+
 def test_a_row_is_found_in_a_long_table_whose_caption_matches_too():
     found = reader_of(among(f"Depths at low water\n\n{TABLE}"))(find="depth at low water of port777", max_chars=500)
     assert "| port777 |" in found.content
@@ -174,7 +180,9 @@ PIECES = ["tide ", "İß ", "潮汐。", "\n", "\n\n", "\n# tide\n", "\n```\n", 
 
 @settings(max_examples=150)
 @given(
-    pieces=st.lists(st.sampled_from([*PIECES, "[tide](https://a.example/) ", "\n<!-- page 2 -->\n"]), max_size=30),
+    pieces=st.lists(
+        st.sampled_from([*PIECES, "[tide](https://a.example/) ", "\n<!-- page 2 -->\n", "\nTable 1"]), max_size=30
+    ),
     query=st.sampled_from(["tide", "潮汐", "harbour tide"]) | st.text(min_size=1),
     budget=st.integers(1, 3000),
 )

@@ -153,8 +153,8 @@ class _Choice:
 
 def _sentences(passage: Passage) -> list[str]:
     """Without what a copy tends to change: the heading, the case, the Chinese script, spaces and quotation marks."""
-    sentences = (_STYLE.sub("", fold(each)) for each in _SENTENCE_END.split(passage.words))
-    return [each for each in sentences if each and not each.startswith("#")]
+    sentences = [plain for each in _SENTENCE_END.split(passage.words) if (plain := _STYLE.sub("", fold(each)))]
+    return [each for each in sentences if not each.startswith("#")] or sentences
 
 
 def _joint(source: Source, before: Passage | None, after: Passage | None) -> int:

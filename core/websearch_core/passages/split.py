@@ -56,11 +56,11 @@ def split(structure: Structure, start: int = 0, longest: int = LONGEST, source: 
             text, block = structure.text[at:end], structure.block_at(at)
             caption = _caption_over(captions, end - 1)
             if structure.syntax == "markdown" and not (block and block.closing):
-                term = terms.at(at, end) or term
+                term = (not caption and terms.at(at, end)) or term
                 text = without_targets(text)
             titles = (*headings, term) if term and at - term.start < _TERM_REACH else headings
             if caption and not caption.text.startswith("#"):
-                titles = (*headings, caption._replace(text=without_targets(caption.text)))
+                titles += (caption._replace(text=without_targets(caption.text)),)
             passages.append(Passage(at, end, text, titles, low, source, caption.start if caption else None))
     return passages
 
