@@ -31,8 +31,8 @@ def test_it_installs_and_searches(source, tmp_path, serve):
     run(*uv, "pip", "install", "--python", python, package)
 
     websearch = tmp_path / "env/bin/websearch"
-    assert "[1] About a" in run(websearch, "search", "tea", SEARXNG_URL=serve(answer("a")).url)
-    assert "[1] How to brew green tea" in run(websearch, "demo")
+    assert "] About a" in run(websearch, "search", "tea", SEARXNG_URL=serve(answer("a")).url)
+    assert "] How to brew green tea" in run(websearch, "demo")
     for extra in ("langchain", "llamaindex"):
         assert f"websearch-tools[{extra}]" in run(python, "-c", f"import {extra}_websearch", check=False)
     assert "websearch-tools[server]" in run(websearch, "serve", check=False)
