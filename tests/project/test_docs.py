@@ -4,6 +4,8 @@ import ast
 import asyncio
 import inspect
 import re
+import shutil
+import subprocess
 from pathlib import Path
 
 import aiohappyeyeballs
@@ -14,7 +16,10 @@ from websearch_core.testing.loopback import Response
 
 ROOT = Path(__file__).parents[2]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
-EXAMPLE = re.compile(r"(?<!<!-- not run -->\n)^```python\n(.*?)^```", re.DOTALL | re.MULTILINE)
+EXAMPLE = re.compile(
+    r"(?<!<!-- not run -->\n)^```python\n(.*?)^```(?:\n\n```text\n(.*?)^```)?", re.DOTALL | re.MULTILINE
+)
+RELEASED = "87b1af0"  # 0.1.0
 PUBLIC = "93.184.216.34"
 
 
@@ -47,17 +52,56 @@ def world(serve, dns, tls, monkeypatch, tmp_path):
         yield
 
 
+def run_examples(text, name, capsys):
+    """Run a page's examples in one namespace. What the page shows as an example's output must have been printed."""
+    names = {"__name__": "example"}
+    with asyncio.Runner() as runner:
+        for example, shown in EXAMPLE.findall(text):
+            result = eval(compile(example, name, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), names)
+            if inspect.iscoroutine(result):
+                runner.run(result)
+            printed = capsys.readouterr().out
+            assert "Error" not in printed or "Error" in shown
+            pattern = ".*".join(re.escape(part.strip()) for part in " ".join(shown.split()).split("..."))
+            assert re.search(pattern, " ".join(printed.split())), f"{name} shows:\n{shown}\nbut it printed:\n{printed}"
+
+
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if EXAMPLE.search(page.read_text())], ids=lambda page: page.name
 )
 def test_examples(page, world, capsys):
-    names = {"__name__": "example"}
-    with asyncio.Runner() as runner:
-        for example in EXAMPLE.findall(page.read_text()):
-            result = eval(compile(example, page.name, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), names)
-            if inspect.iscoroutine(result):
-                runner.run(result)
-    assert "Error" not in capsys.readouterr().out
+    run_examples(page.read_text(), page.name, capsys)
+
+
+@pytest.mark.parametrize(
+    "page",
+    ["README.md"]
+    + [
+        f"docs/{name}.md"
+        for name in [
+            "configuration",
+            "custom-engines",
+            "extraction",
+            "fetch",
+            "langchain",
+            "llamaindex",
+            "migrating",
+            "search",
+            "server",
+            "testing",
+        ]
+    ],
+)
+def test_the_examples_of_the_first_release_still_run(page, world, capsys):
+    shown = (
+        subprocess.run(["git", "-C", ROOT, "show", f"{RELEASED}:{page}"], capture_output=True, encoding="utf-8")
+        if shutil.which("git")
+        else None
+    )
+    if not shown or shown.returncode:
+        pytest.skip("needs git and the repository's history")
+    assert EXAMPLE.search(shown.stdout)
+    run_examples(shown.stdout, page, capsys)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
