@@ -15,6 +15,8 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # a test runs the examples of an earlier release
       - uses: actions/setup-python@v5
         with:
           python-version: "3.x"

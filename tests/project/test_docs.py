@@ -4,22 +4,21 @@ import ast
 import asyncio
 import inspect
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
 import aiohappyeyeballs
 import pytest
 
+from programs import need
 from websearch_core.testing import ScriptedModel
 from websearch_core.testing.loopback import Response
 
 ROOT = Path(__file__).parents[2]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
-EXAMPLE = re.compile(
-    r"(?<!<!-- not run -->\n)^```python\n(.*?)^```(?:\n\n```text\n(.*?)^```)?", re.DOTALL | re.MULTILINE
-)
+EXAMPLE = re.compile(r"(?ms)(?<!<!-- not run -->\n)^```python\n(.*?)^```(?:\n\n```text\n(.*?)^```)?")
 RELEASED = "87b1af0"  # 0.1.0
+RELEASED_PAGES = "configuration custom-engines extraction fetch langchain llamaindex migrating search server testing"
 PUBLIC = "93.184.216.34"
 
 
@@ -73,33 +72,12 @@ def test_examples(page, world, capsys):
     run_examples(page.read_text(), page.name, capsys)
 
 
-@pytest.mark.parametrize(
-    "page",
-    ["README.md"]
-    + [
-        f"docs/{name}.md"
-        for name in [
-            "configuration",
-            "custom-engines",
-            "extraction",
-            "fetch",
-            "langchain",
-            "llamaindex",
-            "migrating",
-            "search",
-            "server",
-            "testing",
-        ]
-    ],
-)
+@pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in RELEASED_PAGES.split())])
 def test_the_examples_of_the_first_release_still_run(page, world, capsys):
-    shown = (
-        subprocess.run(["git", "-C", ROOT, "show", f"{RELEASED}:{page}"], capture_output=True, encoding="utf-8")
-        if shutil.which("git")
-        else None
-    )
-    if not shown or shown.returncode:
-        pytest.skip("needs git and the repository's history")
+    need("git")
+    shown = subprocess.run(["git", "-C", ROOT, "show", f"{RELEASED}:{page}"], capture_output=True, encoding="utf-8")
+    if shown.returncode:
+        pytest.skip("needs the repository's history")
     assert EXAMPLE.search(shown.stdout)
     run_examples(shown.stdout, page, capsys)
 
