@@ -93,7 +93,12 @@ def basic_auth(url: httpx.URL) -> dict[str, str]:
     return {"Authorization": f"Basic {base64.b64encode(pair).decode()}"} if url.userinfo else {}
 
 
+def is_plain_words(secret: str) -> bool:
+    """Whether a secret is made of plain words, as people's passwords often are. Masking it would damage pages."""
+    return len(secret) < 24 and bool(_WORDS.fullmatch(secret))
+
+
 def in_credentials(url: httpx.URL) -> list[str]:
-    """The secret in a URL's credentials, unless it is made of plain words, as people's passwords often are."""
+    """The secret in a URL's credentials, unless it is made of plain words."""
     secret = url.password or url.username
-    return [] if len(secret) < 24 and _WORDS.fullmatch(secret or "none") else [secret]
+    return [secret] if secret and not is_plain_words(secret) else []
