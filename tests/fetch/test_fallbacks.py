@@ -87,3 +87,8 @@ def test_real_replies(serve):
     assert (scraped.url, scraped.title, scraped.content[:9]) == ("https://example.com", "Example Domain", "# Example")
     with pytest.raises(RuntimeError, match="the site answered it with HTTP 404"):
         read(JinaReader, "jina/read_target_404_abridged.json")
+
+
+def test_a_page_that_needs_javascript_says_how_to_read_it(serve):
+    server = serve('<div id="root"></div><script src="/app.js"></script><noscript>Enable JavaScript.</noscript>')
+    assert "The developer can set render=True" in str(failure(server.url))

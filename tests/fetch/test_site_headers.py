@@ -83,3 +83,9 @@ def test_headers_reach_no_cassette_even_if_echoed(serve, tmp_path):
         page = pages.fetch(f"http://wiki.example:{wiki.port}/")
     everything = cassette.read_text() + json.dumps(page.to_artifact()) + repr(pages)
     assert [s for s in (TOKEN, "hush-9876543210", "ann-from-ops", "ops@example.com") if s in everything] == []
+
+
+@pytest.mark.parametrize("headers", [{"X-Password": "change-password"}, {"Cookie": "view=change-password-form"}])
+def test_a_value_of_plain_words_leaves_pages_as_they_are(serve, headers):
+    wiki = serve(text(words := "Go to /change-password-form to change-password."))
+    assert local(headers={"wiki.example": headers}).fetch(f"http://wiki.example:{wiki.port}/").content == words

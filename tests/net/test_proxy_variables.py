@@ -1,9 +1,14 @@
 """Proxy variables as people write them. Every name here stands for loopback."""
 
+import logging
+import socket
+import threading
+from base64 import b64encode
+
 import pytest
 
 from replies import KEY, answer
-from websearch_core import WebFetch, WebSearch
+from websearch_core import FetchError, WebFetch, WebSearch
 from websearch_core.providers import Tavily
 
 
@@ -50,3 +55,26 @@ def test_engines_follow_the_same_variables(serve, monkeypatch):
     assert web.search("tea")[0].site_name == "proxy.example"
     monkeypatch.setenv("no_proxy", "127.0.0.0/24")
     assert web.search("tea")[0].site_name == "direct.example"
+
+
+@pytest.mark.parametrize(("password", "shown"), [("reset-password", "reset-password"), ("px-81c7f02a9d", "REDACTED")])
+def test_a_proxy_password_is_masked_in_pages_unless_it_is_plain_words(serve, dns, monkeypatch, password, shown):
+    dns["wiki.example"] = ["127.0.0.1"]
+    proxy = serve(f"<p>Open /{password} now.</p>")
+    monkeypatch.setenv("HTTP_PROXY", proxy.url.replace("//", f"//ann:{password}@"))
+    page = WebFetch(allow_networks="127.0.0.0/8").fetch(f"http://wiki.example:{proxy.port}/")
+    assert page.content == f"Open /{shown} now."
+    assert proxy.requests[0].headers["proxy-authorization"] == f"Basic {b64encode(f'ann:{password}'.encode()).decode()}"
+
+
+@pytest.mark.parametrize("password", ["reset-password", "tea", "px-81c7f02a9d"])
+def test_a_socks_password_stays_out_of_debug_logs(serve, dns, monkeypatch, caplog, password):
+    dns["wiki.example"] = ["127.0.0.1"]
+    caplog.set_level(logging.DEBUG)
+    with socket.create_server(("127.0.0.1", 0)) as proxy:
+        threading.Thread(target=lambda: proxy.accept()[0].close(), daemon=True).start()
+        monkeypatch.setenv("HTTP_PROXY", f"socks5://ann:{password}@127.0.0.1:{proxy.getsockname()[1]}")
+        with pytest.raises(FetchError):
+            WebFetch(allow_networks="127.0.0.0/8").fetch(f"http://wiki.example:{serve('a').port}/")
+    assert "auth=" in caplog.text
+    assert f"'{password}'" not in caplog.text

@@ -101,10 +101,14 @@ def _checked(headers: Mapping[str, str | SecretStr]) -> dict[str, str]:
 
 
 def _secrets(headers: Mapping[str, str]) -> list[str]:
-    """What must be masked if a site echoes it: a secret header's last word, a long cookie, and any token."""
+    """What must be masked if a site echoes it: a secret header's last word, a long cookie, and any token.
+
+    Plain words are left out, since a page may hold them for reasons of its own.
+    """
     last_words = {name: value.rpartition(" ")[2] for name, value in headers.items() if name != "cookie"}
     cookies = (cookie.partition("=")[2].strip() for cookie in headers.get("cookie", "").split(";"))
-    return [
+    found = [
         *(word for name, word in last_words.items() if secrets.is_secret_name(name) or _TOKEN.fullmatch(word)),
         *(value for value in cookies if len(value) >= _SHORTEST_COOKIE_SECRET),
     ]
+    return [kept for each in found for kept in secrets.in_credentials(httpx.URL("http://host", password=each))]

@@ -16,6 +16,7 @@ from .page import Page
 
 log = logging.getLogger("websearch_core")
 LOCAL, BROWSER = "local", "browser"
+_HOW_TO_RENDER = "The developer can set render=True to read it in a browser."
 _REASONS: dict[str, Reason] = {"too_large": "too_large", "encoding": "unreadable"}
 
 
@@ -138,4 +139,5 @@ def _note(reader: str, failure: FetchError) -> str:
 
 def _with_notes(error: FetchError, failures: list[tuple[str, FetchError]]) -> FetchError:
     notes = (_note(reader, failure) for reader, failure in failures if failure is not error)
-    return FetchError(" ".join([str(error), *notes]), error.reason, error.retryable)
+    advice = [_HOW_TO_RENDER] if isinstance(error, NeedsJavaScript) else []  # a browser would have left its own error
+    return FetchError(" ".join([str(error), *advice, *notes]), error.reason, error.retryable)

@@ -32,6 +32,13 @@ class Target(NamedTuple):
     http2: bool
 
 
+class _Unlogged(bytes):
+    """A proxy's name or password. httpcore logs these, and one made of plain words is not masked as a key is."""
+
+    def __repr__(self) -> str:
+        return secrets.MASK
+
+
 class HttpxTransport(httpx.AsyncHTTPTransport):
     """httpx's transport over a connection of ours. Requests pass through it because vcrpy and tracers patch it.
 
@@ -117,7 +124,8 @@ def _proxy(route: Route) -> httpcore.Proxy:
         proxy = httpx.Proxy(route.proxy or "")
     except (ValueError, httpx.InvalidURL):
         raise NetError("proxy", "the proxy variable is not an http, https or socks5 address") from None
-    secrets.remember(*(proxy.auth or ())[1:])
+    secrets.remember(*secrets.in_credentials(httpx.URL(route.proxy or "")))
+    login = proxy.raw_auth and (_Unlogged(proxy.raw_auth[0]), _Unlogged(proxy.raw_auth[1]))
     url = proxy.url
     address = httpcore.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path)
-    return httpcore.Proxy(address, proxy.raw_auth, ssl_context=_tls(route) if url.scheme == "https" else None)
+    return httpcore.Proxy(address, login, ssl_context=_tls(route) if url.scheme == "https" else None)
