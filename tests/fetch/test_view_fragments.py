@@ -84,3 +84,35 @@ def test_a_window_from_inside_a_pdfs_page_names_it():
 def test_a_file_opens_at_a_line(serve, fragment, line):
     site = serve(typed("".join(f"line {n}\r\n" for n in range(1, 50)), "text/plain"))
     assert pages().fetch(f"{site.url}/#{fragment}").content.startswith(f"line {line}\r\n")
+
+
+BOOK = "".join(
+    f"<!-- page {n} -->\n\n## 1.{n} Tide {'x' * n}\n\n{FILLER * 4}\n\n### Low\n\n{FILLER * 4}\n\n" for n in range(1, 13)
+)
+
+
+@pytest.mark.parametrize(
+    ("fragment", "first", "following"),
+    [
+        *((each, "<!-- page 3 -->", "<!-- page 4 -->") for each in ("#page=3", "#p3", "#p.3", "#Page 3")),
+        *((each, "<!-- page 3 -->", "<!-- page 5 -->") for each in ("#page=3-4", "#pages=3–4")),
+        *((each, "## 1.3 ", "## 1.4 ") for each in ("#1.3", "#section-1.3", "#Tide xxx", "#old#tide-xxx")),
+        ("#1.1", "## 1.1 ", "## 1.2 "),
+        ("#text=tide xxx", "## 1.3 ", "## 1.4 "),
+        (f"#start={BOOK.index('## 1.3 ')}", "## 1.3 ", "## 1.4 "),
+    ],
+)
+def test_the_window_ends_with_the_section_or_the_pages_that_were_named(fragment, first, following):
+    page = reader_of(BOOK)(fragment)
+    assert (page.start, page.next_start) == (BOOK.index(first), BOOK.index(following))
+    assert page.content == BOOK[page.start : page.next_start]
+
+
+def test_a_short_section_comes_with_the_next_and_a_short_rest_is_not_held_back():
+    text = "".join(f"## Part {n}\n\n{FILLER * 2}\n\n" for n in range(30))
+    assert reader_of(text)("#part-2").next_start == text.index("## Part 5")
+    assert reader_of(text)("#part-25").next_start is None
+
+
+def test_a_page_past_the_end_is_told_the_last():
+    assert "The last page is 12." in reader_of(BOOK)("#page=99").notes[0]

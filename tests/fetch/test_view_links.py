@@ -42,6 +42,13 @@ def test_a_short_link_is_under_the_policy_and_its_error_names_the_address(serve)
     assert len(site.requests) == 1
 
 
+@pytest.mark.parametrize("written", ["#top{}", "{})", "{}."])
+def test_a_short_link_may_be_joined_carelessly(serve, written):
+    page = pages().fetch(f"{serve(shop).url}/shop/")
+    link = written.format(TARGET.findall(page.to_text())[-1])
+    assert pages().fetch(page.url + link).url.endswith("long-name-29")
+
+
 def test_an_unknown_short_link_is_an_error():
     with pytest.raises(FetchError, match="no link #to=aaaaa"):
         reader_of(FILLER)("#to=aaaaa")
@@ -53,6 +60,7 @@ def test_an_unknown_short_link_is_an_error():
         ("http://127.0.0.1/guide/next?a=1", "next?a=1"),
         ("http://127.0.0.1/guide/page#end", "#end"),
         ("http://127.0.0.1/guide/Help:Tides", "/guide/Help:Tides"),
+        ("http://127.0.0.1/other/page", "/other/page"),
         ("http://127.0.0.1/guide/", "/guide/"),
         ("http://127.0.0.1//twice", "http://127.0.0.1//twice"),
         ("http://127.0.0.1:81/other", "http://127.0.0.1:81/other"),

@@ -97,6 +97,12 @@ def test_the_model_gets_a_short_outline_of_the_whole_page(arguments):
     assert len(outline) < 1500
 
 
+def test_passages_come_without_the_outline():
+    text = reader_of(f"{MANUAL}\n\nA zebra crossed.")(find="zebra").to_text()
+    assert "A zebra crossed." in text
+    assert "Main headings" not in text
+
+
 def test_a_page_that_comes_whole_has_no_outline():
     assert "start=" not in reader_of("# Tea\n\n## Water\n\nHot.")().to_text()
 

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from kits import properties
 
+from reading import FILLER, Given, pages
 from replies import KEY, fake, rows
 from websearch_core import WebFetch, WebSearch
 from websearch_core.tools.catalogue import Catalogue
@@ -123,3 +124,16 @@ def test_a_program_can_lower_the_servers_max_chars_but_not_raise_it(sandbox):
     tool = Catalogue(WebSearch([fake("a")]), WebFetch(allow_networks="127.0.0.1", max_chars=300)).full_fetch
     sizes = [tool.call({"url": f"{sandbox.url}/pages/green-tea", "max_chars": n}).artifact for n in ("100", 9000)]
     assert len(sizes[0]["content"]) <= 100 < len(sizes[1]["content"]) <= 300
+
+
+@pytest.mark.parametrize("start", ["1200", "1,200", "start=1200", "[start=1200]"])
+def test_an_offset_may_be_copied_with_its_label(kit, start):
+    tool = kit.module.FetchURLTool(client=pages(fetchers=[Given(FILLER * 5)]))
+    assert kit.call(tool, url="http://127.0.0.1/", start=start)[1]["start"] == 1200
+
+
+@pytest.mark.parametrize("url", ["#to=k3f7a", "../a", "/guide/a", "guide/a", "a.html#top", "k3abcd", "[k3abcd]"])
+def test_a_link_that_was_not_joined_to_its_page_is_told_so(kit, url):
+    tool = kit.module.FetchURLTool(client=pages(allow="http://127.0.0.1/*"))
+    assert "join a relative link" in kit.call(tool, url=url)[0]
+    assert "join a relative link" not in kit.call(tool, url="tea.example/a.html")[0]

@@ -15,11 +15,13 @@ from ..runtime.context import CallContext
 from ..runtime.workers import off_loop
 from ..text.clean import one_line, shorten
 from .page import Page
-from .view_fragments import locate
-from .view_links import CODE, urls_with_code
+from .view_fragments import end_of_target, locate, page_number
+from .view_links import code_in, urls_with_code
 
 SHORT_PAGE_CHARS = 6000
 _QUOTATION_LEAD = 600
+# A window that opens at a fragment ends with its target, if that both shows and saves this many characters.
+_SECTION_CHARS = 3000
 
 
 def whole(document: Document, *, url: str, reader: str) -> Page:
@@ -50,7 +52,7 @@ async def view(
         structure = read_structure(document.text, document.syntax)
         page = replace(_whole(document, structure, url, reader), start=start, whole_page=whole_page)
         if fragment.strip() and not start and not find:
-            page = _opened_at(fragment, page, document, structure, max_chars)
+            return structure, _opened_at(fragment, page, document, structure, max_chars)
         return structure, _window(page, structure, max_chars)
 
     # A document that ran out of time is still worth showing, so only the search for passages has a deadline.
@@ -68,7 +70,7 @@ async def view(
 
 async def linked_url(document: Document, fragment: str) -> str:
     """The address that a short link such as `#to=k3f7a` stands for. Empty for any other fragment."""
-    if not CODE.fullmatch(code := unquote(fragment).strip()):
+    if not (code := code_in(fragment)):
         return ""
     urls = await off_loop(urls_with_code, code, document.text, (link.url for link in document.links))
     if not urls:
@@ -100,8 +102,14 @@ def _opened_at(fragment: str, page: Page, document: Document, structure: Structu
     start = locate(document, structure, fragment, min(max_chars // 4, _QUOTATION_LEAD))
     name = shorten(one_line(unquote(fragment)), 100)
     if start is None or (start and start >= page.total_chars):
-        return _noted(page, f"#{name} was not found in the text, so it opens at the top.")
-    opened = replace(page, start=start)
+        note = f"#{name} was not found in the text, so it opens at the top."
+        if structure.page_marks:
+            note += f" The last page is {page_number(structure.page_marks[-1])}."
+        return _noted(_window(page, structure, max_chars), note)
+    opened = _window(replace(page, start=start), structure, max_chars)
+    end = end_of_target(structure, fragment, start, start + _SECTION_CHARS)
+    if end is not None and end + _SECTION_CHARS <= start + len(opened.content):
+        opened = _cut(opened, structure, end)
     return _noted(opened, f"It opens at #{name}. For the text before, leave that out of the URL.") if start else opened
 
 
@@ -111,11 +119,15 @@ def _window(page: Page, structure: Structure, max_chars: int) -> Page:
     if end < page.total_chars:
         ends = [each for each in block_ends(structure, start + max_chars // 2, end) if each > start]
         end = ends[-1] if ends else last_break(structure, start, end)
+    return _cut(page, structure, end)
+
+
+def _cut(page: Page, structure: Structure, end: int) -> Page:
     return replace(
         page,
-        content=structure.text[start:end],
+        content=structure.text[page.start : end],
         next_start=end if end < page.total_chars else None,
-        lead_in=structure.lead_in(start),
+        lead_in=structure.lead_in(page.start),
         lead_out=structure.lead_out(end),
     )
 

@@ -9,7 +9,8 @@ from urllib.parse import unquote, urljoin
 
 from ..passages.links import rewrite_targets, targets
 
-CODE = re.compile(r"(?i)to=[a-z2-7]{5}")
+# A model may leave the page's own fragment before a code, or the link's bracket after it.
+_CODE = re.compile(r"(?i)(?:.*#)?(to=[a-z2-7]{5})[\s).,>]*")
 _CODE_CHARS = len("#to=abcde")
 # Targets get codes until they take this much of the share of the text that they had, or at most `_SMALL_SHARE` of it.
 _KEPT, _SMALL_SHARE = 0.45, 0.08
@@ -32,10 +33,20 @@ def shorten_links(text: str, page_url: str) -> str:
     return rewrite_targets(text, short.__getitem__)
 
 
+def short_forms(url: str, page_url: str) -> tuple[str, str]:
+    """The two ways in which `shorten_links` may write an address."""
+    return _relative(url, page_url), f"#{_code(url)}"
+
+
+def code_in(fragment: str) -> str:
+    """The `to=` code that a fragment holds, or empty."""
+    return match[1].lower() if (match := _CODE.fullmatch(unquote(fragment).strip())) else ""
+
+
 def urls_with_code(code: str, text: str, others: Iterable[str]) -> list[str]:
     """The links that a code stands for: those in the text, or else among `others`. There is seldom more than one."""
     for urls in (targets(text), others):
-        if found := {unquote(url): url for url in dict.fromkeys(urls) if _code(url) == code.lower()}:
+        if found := {unquote(url): url for url in dict.fromkeys(urls) if _code(url) == code}:
             return [re.sub(r"\\([()])", r"\1", url) for url in found.values()]
     return []
 
@@ -51,7 +62,7 @@ def _relative(url: str, page_url: str) -> str:
     if not (base := _ORIGIN_AND_FOLDER.match(page_url)) or not url.startswith(f"{base[1]}/"):
         return url
     forms = [url.removeprefix(page_url)] if url.startswith(f"{page_url}#") else []
-    forms += [url.removeprefix(base[0]), url.removeprefix(base[1])]
+    forms += [url.removeprefix(prefix) for prefix in (base[0], base[1]) if url.startswith(prefix)]
     return next((form for form in forms if form and _joins(page_url, form, url)), url)
 
 

@@ -1,6 +1,7 @@
 """The `fetch_url` tool."""
 
 import math
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +11,7 @@ from ..errors import FetchError
 from ..fetch.client import WebFetch, with_reranker
 from ..fetch.page import Page
 from ..fetch.urls import split_url
+from ..fetch.view_links import code_in
 from ..passages.rerank import Reranker
 from ..runtime.loop import Listener
 from ..search.layout import DEFAULT_STYLE, Style, read_style
@@ -19,6 +21,11 @@ from .base import MAX_OUTPUT_CHARS, Argument, Request, Source, Tool, ToolResult
 from .known_urls import known_spelling
 
 _NOTICE_CHARS = 8000  # kept free for the lines above the text, so that a cut never hides part of a window
+
+_OFFSET = re.compile(r"(?i)\s*\[?(?:start\s*=\s*)?(\d+|\d{1,3}(?:,\d{3})+)\]?\s*")
+# What a model gives when it copies a link or an id as it was shown: `#to=k3f7a`, `../a`, `a.html`, `a/b` or `[k3abcd]`.
+_NO_HOST = re.compile(r"(?i)[#?.]|/(?!/)|(?!localhost)(?:[^./:]+|[^/:]+\.(?:html?|php|aspx?|pdf|txt))(?:[/?#]|$)")
+_JOIN_IT = "Give a whole URL: join a relative link to the URL of the page that showed it. An [id] is only for citing."
 
 
 class FetchTool(Tool):
@@ -48,15 +55,18 @@ class FetchTool(Tool):
     def _arguments(self) -> dict[str, Argument]:
         url = "Only a URL from the user or a tool" if self.needs_conversation else "An http or https address"
         return {
-            "url": (str, Field(description=url)),
+            "url": (str, Field(description=f"{url}; add #heading or #page=N to read just that part")),
             "find": (str, Field("", description="Words or a question; empty to read in order")),
-            "start": (int, Field(0, description="Character offset, default 0")),
+            "start": (int, Field(0, description="Character offset, as in [start=N]; default 0")),
             "whole_page": (bool, Field(False, description="Keep menus and sidebars; default false")),
         }
 
     def _keywords(self, request: Request) -> dict[str, Any]:
         url = known_spelling(request.subject, request.conversation) if self.needs_conversation else request.subject
-        return {"url": url, "max_chars": self._max_chars, **request.values}
+        keywords = {"url": url, "max_chars": self._max_chars, **request.values}
+        if offset := _OFFSET.fullmatch(str(keywords.get("start"))):
+            keywords["start"] = offset[1].replace(",", "")
+        return keywords
 
     def _send(self, keywords: dict[str, Any], call_id: str | None, on_event: Listener | None) -> Page:
         return self.client.fetch(**keywords, tool_call_id=call_id, on_event=on_event)
@@ -77,7 +87,9 @@ class FetchTool(Tool):
 
     def _explain(self, subject: str, error: Exception) -> tuple[str, dict[str, Any]]:
         failure = error if isinstance(error, FetchError) else FetchError(str(error), "invalid")
-        if failure.reason == "invalid":
+        if failure.reason in ("invalid", "refused", "network") and _NO_HOST.match(subject):
+            advice = _JOIN_IT
+        elif failure.reason == "invalid":
             advice = "Correct it and call again."
         else:
             advice = (
@@ -101,7 +113,7 @@ class FullFetchTool(FetchTool):
 def _requested_id(url: Any, page: Page) -> str:
     """The id of the address that was asked for, if it redirected to a page with another id."""
     address, fragment = split_url(url)
-    if fragment.startswith("to="):  # a short link, whose address is that of the page that holds it
+    if code_in(fragment):  # a short link, whose address is that of the page that holds it
         return ""
     link = clean_link(f"{address}#{fragment}")
     return requested if link and (requested := source_id(link)) != page.id else ""
