@@ -155,3 +155,50 @@ def test_urls_in_chinese():
     assert problems(cite("见 https://zh.example/wiki/咖啡。", [page])) == [
         ("unseen_url", "https://zh.example/wiki/咖啡")
     ]
+
+
+@pytest.mark.parametrize(
+    ("written", "numbered"),
+    [
+        ("[{a}, Table 13.2]", "[1] (Table 13.2)"),
+        ("[{a} §2.1]", "[1] (§2.1)"),
+        ("【{a}，第2.7节】", "[1] (第2.7节)"),
+        ("[{a}#page=3]", "[1] (page 3)"),
+        ("[{a}, start=9003]", "[1]"),
+        ("[id={a}]", "[1]"),
+        ("[{a}, p. 6; {b}, p. 2]", "[1] (p. 6) [2] (p. 2)"),
+        ("[{a}, Brewing times; {b}]", "[1] (Brewing times) [2]"),
+    ],
+)
+def test_a_place_stays_with_its_id(written, numbered):
+    cited = cite(f"Tea {written.format(a=A, b=B)}.", SHOWN)
+    assert (cited.answer, cited.problems) == (f"Tea {numbered}.", [])
+
+
+@pytest.mark.parametrize("written", [f"[{NEVER}, Section 3]", f"[{A}, Brewing; {NEVER}, Pots]"])
+def test_a_place_does_not_hide_an_unknown_id(written):
+    assert problems(cite(f"Tea {written}.", SHOWN)) == [("unknown_source", NEVER)]
+
+
+@pytest.mark.parametrize(("page", "fragment"), [(4, "#page=4"), (9, "")])
+def test_a_named_page_is_linked_if_the_tools_showed_it(page, fragment):
+    pdf = Page("https://tea.example/a.pdf", content="<!-- page 3 -->\n\nGreen.\n\n<!-- page 4 -->\n\nBlack.")
+    assert cite(f"Black [{pdf.id}, p. {page}].", [pdf]).sources[0].link == pdf.url + fragment
+
+
+def test_short_links_that_the_model_copies_are_written_out():
+    far, near = f"https://kilns.example/{'long-' * 20}", "https://pots.example/a/glaze"
+    page = Page("https://pots.example/a/b", content=f"{'Clay. ' * 30}[Kiln]({far}) [Glaze]({near})")
+    code, relative = re.findall(r"\]\((.*?)\)", page.to_text())
+    assert (code[:4], relative) == ("#to=", "glaze")
+    cited = cite(f"[K]({code}), {page.url}{code}, [G]({relative}), `[G]({relative})`, {page.url}#to=aaaaa", [page])
+    assert cited.answer == f"[K]({far}), {far}, [G]({near}), `[G](glaze)`, {page.url}#to=aaaaa"
+    assert problems(cited) == [("unseen_url", f"{page.url}#to=aaaaa")]
+
+
+@pytest.mark.parametrize("written", ['"{}" [{}]', "> {} [{}]", "> {}\n\n— [{}]"])
+def test_a_link_to_another_source_is_part_of_the_quoted_words(written):
+    words = f"Warm the [clay pot]({POTS.url}) before brewing."
+    page = Page("https://tea.example/warm", content=words)
+    assert cite(written.format(words, page.id), [page, POTS]).problems == []
+    assert cite(written.format(words.replace("before", "after"), page.id), [page, POTS]).problems

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from ...fetch.page import Page
+from ...fetch.view_links import code_in
 from ...passages.labels import pdf_pages
 from ...search.layout import id_of
 from ...search.results import SearchResponse
@@ -27,12 +28,11 @@ class Source:
         entries = sorted(self.entries, key=lambda entry: entry.get("kind") != "fetch")
         return next((str(entry[name]) for entry in entries if entry.get(name)), "")
 
-    @property
-    def only_page(self) -> tuple[int, ...]:
-        """The page of a PDF, if the tools showed only one."""
+    @cached_property
+    def pages(self) -> set[int]:
+        """The pages of a PDF that the tools showed."""
         contents = (f"{entry.get('lead_in', '')}\n{entry.get('content', '')}" for entry in self.entries)
-        pages = {page for content in contents for page, _ in pdf_pages(content) if page}
-        return tuple(pages) if len(pages) == 1 else ()
+        return {page for content in contents for page, _ in pdf_pages(content) if page}
 
     @cached_property
     def texts(self) -> list[Words]:
@@ -64,6 +64,7 @@ class Evidence:
     def __init__(self, results: Iterable[Any]) -> None:
         given = list(_flattened(results))
         artifacts = list(filter(is_artifact, given))
+        self.pages = [entry for artifact in artifacts if artifact["kind"] == "fetch" for entry in entries_of(artifact)]
         self._texts = [text for text in given if isinstance(text, str)]
         self._texts += [text for artifact in artifacts for text in (*urls_of(artifact), *texts_of(artifact))]
         # The id of an address that redirected names the same source as the id of the page that it led to.
@@ -89,6 +90,8 @@ class Evidence:
         return self.by_id.get(source_id(link)) if link and address(link) == address(url) else None
 
     def showed(self, url: str) -> bool:
+        if code_in(url.partition("#")[2]):  # those that stand for a link have been written out
+            return False
         return any(self.at(each) or address(each) in self._addresses for each in readings(url))
 
     @cached_property

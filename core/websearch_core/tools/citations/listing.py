@@ -12,9 +12,11 @@ from .matching import Found
 _MOST_DIRECTIVES = 5
 
 
-def listed(number: int, source: Source, places: list[Found]) -> CitedSource:
+def listed(number: int, source: Source, places: list[Found], named_pages: list[int]) -> CitedSource:
+    """`places` are where its quotations are, and `named_pages` those that the answer gives beside its id."""
     url = source.best("url")
-    pages = tuple(dict.fromkeys(place.page for place in places if place.page)) or source.only_page
+    known = [*(place.page for place in places if place.page), *(page for page in named_pages if page in source.pages)]
+    pages = tuple(dict.fromkeys(known or (source.pages if len(source.pages) == 1 else ())))
     directives = list(dict.fromkeys(place.directive for place in places if place.directive))[:_MOST_DIRECTIVES]
     if pages:
         link = _at_page(url, pages[0])

@@ -59,7 +59,8 @@ class _Answer:
         """It belongs to the citations right after it, or else to those in its sentence."""
         start, end = match.start() + 1, match.end() - 1
         following, gap = self._after(match.end())
-        if direct := self._inside(match) or (following if _NO_WORDS.fullmatch(gap) else ()):
+        ids = [marker for marker in self._inside(match) if not marker.is_link]  # a link is part of the quoted words
+        if direct := ids or (following if _NO_WORDS.fullmatch(gap) else ()):
             self._taken = direct[-1].end
             return Quotation(start, end, direct, True)
         ends = _SENTENCE_END.finditer(self._prose, max(self._taken, start - _LONGEST), start)
@@ -71,8 +72,11 @@ class _Answer:
         """It belongs to the citations in it, or else in a line of credit under it, or else in the line above it."""
         following, gap = self._after(match.end())
         line_above = self._taken + self._prose[self._taken : match.start()].rstrip().rfind("\n") + 1
-        markers = self._inside(match) or (following if _CREDIT.fullmatch(gap) else ())
-        return Quotation(*_quoted_part(match), markers or self._between(line_above, match.start()), True)
+        markers = self._inside(match)
+        if all(marker.is_link for marker in markers):  # a link may be the credit, or part of the quoted words
+            credit = following if _CREDIT.fullmatch(gap) else ()
+            markers = [*markers, *credit] if credit else [*self._between(line_above, match.start()), *markers]
+        return Quotation(*_quoted_part(match), markers, True)
 
     def _between(self, start: int, end: int) -> Sequence[Marker]:
         return self._markers[bisect_left(self._starts, start) : bisect_left(self._starts, end)]

@@ -12,6 +12,7 @@ from .listing import as_markdown, listed
 from .markers import Marker, find_markers, without_code
 from .matching import Found, pieces_of
 from .quotes import Quotation, find_quotations
+from .short_links import with_whole_links
 
 # Fewer words in quotation marks are often a term or a title, so they count only if a citation follows at once.
 _QUOTATION_WORDS, _QUOTATION_CHARACTERS = 4, 8
@@ -27,21 +28,30 @@ def cite(answer: str, artifacts: Iterable[Any]) -> Cited:
     """
     if not isinstance(answer, str):
         raise TypeError(f"cite takes the answer as text, not {type(answer).__name__}; see each wrapper's own cite")
-    evidence, prose = Evidence(artifacts), without_code(answer)
+    evidence = Evidence(artifacts)
+    answer = with_whole_links(answer, evidence.pages)
+    prose = without_code(answer)
     markers = list(find_markers(prose, evidence))
     urls = [(match, evidence.at(trimmed(match[0]))) for match in find_urls(prose)]
     # A link to a source says whose words a quotation is, just as an id does.
-    links = [Marker(*_whole_link(match), [(match[0], source)], "") for match, source in urls if source]
+    links = [Marker(*_whole_link(match), [(match[0], source)], {}) for match, source in urls if source]
     quotations = list(find_quotations(prose, sorted([*markers, *links], key=lambda marker: marker.start)))
     problems = [*_unknown_sources(markers), *_unseen_urls([match[0] for match, _ in urls], evidence)]
     quoted: dict[Source, list[Found]] = {source: [] for marker in markers for _, source in marker.names if source}
     for quotation in quotations:
         problems += _check(quotation, answer, quoted)
     numbers = {source: number for number, source in enumerate(quoted, 1)}
-    sources = [listed(numbers[source], source, places) for source, places in quoted.items()]
+    sources = [
+        listed(numbers[source], source, places, _named_pages(source, markers)) for source, places in quoted.items()
+    ]
     body = _renumbered(answer, markers, numbers)
     text = "\n\n".join([body.rstrip(), "---", "\n".join(map(as_markdown, sources))]) if sources else body
     return Cited(text, body, sources, list(dict.fromkeys(problems)))
+
+
+def _named_pages(source: Source, markers: Sequence[Marker]) -> list[int]:
+    pages = (marker.page_of(name) for marker in markers for name, each in marker.names if each is source)
+    return [page for page in pages if page]
 
 
 def _whole_link(url: re.Match[str]) -> tuple[int, int]:
@@ -63,14 +73,13 @@ def _unseen_urls(urls: list[str], evidence: Evidence) -> Iterator[Problem]:
 
 def _check(quotation: Quotation, answer: str, quoted: dict[Source, list[Found]]) -> list[Problem]:
     """Look for a quotation in the sources cited for it, and add to `quoted` where it is."""
-    text = answer[quotation.start : quotation.end]
-    for marker in reversed(quotation.markers):
-        if quotation.start <= marker.start < quotation.end:
-            text = text[: marker.start - quotation.start] + text[marker.end - quotation.start :]
+    text = _without(quotation.markers, quotation, answer)
+    with_links = _without([marker for marker in quotation.markers if not marker.is_link], quotation, answer)
     sources = dict.fromkeys(source for marker in quotation.markers for _, source in marker.names if source)
     if not (pieces := pieces_of(text)) or not sources:
         return []
-    places = {source: next(filter(None, (each.find(pieces) for each in source.texts)), None) for source in sources}
+    readings = [pieces] if with_links == text else [pieces_of(with_links), pieces]
+    places = {source: _find(readings, source) for source in sources}
     for source, place in places.items():
         if place and source in quoted:
             quoted[source].append(place)
@@ -82,6 +91,19 @@ def _check(quotation: Quotation, answer: str, quoted: dict[Source, list[Found]])
     return [Problem("quote_not_found", text, f"“{shorten(text, 200)}” is not in what the tools returned of {names}")]
 
 
+def _without(markers: Sequence[Marker], quotation: Quotation, answer: str) -> str:
+    """A quotation's text, without those of the markers that stand inside it."""
+    text = answer[quotation.start : quotation.end]
+    for marker in reversed(markers):
+        if quotation.start <= marker.start < quotation.end:
+            text = text[: marker.start - quotation.start] + text[marker.end - quotation.start :]
+    return text
+
+
+def _find(readings: list[list[list[str]]], source: Source) -> Found | None:
+    return next(filter(None, (text.find(pieces) for pieces in readings if pieces for text in source.texts)), None)
+
+
 def _renumbered(answer: str, markers: Sequence[Marker], numbers: dict[Source, int]) -> str:
     """An unknown id stays as it was written. An unknown number gets a question mark, or it would pass for ours."""
     parts, reached = [], 0
@@ -89,8 +111,9 @@ def _renumbered(answer: str, markers: Sequence[Marker], numbers: dict[Source, in
         if not any(source for _, source in marker.names) and not (numbers and marker.names[0][0].isdigit()):
             continue
         labels = [str(numbers[source]) if source else name + "?" * name.isdigit() for name, source in marker.names]
-        brackets = "".join(f"[{label}]" for label in dict.fromkeys(labels))
-        parts += [answer[reached : marker.start], brackets, marker.place and f" ({marker.place})"]
+        places = [marker.places.get(name) for name, _ in marker.names]
+        brackets = (f"[{label}] ({at}) " if at else f"[{label}]" for label, at in zip(labels, places, strict=True))
+        parts += [answer[reached : marker.start], "".join(dict.fromkeys(brackets)).rstrip()]
         reached = marker.end
         # Markdown would read `[1](...)` as a link, and `[1]: ...` at the start of a line as the address of one.
         if answer.startswith("(", reached):
