@@ -49,8 +49,27 @@ class WebSearchRetriever(BaseRetriever):
         return _documents(await self.client.asearch(query, **self._options(options)))
 
 
+class _ResultMetadata(dict[str, Any]):
+    """A result's metadata, which equals another's whatever the query and the rank.
+
+    `MultiQueryRetriever` drops a repeat only if the whole documents are equal. A subclass of `Document` could say so
+    too, but LangChain's serializer and LangGraph's checkpoints restore only the classes that they know.
+    """
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, _ResultMetadata):
+            return super().__eq__(other)
+        return documents.without_bookkeeping(self) == documents.without_bookkeeping(other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+
 def _documents(found: SearchResponse) -> list[Document]:
-    return list(map(_document, documents.search_documents(found)))
+    results = list(map(_document, documents.search_documents(found)))
+    for result in results:
+        result.metadata = _ResultMetadata(result.metadata)  # the constructor would copy it into a plain dict
+    return results
 
 
 def _document(document: documents.Document) -> Document:
@@ -71,13 +90,13 @@ class WebPageLoader(BaseLoader, LoadReport):
         *,
         client: WebFetch | None = None,
         crawl: bool = False,
-        split_pages: bool = False,
+        split_pages: bool = True,
         **options: Any,
     ) -> None:
         """
         Args:
             crawl: Load the site under each URL.
-            split_pages: Give one document for each page of a PDF.
+            split_pages: Give one document for each page of a PDF, and not one for the file.
             **options: `whole_page`, `timeout` and `on_event`; with `crawl`, any argument of `WebFetch.crawl`.
         """
         self.urls = [urls] if isinstance(urls, str) else list(urls)

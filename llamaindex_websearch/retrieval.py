@@ -17,7 +17,7 @@ from websearch_core.tools.loader import LoadReport, PageLoader
 
 from .rerankers import as_reranker
 
-_FOR_THE_MODEL = ("citation_id", "title", "source", "date", "author", "page")
+_FOR_THE_MODEL = ("citation_id", "title", "source", "date", "author", "page", "pages")
 _FOR_EMBEDDING = ("title",)
 _LONGEST_SHOWN = 150  # in bytes; a splitter takes what is shown out of every chunk, and fails if no room is left
 
@@ -91,14 +91,14 @@ class WebPageReader(BasePydanticReader, LoadReport):
 
     Args:
         crawl: Load the site under each URL.
-        split_pages: Give one document for each page of a PDF.
+        split_pages: Give one document for each page of a PDF, and not one for the file.
         **options: `whole_page`, `timeout` and `on_event`; with `crawl`, any argument of `WebFetch.crawl`.
     """
 
     is_remote: bool = True
     client: WebFetch | None = Field(None, exclude=True)
     crawl: bool = False
-    split_pages: bool = False
+    split_pages: bool = True
     options: dict[str, Any] = Field(default_factory=dict)
     _loader: PageLoader = PrivateAttr()
 

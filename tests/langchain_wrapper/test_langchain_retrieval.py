@@ -2,8 +2,12 @@
 
 import json
 
+import pytest
+from langchain_core.load import dumpd, load
+from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
+
 from langchain_websearch import WebPageLoader, WebSearchRetriever
-from replies import fake
+from replies import fake, rows
 from websearch_core import WebSearch
 
 
@@ -27,3 +31,18 @@ async def test_one_bad_url_does_not_lose_the_rest(sandbox):
             urls[1]: "status",
             "not a url": "invalid",
         }
+
+
+def test_one_result_is_equal_for_two_queries_which_is_how_multi_query_drops_repeats():
+    retriever = WebSearchRetriever(client=WebSearch([fake("a", results=rows("x", "y"))]))
+    (x, y), [y_again] = retriever.invoke("tea"), retriever.invoke("teas", exclude_domains="x.example")
+    assert (y.metadata["rank"], y_again.metadata["rank"]) == (2, 1)
+    assert y_again == y != x
+
+
+@pytest.mark.filterwarnings("ignore:The function `load` is in beta")
+def test_a_result_is_saved_and_restored_as_any_document_is():
+    [found] = WebSearchRetriever(client=WebSearch([fake("a", results=rows("x"))])).invoke("tea")
+    checkpoints = JsonPlusSerializer()
+    assert checkpoints.loads_typed(checkpoints.dumps_typed(found)) == found
+    assert load(dumpd(found), allowed_objects="core") == found

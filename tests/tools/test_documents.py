@@ -49,14 +49,22 @@ def test_a_document_carries_its_date_its_author_and_its_citation_id(kit, serve):
     assert metadata["citation_id"] == LOCAL.fetch(site.url).id
 
 
-def test_a_pdf_can_give_one_document_a_page(kit, serve, sandbox):
+def test_a_pdf_gives_one_document_a_page(kit, serve, sandbox):
     pdf = make_pdf(["Green tea is steamed.", "", "Black tea is oxidised."])
     url = serve(Response(pdf, headers={"content-type": "application/pdf"})).url
-    assert len(kit.load(url, client=LOCAL)[1]) == 1
-    _, documents = kit.load([url, f"{sandbox.url}/pages/green-tea"], client=LOCAL, split_pages=True)
+    assert len(kit.load(url, client=LOCAL, split_pages=False)[1]) == 1
+    _, documents = kit.load([url, f"{sandbox.url}/pages/green-tea"], client=LOCAL)
     assert [metadata.get("page") for _, _, metadata in documents] == [1, 3, None]
     assert [text.strip("# ") for _, text, _ in documents[:2]] == ["Green tea is steamed.", "Black tea is oxidised."]
     assert len({name for name, _, _ in documents}) == 3
+
+
+def test_a_result_from_a_pdf_names_its_main_page_and_all_its_pages(kit, serve):
+    pdf = make_pdf(["Green tea is steamed.", "Black tea is withered, rolled and then oxidised."])
+    url = serve(Response(pdf, headers={"content-type": "application/pdf"})).url
+    web = WebSearch([fake("a", results=[{"title": "Teas", "url": url}])], fetch=LOCAL)
+    [(_, _, metadata)] = kit.retrieve(kit.module.WebSearchRetriever(client=web, include_content=True), "tea")
+    assert (metadata["page"], metadata["pages"]) == (2, "1,2")
 
 
 @pytest.mark.parametrize("asynchronously", [False, True])

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import uuid
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -41,8 +42,12 @@ def _result_document(found: SearchResponse, result: Result, rank: int) -> Docume
         "providers_tried": ",".join(found.providers_tried),
         "notes": " ".join(filter(None, [*found.notes, result.content_error])),
     }
-    if pages := [number for number, _ in pdf_pages(result.content) if number]:
-        metadata["page"] = pages[0]
+    sizes: Counter[int] = Counter()
+    for number, words in pdf_pages(result.content):
+        if number:
+            sizes[number] += len(words)
+    if sizes:
+        metadata |= {"page": sizes.most_common(1)[0][0], "pages": ",".join(map(str, sizes))}
     text = plain_words(result.content).strip() or result.snippet or result.title
     # Its id differs from the whole page's, so that a snippet never replaces the page in a store.
     return Document(_uuid(result.url, "result"), text, metadata)
@@ -67,9 +72,13 @@ def page_documents(page: Page, split_pages: bool) -> list[Document]:
     return [Document(_uuid(page.url, f"page={number}"), text, metadata | {"page": number}) for number, text in parts]
 
 
+def without_bookkeeping(metadata: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in metadata.items() if name not in _BOOKKEEPING}
+
+
 def content_hash(text: str, metadata: Mapping[str, Any]) -> str:
     """Changes with the text and with what is known of its source, but not with the bookkeeping."""
-    facts = sorted((name, str(value)) for name, value in metadata.items() if name not in _BOOKKEEPING)
+    facts = sorted((name, str(value)) for name, value in without_bookkeeping(metadata).items())
     return hashlib.sha256(json.dumps([text, facts]).encode()).hexdigest()
 
 
@@ -82,7 +91,7 @@ def as_artifact(documents: Iterable[tuple[str, Mapping[str, Any]]], numbered: bo
     results = []
     for number, (text, metadata) in enumerate(documents, 1):
         url = str(metadata.get("source", ""))
-        # A search result's passages may come from several pages, and `page` is only the first.
+        # A search result's passages may come from several pages, and `page` is only the main one.
         mark = f"<!-- page {metadata['page']} -->\n" if metadata.get("page") and "rank" not in metadata else ""
         name = metadata.get("citation_id") or (source_id(link) if (link := clean_link(url)) else f"{url} {number}")
         fields = {field: metadata.get(field, "") for field in ("title", "date")}
