@@ -138,3 +138,8 @@ def test_an_artifact_is_small_plain_json_and_gives_the_same_text(serve):
     assert json.loads(saved) == page.to_artifact()
     assert Page.from_artifact(json.loads(saved)) == page
     assert Page.from_artifact(json.loads(saved)).to_text() == page.to_text()
+
+
+def test_a_page_says_whether_find_matched():
+    read = reader_of("Tea is hot.")
+    assert [read(find=words).matched for words in ("tea", "zebra", "")] == [True, False, True]

@@ -47,6 +47,9 @@ def test_a_document_carries_its_date_its_author_and_its_citation_id(kit, serve):
     [(_, _, metadata)] = kit.load(site.url, client=LOCAL)[1]
     assert (metadata["date"], metadata["author"]) == ("2026-03-04", "Lu Yu")
     assert metadata["citation_id"] == LOCAL.fetch(site.url).id
+    web = WebSearch([fake("a", results=[{"title": "Tea", "url": site.url}])], fetch=LOCAL)
+    [(_, _, metadata)] = kit.retrieve(kit.module.WebSearchRetriever(client=web, include_content=True), "leaves")
+    assert (metadata["date"], metadata["author"]) == ("2026-03-04", "Lu Yu")
 
 
 def test_a_pdf_gives_one_document_a_page(kit, serve, sandbox):

@@ -38,6 +38,8 @@ class Page:
     #: The lines to put around `content` where a window cuts a code block, a table or a PDF's page.
     lead_in: str = ""
     lead_out: str = ""
+    #: False when `find` matched nothing. A short page is then still shown whole.
+    matched: bool = True
     #: Every heading of the whole page. An artifact keeps only the main ones.
     outline: tuple[Heading, ...] = field(default=(), repr=False, compare=False)
     #: Every link on the whole page, menus too. An artifact keeps none.

@@ -137,7 +137,7 @@ async def _passages(
 ) -> Page:
     short = window.next_start is None and len(window.content) <= SHORT_PAGE_CHARS
     found = await choose([source], find, Budget(max_chars), None if short else reranker, context)
-    page = replace(window, find=find, next_start=None)
+    page = replace(window, find=find, next_start=None, matched=found.matched)
     if short and not window.start:
         return page if found.matched else _noted(page, f'No passage matches "{shorten(find, 100)}".')
     page = replace(page, content=found.texts[0] if found.matched else "", lead_in="", lead_out="")

@@ -34,6 +34,7 @@ def _result_document(found: SearchResponse, result: Result, rank: int) -> Docume
         "source": result.url,
         "title": result.title,
         "date": result.date,
+        "author": result.author,
         "citation_id": source_id(result.url),
         "site_name": result.site_name,
         "rank": rank,
