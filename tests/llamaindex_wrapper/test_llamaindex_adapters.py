@@ -4,7 +4,6 @@ import pytest
 from llama_index.core.agent.workflow import AgentOutput, FunctionAgent, ToolCallResult
 from llama_index.core.base.llms.types import ChatMessage, CitationBlock, TextBlock
 from llama_index.llms.anthropic.utils import blocks_to_anthropic_blocks
-from llama_index.llms.bedrock_converse.utils import messages_to_converse_messages
 from llama_index.llms.openai import OpenAI, OpenAIResponses
 from openai import BadRequestError
 from test_llamaindex import llm
@@ -30,8 +29,9 @@ def test_every_field_is_required_in_strict_mode_and_only_there(serve, kind, stri
 
 
 def test_citable_results_reach_a_model_on_bedrock():
+    utils = pytest.importorskip("llama_index.llms.bedrock_converse.utils")
     output = WebSearchTool(WebSearch([fake("a")]), citations=True).call("tea")
-    [message], _ = messages_to_converse_messages(
+    [message], _ = utils.messages_to_converse_messages(
         [ChatMessage(role="tool", blocks=output.blocks, additional_kwargs={"tool_call_id": "tooluse_1"})]
     )
     assert "Text on a" in message["content"][0]["toolResult"]["content"][0]["text"]
