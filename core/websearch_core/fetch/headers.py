@@ -111,4 +111,4 @@ def _secrets(headers: Mapping[str, str]) -> list[str]:
         *(word for name, word in last_words.items() if secrets.is_secret_name(name) or _TOKEN.fullmatch(word)),
         *(value for value in cookies if len(value) >= _SHORTEST_COOKIE_SECRET),
     ]
-    return [kept for each in found for kept in secrets.in_credentials(httpx.URL("http://host", password=each))]
+    return [secret for secret in found if not secrets.is_plain_words(secret)]
