@@ -27,6 +27,8 @@ _PROGRAMS = [
 ]
 _START_SECONDS = 60
 _SERIES_SECONDS = 0.3
+#: A page keeps the browser busy for about this long, and then mostly waits. Tabs are made and closed then.
+_HEAD_START_SECONDS = 0.12
 _HOW_TO_GET_ONE = "Install Chromium, run `playwright install chromium`, or give its path in WEBSEARCH_BROWSER."
 
 #: Whatever the relay does not answer gets nowhere.
@@ -96,18 +98,18 @@ class Chromium:
     @contextlib.asynccontextmanager
     async def tab(self) -> AsyncIterator[Tab]:
         """A tab that has shown no page. One is kept spare, since making it takes as long as rendering."""
-        clock = asyncio.get_running_loop().time
-        is_in_a_series = clock() - self._last_use < _SERIES_SECONDS
+        loop = asyncio.get_running_loop()
+        is_in_a_series = loop.time() - self._last_use < _SERIES_SECONDS
         tab = await self._take()
-        self._last_use = clock()
+        self._last_use = loop.time()
         if is_in_a_series:  # otherwise it can wait, and need not slow this page down
-            self._prepare()
+            loop.call_later(_HEAD_START_SECONDS, self._prepare)
         try:
             yield tab
         finally:
-            self._last_use = clock()
+            self._last_use = loop.time()
             self._prepare()
-            detach(tab.close())
+            loop.call_later(_HEAD_START_SECONDS, lambda: detach(tab.close()))
 
     def _prepare(self) -> "asyncio.Task[Tab]":
         self._spare = self._spare or detach(self._new_tab())
