@@ -61,7 +61,7 @@ def test_fetch(serve):
     allowed = ("fetch", url, "--allow-network", "127.0.0.1")
     assert websearch(*allowed).stdout.endswith("\n\nGreen tea.\n")
     assert json.loads(websearch(*allowed, "--json", "--start", "6").stdout)["content"] == "tea."
-    assert websearch(*allowed, "--find", "zebra").exit_code == 3
+    assert [websearch(*allowed, "--find", word).exit_code for word in ("zebra", "tea")] == [3, 0]
 
 
 def test_engines():

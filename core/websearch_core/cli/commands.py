@@ -126,9 +126,7 @@ def fetch(
         say_json(page.to_artifact())
     else:
         say(page.to_text())
-    # A short page is shown whole even if nothing in it matches, with a note that says so.
-    no_match = not page.content or any(note.startswith("No passage matches") for note in page.notes)
-    raise typer.Exit(NOTHING_FOUND if page.find and no_match else 0)
+    raise typer.Exit(0 if page.matched else NOTHING_FOUND)
 
 
 app.command()(crawl)
