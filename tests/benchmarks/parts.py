@@ -7,6 +7,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -50,9 +51,11 @@ def row(what, mine, beside, other):
 def cold_start(standin):
     def run(imports, call):
         command = [sys.executable, "-c", COLD.format(imports=imports, call=call)]
-        runs = [subprocess.check_output(command).split() for _ in range(7)]
+        runs = [subprocess.check_output(command, env=compiled).split() for _ in range(8)][1:]
         return [median(float(run[part]) * 1000 for run in runs) for part in (0, 1)]
 
+    folder = standin.enter_context(tempfile.TemporaryDirectory())  # for bytecode, as an install has it
+    compiled = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": folder}
     url = f"{standin.new_origin()}/ok"
     mine = run(
         "import websearch_core as w, websearch_core.providers as p",

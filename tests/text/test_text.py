@@ -91,7 +91,8 @@ def test_kimi_layout_is_exact():
 @given(nasty_rows)
 def test_no_text_can_pose_as_another_result(rows):
     found = search_nasty(rows)
-    numbered, kimi = found.to_text().splitlines(), found.to_text("kimi").splitlines()
+    numbered, kimi = found.to_text("numbered").splitlines(), found.to_text("kimi").splitlines()
+    assert sum(bool(re.match(r"\s*\[\w+\]", line)) for line in found.to_text().splitlines()) == len(rows)
     assert sum(bool(re.match(r"\s*\[\d+\]", line)) for line in numbered) == len(rows)
     assert sum(line.lstrip().startswith("Title:") for line in kimi) == len(rows)
     assert sum(line.strip() == "---" for line in kimi) == len(rows) - 1
