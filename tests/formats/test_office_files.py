@@ -6,6 +6,7 @@ import json
 import sys
 import zipfile
 
+import anydoc
 import docx
 import openpyxl
 import pptx
@@ -91,6 +92,12 @@ async def test_errors_are_shown_and_formulas_without_results_get_a_note():
         assert "without their results" in document.notes[0]
 
 
+def test_an_array_formula_without_its_result_gets_a_note_too():
+    book = openpyxl.Workbook()
+    book.active.append(["Fee", openpyxl.worksheet.formula.ArrayFormula("B1", "=SUM(C1:C2*2)")])
+    assert "without their results" in read(saved(book), "", "").notes[0]
+
+
 async def test_comments_headers_and_footers_are_left_out_with_a_note_unless_the_whole_page_is_asked_for():
     letter, book = docx.Document(), openpyxl.Workbook()
     letter.add_comment(letter.add_paragraph("High water").runs, "Check the datum")
@@ -134,10 +141,31 @@ def test_a_damaged_slide_costs_only_that_slide():
     assert (document.text, document.notes) == ("## Slide 1\n\n## Neaps", ("Not read, for being damaged: slides 1.",))
 
 
+def test_a_deck_is_converted_once_however_many_slides_it_has(monkeypatch):
+    deck, calls, to_markdown = pptx.Presentation(), [], anydoc.to_markdown_bytes
+    for number in range(30):
+        deck.slides.add_slide(deck.slide_layouts[5]).shapes.title.text = f"Tide {number}"
+    monkeypatch.setattr(anydoc, "to_markdown_bytes", lambda body: calls.append(body) or to_markdown(body))
+    assert read(saved(deck), "", "").text == "\n\n".join(f"## Tide {number}" for number in range(30))
+    assert len(calls) == 1
+
+
+@pytest.mark.parametrize("fragment", ["slide=2", "Slide 2", "slide-2"])
+def test_a_deck_opens_at_a_slide_and_its_comments_get_a_note(serve, fragment):
+    deck = pptx.Presentation()
+    for title in "Springs", "Neaps":
+        deck.slides.add_slide(deck.slide_layouts[5]).shapes.title.text = title
+    with zipfile.ZipFile(file := io.BytesIO(saved(deck)), "a") as archive:
+        archive.writestr("ppt/comments/comment1.xml", "<cmLst><cm><text>Check the datum</text></cm></cmLst>")
+    url, pages = f"{serve(file.getvalue()).url}/#{fragment}", WebFetch(allow_networks="127.0.0.1/32")
+    assert (pages.fetch(url).content, pages.fetch(url).notes[0][:22]) == ("## Neaps", "Comments were left out")
+    assert pages.fetch(url, whole_page=True).content == "## Neaps\n\n## Comments\n\n- Check the datum"
+
+
 def test_each_chapter_is_under_a_heading():
     chapters = {"a": "<h1>Springs</h1><p>High.</p>", "b": "<p>Low.</p>", "c": "<p>Slack.</p>"}
     items = "".join(f'<item id="{name}" href="{name}.xhtml" media-type="application/xhtml+xml"/>' for name in chapters)
-    spine = "".join(f'<itemref idref="{name}"/>' for name in chapters)
+    spine = "".join(f'<itemref idref="{name}"/>' for name in [*chapters, "a"])
     page = '<html xmlns="http://www.w3.org/1999/xhtml"><head><title/></head><body>{}</body></html>'.format
     book = {
         "mimetype": "application/epub+zip",

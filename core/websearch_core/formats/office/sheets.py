@@ -18,7 +18,7 @@ _EMPTY_ROW = re.compile(r"^\|(?: +\|)+\n", re.MULTILINE)
 _RULE_BEFORE_HEADER = re.compile(r"(?<!\|\n)^(\|(?: --- \|)+\n)(\|.*\n)", re.MULTILINE)
 _FILLED_CELL = re.compile(r"(?:^| )\| [^|\s]", re.MULTILINE)
 _RULE = re.compile(r"^\|(?: --- \|)+$", re.MULTILINE)
-_FORMULA_WITHOUT_VALUE = re.compile(rb'(?<!t="str")><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
+_FORMULA_WITHOUT_VALUE = re.compile(rb'(?<!t="str")><f(?: [^<>]*)?(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>')
 
 
 def read_sheets(body: bytes, archive: ZipFile | None, with_hidden: bool) -> Document:
