@@ -29,6 +29,8 @@ def test_extra_keywords_go_to_the_named_engine_alone(serve):
         ("tea", {"max_result": 3}, "Did you mean 'max_results'"),
         ("tea", {"max_results": "many"}, "max_results"),
         ("tea", {"timeout": 0}, "timeout"),
+        ("tea", {"timeout": 3601}, "3600"),
+        ("tea", {"exclude_domains": [f"d{n}.example" for n in range(101)]}, "at most 100"),
         ("tea", {"time_range": "decade"}, "'day', 'week', 'month' or 'year'"),
         ("tea", {"language": "Klingon"}, "language code"),
         ("tea", {"region": "Atlantis"}, "country code"),
@@ -72,6 +74,16 @@ def test_defaults_come_from_the_constructor_and_then_the_environment(monkeypatch
     monkeypatch.setenv("WEBSEARCH_TIMEOUT", "soon")
     with pytest.raises(ValueError, match="WEBSEARCH_TIMEOUT"):
         WebSearch(engines)
+
+
+@pytest.mark.parametrize(
+    ("query", "domains"),
+    [("tea", "a.example b.example"), ("tea AND site:a.example | site:b.example", None)],
+)
+def test_several_domains_as_typed(query, domains):
+    engine = fake("a")
+    WebSearch([engine]).search(query, include_domains=domains)
+    assert (engine.queries[0].text, engine.queries[0].sites) == ("tea", ("a.example", "b.example"))
 
 
 def test_query_globs():

@@ -16,7 +16,7 @@ from ..text.typed import Flag, Seconds, Whole, days, is_unset, items, word
 MAX_RESULTS = 20
 MAX_QUERY_CHARS = 5000
 MAX_DOMAINS = 100
-_SITE = re.compile(r"""(?i)(?<![^\s(])(?:OR\s+)?(-|NOT\s+)?site[:：]( ?)["']?([^\s()"',，]+)["',，]?""")
+_SITE = re.compile(r"""(?i)(?<![^\s(])(?:(?:OR|AND|\|)\s+)?(-|NOT\s+)?site[:：]( ?)["']?([^\s()"',，]+)["',，]?""")
 _NEUTRAL = ("any", "all", "auto", "anytime", "any_time", "default")
 _LANGUAGES = {"english": "en", "chinese": "zh", "中文": "zh", "japanese": "ja", "german": "de", "french": "fr"}
 _REGIONS = {name.replace(" ", "_"): code for code, name in COUNTRIES.items()} | {"uk": "gb", "usa": "us", "中国": "cn"}
@@ -28,6 +28,15 @@ def _choice(**spellings: str | None) -> BeforeValidator:
         return None if is_unset(value) or text in _NEUTRAL else spellings.get(text, text)
 
     return BeforeValidator(read)
+
+
+def _domains(value: object) -> list[str]:
+    """Spaces part domains too, unless that would turn a name such as `New York Times` into several."""
+    domains = []
+    for item in items(value):
+        parts = item.split()
+        domains += parts if all("." in part for part in parts) else [item]
+    return domains
 
 
 class Options(BaseModel):
@@ -44,8 +53,8 @@ class Options(BaseModel):
     ] = None
     since: Annotated[date | None, BeforeValidator(lambda value: days(value)[0])] = None
     until: Annotated[date | None, BeforeValidator(lambda value: days(value)[1])] = None
-    include_domains: Annotated[tuple[str, ...], BeforeValidator(items)] = ()
-    exclude_domains: Annotated[tuple[str, ...], BeforeValidator(items)] = ()
+    include_domains: Annotated[tuple[str, ...], BeforeValidator(_domains)] = ()
+    exclude_domains: Annotated[tuple[str, ...], BeforeValidator(_domains)] = ()
     language: Annotated[str | None, _choice(**_LANGUAGES)] = None
     region: Annotated[str | None, _choice(**_REGIONS)] = None
     topic: Annotated[Literal["news"] | None, _choice(general=None, web=None)] = None

@@ -1,7 +1,7 @@
 """API keys, as text or as a function that gives one."""
 
 import re
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable
 
 from pydantic import SecretStr
 
@@ -12,12 +12,14 @@ from .failure import Failure, Outcome
 
 KeyFunction = Callable[[], str | Awaitable[str | None] | None]
 Key = str | KeyFunction
-ApiKey = str | SecretStr | Sequence[str | SecretStr] | KeyFunction
+ApiKey = str | SecretStr | Iterable[str | SecretStr] | KeyFunction
 #: Failures that belong to one key. Another key may still work.
 KEY_FAILURES: frozenset[Outcome] = frozenset({"auth", "quota", "rate_limited"})
 
 
 def _plain(key: object) -> object:
+    if isinstance(key, bytes):  # as Redis and secret stores give it
+        return key.decode(errors="replace")
     return key.get_secret_value() if isinstance(key, SecretStr) else key
 
 
@@ -30,7 +32,8 @@ def _clean(key: object) -> str:
 def read_keys(given: ApiKey) -> list[Key]:
     if callable(given):
         return [given]
-    return [_clean(key) for key in items([*map(_plain, given if isinstance(given, list | tuple) else [given])])]
+    several = given if isinstance(given, Iterable) and not isinstance(given, str | bytes) else [given]
+    return [_clean(key) for key in items([_plain(key) for key in several])]
 
 
 async def resolve(key: Key) -> str:

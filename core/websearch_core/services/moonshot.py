@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..text.typed import word
+from ..text.typed import is_unset, word
 from .service import Service
 
 _REGIONS = {"cn": "https://api.moonshot.cn/v1", "global": "https://api.moonshot.ai/v1"}
@@ -21,7 +21,7 @@ class KimiPlatform(Service):
 
     def __init__(self, *args: Any, region: str | None = None, **kwargs: Any) -> None:
         """`region` is `cn` (moonshot.cn, the default) or `global` (moonshot.ai). Their accounts are separate."""
-        if region is not None and word(region) not in _REGIONS:
+        if not is_unset(region) and word(region) not in _REGIONS:
             raise ValueError(f"region must be 'cn' or 'global', not {region!r}")
         kwargs["base_url"] = kwargs.get("base_url") or _REGIONS.get(word(region))
         super().__init__(*args, **kwargs)

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import httpx
 
 from ..net import secrets
-from ..text.typed import number_above_zero, unquote, variable
+from ..text.typed import is_unset, number_above_zero, unquote, variable
 from .addresses import endpoint, parse_address
 from .failure import Failure, Outcome
 from .keys import ApiKey as ApiKey
@@ -69,10 +69,13 @@ class Service:
             timeout: The most seconds that one attempt may take.
         """
         self.label = getattr(self, "label", self.name)
+        #: Stays the same when a second engine of one kind is renamed.
+        self.original_name = self.name
         self.headers, self.params = dict(headers or {}), dict(params or {})
         self.timeout = number_above_zero("timeout", timeout)
         self._keys = read_keys(variable(*self.key_variables) if api_key is None else api_key)
-        self._given_url = unquote(base_url or "") or variable(self.url_variable, *self.url_variables)
+        urls = (base_url or "", *map(variable, (self.url_variable, *self.url_variables)))
+        self._given_url = next((unquote(url) for url in urls if not is_unset(url)), "")
         self._address = parse_address(self._given_url or self.url)
         if self._address and self.at_vendor and not self._address.port and self.url.startswith("https:"):
             # The vendor's own hosts never get plain HTTP, and a bare one stands for the usual address on it.
@@ -103,7 +106,7 @@ class Service:
 
     @property
     def url_variable(self) -> str:
-        return f"WEBSEARCH_{self.name.upper()}_URL"
+        return f"WEBSEARCH_{self.original_name.upper()}_URL"
 
     @property
     def keys(self) -> Sequence[Key]:

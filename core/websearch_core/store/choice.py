@@ -1,6 +1,6 @@
 """From a client's `store=` setting to a store."""
 
-from ..text.typed import unquote, variable
+from ..text.typed import is_unset, unquote, variable
 from .base import Store
 from .memory import MemoryStore
 
@@ -12,11 +12,13 @@ def check_store(store: str | Store | None) -> str | Store | None:
         if not isinstance(store, Store):
             raise TypeError("store takes a Redis address or a Store")
         return store
-    if (address := unquote(store)).lower() in ("", "memory", "memory://"):
+    scheme, slashes, rest = unquote(store).partition("://")
+    address = scheme.lower() + slashes + rest
+    if is_unset(address) or address in ("memory", "memory://"):
         return None
     if not address.startswith(("redis://", "rediss://", "unix://")):
         raise ValueError("store must be a redis://, rediss:// or unix:// address")
-    open_store(address)
+    open_store(address)  # connects to nothing, but refuses a bad address or a missing extra now
     return address
 
 
