@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from replies import answer, fake, rows
+from replies import answer, fake, rows, status
 from virtual_time import now, on_a_fake_clock, timed
 from websearch_core import SearchError, WebSearch
 from websearch_core.providers import Brave, Failure, Tavily
@@ -111,6 +111,32 @@ def test_a_daily_limit_is_refused_on_a_store_that_cannot_count():
 
     with pytest.raises(TypeError, match="count"):
         WebSearch([Tavily("k", daily_limit=5)], store=Plain())
+
+
+@pytest.mark.parametrize("limit", [{"rate_limit": 0.01}, {"daily_limit": 1}])
+def test_a_limit_follows_its_key_to_a_second_engine_and_a_second_client(serve, limit):
+    server, key = serve(answer("a")), f"key-for-{next(iter(limit))}"
+
+    def client():
+        depths = [{"search_depth": depth} for depth in ("basic", "advanced")]
+        return WebSearch([*(Tavily(key, base_url=server.url, params=each, **limit) for each in depths), fake("b")])
+
+    web = client()
+    assert [each.search(query).provider for each, query in [(web, "x"), (web, "y"), (client(), "z")]] == [
+        "tavily",
+        "b",
+        "b",
+    ]
+    assert len(server.requests) == 1
+
+
+def test_a_retry_counts_toward_the_daily_limit_and_a_redirect_does_not(serve):
+    server = serve(status(503), status(307, location="/moved"), answer("a"))
+    web = WebSearch([Tavily("retried", base_url=server.url, daily_limit=3)])
+    assert all([web.search("tea"), web.search("coffee")])
+    with pytest.raises(SearchError, match="daily_limit of 3"):
+        web.search("cocoa")
+    assert len(server.requests) == 4
 
 
 def test_the_daily_limit_holds_across_the_clients_of_a_process(serve):

@@ -32,13 +32,18 @@ Slots = Sequence[KeySlot | PendingKey]
 
 
 @functools.lru_cache(1024)
-def _slot(name: str, host: bytes, key: str) -> KeySlot:
-    return KeySlot(key, digest(name, host, key))
+def _digest(name: str, host: bytes, key: str) -> str:
+    return digest(name, host, key)
+
+
+def _slot(engine: Provider, key: str) -> KeySlot:
+    """Two engines of one kind that send the same key to the same host share its slot."""
+    return KeySlot(key, _digest(engine.original_name if key else engine.name, engine.address.netloc, key))
 
 
 async def _ask(engine: Provider) -> KeySlot | Failure:
     try:
-        return _slot(engine.name, engine.address.netloc, await resolve(engine.keys[0]))
+        return _slot(engine, await resolve(engine.keys[0]))
     except Failure as failure:
         return failure
 
@@ -54,8 +59,7 @@ class Keys(NamedTuple):
 @contextlib.asynccontextmanager
 async def keys_for(engines: Sequence[Provider], context: CallContext) -> AsyncIterator[Keys]:
     slots: dict[str, Slots] = {
-        engine.name: [_slot(engine.name, engine.address.netloc, key) for key in engine.keys if isinstance(key, str)]
-        for engine in engines
+        engine.name: [_slot(engine, key) for key in engine.keys if isinstance(key, str)] for engine in engines
     }
     tasks = {engine.name: asyncio.create_task(_ask(engine)) for engine in engines if not slots[engine.name]}
     try:

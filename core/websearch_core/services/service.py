@@ -10,8 +10,7 @@ from ..net import secrets
 from ..text.typed import is_unset, number_above_zero, unquote, variable
 from .addresses import endpoint, parse_address
 from .failure import Failure, Outcome
-from .keys import ApiKey as ApiKey
-from .keys import Key, read_keys
+from .keys import ApiKey, Key, read_keys
 from .messages import Reply
 
 _STATUSES: dict[int, Outcome] = {

@@ -7,7 +7,8 @@ from cachetools import LRUCache, TLRUCache
 
 _MOST_BYTES = 32 * 1024 * 1024
 _MOST_KEYS = 100_000
-# The whole process shares its counters, so that a daily limit holds however many clients are made.
+# The whole process shares these, so that a key's limits hold however many clients are made.
+_next_turns: LRUCache[str, float] = LRUCache(_MOST_KEYS)
 _counts: TLRUCache[str, tuple[int, float]] = TLRUCache(_MOST_KEYS, lambda _, entry, now: now + entry[1])
 
 
@@ -19,7 +20,8 @@ class MemoryStore:
         self._values: TLRUCache[str, tuple[bytes, float]] = TLRUCache(
             _MOST_BYTES, lambda _, entry, now: now + entry[1], clock, lambda entry: len(entry[0]) + 400
         )
-        self._next_turn: LRUCache[str, float] = LRUCache(_MOST_KEYS)
+        # Times on another clock cannot be compared with the shared ones.
+        self._next_turn = _next_turns if clock is time.monotonic else LRUCache[str, float](_MOST_KEYS)
 
     async def get(self, names: Sequence[str]) -> Sequence[bytes | None]:
         return [entry[0] if (entry := self._values.get(name)) else None for name in names]
