@@ -93,6 +93,8 @@ def test_query_globs():
     for query, options in [("coffee", {}), ("tea ＰＲＯＪＥＣＴ  x", {}), ("tea", {"include_domains": "corp.example"})]:
         with pytest.raises(QueryRefused):
             web.search(query, **options)
+    with pytest.raises(QueryRefused):
+        web.search("tea", engine="a", objective="All about Project X")
     assert len(engine.queries) == 1
 
 

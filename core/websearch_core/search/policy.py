@@ -14,11 +14,12 @@ class QueryGlobs:
     deny: tuple[str, ...]
 
     def check(self, request: SearchRequest) -> None:
-        """Domain filters leave with the query, so the deny list covers them too."""
+        """Domain filters and a named engine's own fields leave with the query, so the deny list covers them too."""
         if not (self.allow or self.deny):
             return
         sent = Query(request.keywords, sites=request.sites, exclude_domains=request.barred).with_sites
-        denied = any(matches(text, glob) for glob in self.deny for text in (request.query, request.keywords, sent))
+        texts = (request.query, request.keywords, sent, *map(str, request.extra.values()))
+        denied = any(matches(text, glob) for glob in self.deny for text in texts)
         if denied or (self.allow and not any(matches(request.query, glob) for glob in self.allow)):
             raise QueryRefused(
                 "This application does not allow that query. Trying it again will not help.", request.query
