@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from typing import get_args
 
 import httpx
 
@@ -10,6 +11,7 @@ from ..services.engine import ALL_FILTERS
 from ..services.failure import Outcome
 
 Rows = Sequence[Mapping[str, str]]
+_FAILURES = [outcome for outcome in get_args(Outcome) if outcome != "ok"]
 
 
 class FakeEngine(Provider):
@@ -44,6 +46,8 @@ class FakeEngine(Provider):
         self.queries.append(query)
         await wire.context.clock.sleep(self.delay)
         if self.fail:
+            if self.fail not in _FAILURES:
+                raise ValueError(f"fail must be one of {', '.join(_FAILURES)}, not {self.fail!r}")
             raise Failure(self.fail, permanent=True)
         rows = self.results.get(query.text, []) if isinstance(self.results, Mapping) else self.results
         return Reply(200, httpx.Headers(), json.dumps({"rows": [dict(row) for row in rows]}).encode())
