@@ -13,6 +13,13 @@ def test_two_engines_of_one_kind_get_names_of_their_own(serve):
     assert web.search("tea").providers_tried == ["searxng", "searxng_2"]
 
 
+def test_a_renamed_engine_takes_no_others_name_and_its_error_names_a_variable_that_is_read(serve):
+    assert repr(WebSearch([fake("a"), fake("a_2"), fake("a")])) == "WebSearch(chain=['a', 'a_2', 'a_3'])"
+    web = WebSearch([SearXNG(base_url=serve(status(404)).url) for _ in range(2)])
+    with pytest.raises(SearchError, match="WEBSEARCH_SEARXNG_URL"):
+        web.search("tea", engine="searxng_2")
+
+
 @pytest.fixture
 def asked(serve, monkeypatch):
     """Points every engine but SearXNG and the closed ones at a server that refuses, and returns who a search met."""

@@ -9,7 +9,7 @@ from .request import SearchRequest
 
 # When results are filtered here, more are asked for. Past ten, some engines charge for each.
 _SPARE_COUNT = 10
-_FILTERS = tuple(dict.fromkeys((*DATES, *PLAIN_FILTERS)))
+_FILTERS = (*DATES, *PLAIN_FILTERS)
 
 
 def _escaped(engine: Provider, query: Query) -> Query:
@@ -52,13 +52,13 @@ def prepare(engine: Provider, request: SearchRequest, call_id: str | None) -> tu
         tool_call_id=call_id,
         **{name: getattr(request, name) for name in _FILTERS},
     )
-    notes = []
+    notes, filtered_here = [], False
     for name in _FILTERS:
         if (value := getattr(query, name)) and not engine.honours(name, query):
             cleared: dict[str, Any] = {name: None}
             query = replace(query, **cleared)
             if name in DATES:
-                query = replace(query, count=max(query.count, _SPARE_COUNT))
+                filtered_here = True
                 notes.append(f"{engine.label} cannot apply {name}={value}, so only dated results were held to it.")
             elif value != "off":
                 notes.append(f"{engine.label} cannot apply {name}={value}, so that filter is not in force.")
@@ -67,20 +67,24 @@ def prepare(engine: Provider, request: SearchRequest, call_id: str | None) -> tu
     if request.barred:
         taken = _takes(engine, "exclude_domains", request.barred, query) and not _have_paths(request.barred)
         if not taken or (engine.operators and not _fits(engine, query)):
-            query = replace(query, exclude_domains=(), count=max(query.count, _SPARE_COUNT))
+            query, filtered_here = replace(query, exclude_domains=()), True
     if request.sites:
         room = _fits(engine, replace(query, text=query.text[: engine.max_chars // 8]))
         if not (room and _takes(engine, "include_domains", request.sites, query)):
-            query = replace(query, sites=(), count=max(query.count, _SPARE_COUNT))
+            query, filtered_here = replace(query, sites=()), True
             notes.append(f"{engine.label} cannot search within these domains, so its results were filtered afterwards.")
         elif _have_paths(request.sites) and not engine.operators:  # its field takes only the hosts
-            query = replace(query, count=max(query.count, _SPARE_COUNT))
+            filtered_here = True
 
     if not _fits(engine, query):
         query = _shorten(engine, query)
         notes.append(
             f"The query was too long for {engine.label} and was shortened to its first {len(query.text)} characters."
         )
-    if engine.max_count and request.max_results > engine.max_count:
-        notes.append(f"{engine.label} gives at most about {engine.max_count} results.")
+    if filtered_here:
+        query = replace(query, count=max(query.count, _SPARE_COUNT))
+    if engine.max_count and query.count > engine.max_count:
+        query = replace(query, count=engine.max_count)
+        if request.max_results > engine.max_count:
+            notes.append(f"{engine.label} gives at most about {engine.max_count} results.")
     return _escaped(engine, query), notes

@@ -3,11 +3,11 @@
 import copy
 import functools
 import importlib.metadata
+import itertools
 import logging
 import re
 import sys
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ..providers import BUILT_IN, Provider
 from ..text.typed import items, suggestion, variable, word
@@ -15,6 +15,7 @@ from ..text.writing import script_language
 
 log = logging.getLogger("websearch_core")
 ENTRY_POINTS = "websearch_tools.engines"
+_NOT_LOADED = "The engine plug-in %s could not be loaded: %s"
 
 
 def is_chinese(query: str, language: str | None) -> bool:
@@ -30,12 +31,21 @@ def _plugins(_search_path: tuple[str, ...]) -> list[type[Provider]]:
         try:
             found.append(point.load())
         except ImportError as error:
-            log.warning("The engine plug-in %s could not be loaded: %s", point.name, error)
+            log.warning(_NOT_LOADED, point.name, error)
     return found
 
 
 def engine_classes() -> list[type[Provider]]:
     return [*BUILT_IN, *_plugins(tuple(sys.path))]
+
+
+def _from_environment() -> Iterator[Provider]:
+    """Every engine, with the settings in its variables. A plug-in replaces a built-in engine of the same name."""
+    for cls in {cls.name: cls for cls in engine_classes()}.values():
+        try:
+            yield cls()
+        except ImportError as error:  # a plug-in may import what it needs only when it is made
+            log.warning(_NOT_LOADED, cls.name, error)
 
 
 def _chosen(engine: Provider) -> bool:
@@ -53,24 +63,26 @@ class Registry:
     ) -> None:
         self._keyless = keyless
         if providers is None:
-            self.engines = {cls.name: cls() for cls in engine_classes()}
+            self._given: dict[str, Provider] = {}
+            self.engines = _by_name(_from_environment())
             first = [engine for engine in self.engines.values() if _chosen(engine)]
             priority = variable("WEBSEARCH_PRIORITY") if priority is None else priority
         else:
-            first = _named_apart([providers] if isinstance(providers, Provider) else providers)
-            self.engines = {cls.name: cls() for cls in BUILT_IN if cls.keyless or cls.collection} | {
-                engine.name: engine for engine in first
-            }
-        self._given = set() if providers is None else {engine.name for engine in first}
-        names = [
-            name for item in items(priority) for name in ([word(item)] if word(item) in self.engines else item.split())
-        ]
-        self._ordered = bool(names) or providers is not None
-        if names:
-            first = list(dict.fromkeys(self.get(word(name)) for name in names))
-        spare = keyless if keyless is not None else not (first or self._ordered)
-        self._first = first
-        self._spare = [engine for engine in self.engines.values() if spare and engine.keyless and engine not in first]
+            self._given = _by_name([providers] if isinstance(providers, Provider) else providers)
+            self.engines = {cls.name: cls() for cls in BUILT_IN if cls.keyless or cls.collection} | self._given
+            first = list(self._given.values())
+        listed = self._listed(priority)
+        self._first, self._ordered = listed or first, bool(listed) or providers is not None
+        if keyless is None:
+            keyless = not (self._first or self._ordered)
+        self._spare = [each for each in self.engines.values() if keyless and each.keyless and each not in self._first]
+
+    def _listed(self, priority: str | Sequence[str] | None) -> list[Provider]:
+        """A space parts two names, unless it stands for the `_` within one, as in `exa free`."""
+        names: list[str] = []
+        for item in items(priority):
+            names += [item] if word(item) in self.engines else item.split()
+        return list(dict.fromkeys(self.get(word(name)) for name in names))
 
     def get(self, name: str) -> Provider:
         if name not in self.engines:
@@ -113,9 +125,9 @@ class Registry:
         return "not in the priority list"
 
 
-def _named_apart(providers: Iterable[Provider]) -> list[Provider]:
+def _by_name(providers: Iterable[Provider]) -> dict[str, Provider]:
     """A second engine of one kind is renamed, as in `searxng_2`."""
-    engines, counts = [], Counter[str]()
+    engines: dict[str, Provider] = {}
     for engine in providers:
         if not isinstance(engine, Provider):
             raise TypeError("providers takes engine instances, such as Tavily(api_key=...); for names use priority=")
@@ -123,9 +135,9 @@ def _named_apart(providers: Iterable[Provider]) -> list[Provider]:
             raise ValueError(
                 f"An engine's name is lower-case letters, digits and _, and not auto or all: {engine.name!r}"
             )
-        counts[engine.name] += 1
-        if (count := counts[engine.name]) > 1:
+        if engine.name in engines:
+            count = next(count for count in itertools.count(2) if f"{engine.name}_{count}" not in engines)
             engine = copy.copy(engine)
             engine.name, engine.label = f"{engine.name}_{count}", f"{engine.label} {count}"
-        engines.append(engine)
+        engines[engine.name] = engine
     return engines
