@@ -54,6 +54,15 @@ def test_doctor_finds_broken_settings():
     assert "WEBSEARCH_KEYLESS" in websearch("doctor", WEBSEARCH_KEYLESS="nope").stdout.partition("Problems:")[2]
 
 
+def test_doctor_reads_certificate_variables_as_a_request_does():
+    assert websearch("doctor", SSL_CERT_FILE=f'"{__file__}"').exit_code == 0
+    assert "- CURL_CA_BUNDLE names a path" in websearch("doctor", CURL_CA_BUNDLE="missing.pem").stdout
+
+
+def test_doctor_knows_that_a_reader_has_no_limits():
+    assert "READER_RATE_LIMIT is not read" in websearch("doctor", WEBSEARCH_JINA_READER_RATE_LIMIT="1").stdout
+
+
 def test_doctor_says_how_to_set_a_contact_and_does_not_show_it():
     assert "Set WEBSEARCH_CONTACT" in websearch("doctor").stdout
     done = websearch("doctor", WEBSEARCH_CONTACT="ops@a.example")

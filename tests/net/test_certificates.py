@@ -1,6 +1,7 @@
 """Which certificates are trusted, and what the error says about those that are not."""
 
 import datetime
+import os
 import ssl
 
 import pytest
@@ -21,6 +22,21 @@ def test_certificate_variables_are_honoured(serve, monkeypatch, tmp_path):
     with pytest.raises(SearchError, match="could not be read"):
         web.search("tea")
     authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+    assert web.search("tea")
+
+
+@pytest.mark.parametrize("name", ["REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"])
+def test_a_blank_variable_does_not_hide_the_next_and_the_error_names_the_one_in_use(serve, tls, monkeypatch, name):
+    web, authority = (
+        WebSearch([Tavily(KEY, base_url=serve(answer("a"), tls=tls("127.0.0.1")).url)]),
+        os.environ["SSL_CERT_FILE"],
+    )
+    for blank in ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE"):
+        monkeypatch.setenv(blank, '""')
+    monkeypatch.setenv(name, "missing.pem")
+    with pytest.raises(SearchError, match=f"{name} names could not be read"):
+        web.search("tea")
+    monkeypatch.setenv(name, f' "{authority}" ')
     assert web.search("tea")
 
 

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 
 from ..fetch.hosted import READERS, KimiCodeReader
+from ..net.routes import CA_FILE_VARIABLES, CA_FOLDER_VARIABLE, PROXY_VARIABLES
 from ..providers import Provider
 from ..runtime import loop
 from ..runtime.context import CallContext
@@ -35,7 +36,7 @@ _SETTINGS = (
     "BROWSER",
     "TRACE_CONTENT",
 )
-_NETWORK = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE")
+_CERTIFICATES = (*CA_FILE_VARIABLES, CA_FOLDER_VARIABLE)
 # Variables of other products, and of this project's tests, that look like settings.
 _NOT_OURS = (
     "SERP_API_KEY",
@@ -57,7 +58,8 @@ def _known_variables() -> list[str]:
     services: list[type[Service]] = [*engine_classes(), *READERS.values(), KimiCodeReader]
     for service in services:
         names += [*service.key_variables, *service.url_variables, *service.other_variables]
-        names += [f"WEBSEARCH_{service.name.upper()}_{setting}" for setting in ("URL", "RATE_LIMIT", "DAILY_LIMIT")]
+        settings = ("URL", "RATE_LIMIT", "DAILY_LIMIT") if issubclass(service, Provider) else ("URL",)
+        names += [f"WEBSEARCH_{service.name.upper()}_{setting}" for setting in settings]
     return list(dict.fromkeys(names))
 
 
@@ -81,8 +83,9 @@ def misspelt_variables() -> Iterator[str]:
 
 
 def engine_lines(web: WebSearch) -> Iterator[str]:
-    for name, engine in registry_of(web).engines.items():
-        why = registry_of(web).why_out(engine)
+    registry = registry_of(web)
+    for name, engine in registry.engines.items():
+        why = registry.why_out(engine)
         keys = len(engine.keys) if any(engine.keys) else 0
         without_key = "keyless" if engine.keyless else "named" if engine.named_only else "address set"
         reason = f"{keys} key{'s' * (keys > 1)} set" if keys else without_key
@@ -95,17 +98,15 @@ async def _try_engines(web: WebSearch, emit: loop.Emit) -> list[Attempt]:
         request = SearchRequest(query=query, max_results=1, timeout=timeout)
         return await try_engine(engine, request, CallContext.start(timeout, None, emit))
 
+    registry = registry_of(web)
     names = [name for name, usable in web.list_engines().items() if usable or name == web.defaults.engine]
-    engines = map(registry_of(web).get, names)
-    return await asyncio.gather(*(ask(engine) for engine in engines if not registry_of(web).problem(engine)))
+    return await asyncio.gather(*(ask(engine) for engine in map(registry.get, names) if not registry.problem(engine)))
 
 
 def report(live: bool) -> bool:
     """Whether all is well."""
     say(f"websearch-tools {__version__}, Python {platform.python_version()}, {platform.system()}")
-    present = [
-        name for name in (*_known_variables(), *_NETWORK) if variable(name, name.lower() if name in _NETWORK else name)
-    ]
+    present = filter(variable, (*_known_variables(), *PROXY_VARIABLES, *_CERTIFICATES))
     say(f"Variables that are set (values not shown): {', '.join(present) or 'none'}")
     say(_CONTACT_SET if variable("WEBSEARCH_CONTACT") else _NO_CONTACT)
     problems = list(misspelt_variables())
@@ -120,10 +121,11 @@ def report(live: bool) -> bool:
 
 
 def _setting_problems(web: WebSearch) -> Iterator[str]:
-    if (pinned := registry_of(web).engines.get(web.defaults.engine)) and (problem := registry_of(web).problem(pinned)):
+    registry = registry_of(web)
+    if (pinned := registry.engines.get(web.defaults.engine)) and (problem := registry.problem(pinned)):
         yield f"WEBSEARCH_ENGINE names {pinned.name}, which is not usable: {problem}"
-    for name in ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE"):
-        if variable(name) and not any(map(os.path.exists, os.environ[name].split(os.pathsep))):
+    for name in _CERTIFICATES:
+        if (paths := variable(name)) and not any(map(os.path.exists, paths.split(os.pathsep))):
             yield f"{name} names a path that does not exist."
     address = check_store(None)
     if isinstance(address, str) and not loop.run(lambda _: works(address)):
@@ -131,16 +133,17 @@ def _setting_problems(web: WebSearch) -> Iterator[str]:
 
 
 def _report_engines(web: WebSearch, live: bool) -> list[str]:
+    registry = registry_of(web)
     say("")
     for language, chinese in (("an English", False), ("a Chinese", True)):
-        chain = " → ".join(engine.name for engine in registry_of(web).chain(chinese))
+        chain = " → ".join(engine.name for engine in registry.chain(chinese))
         say(f"Chain for {language} query: {chain or 'empty'}")
     if web.defaults.engine != "auto":
         say(f"WEBSEARCH_ENGINE replaces the chain with: {web.defaults.engine}")
     say("\n" + "\n".join(engine_lines(web)))
-    chosen = [engine for tier in registry_of(web).tiers(chinese=False) for engine in tier]
-    problems = [f"{engine.name}: {problem}" for engine in chosen if (problem := registry_of(web).problem(engine))]
-    if not registry_of(web).chain():
+    chosen = [engine for tier in registry.tiers(chinese=False) for engine in tier]
+    problems = [f"{engine.name}: {problem}" for engine in chosen if (problem := registry.problem(engine))]
+    if not registry.chain():
         return [*problems, "No engine is usable."]
     if live:
         say("\nOne query to each usable engine:")

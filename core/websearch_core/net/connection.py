@@ -8,10 +8,11 @@ import httpcore
 import httpx
 
 from ..runtime.loop import THREAD_NAME
+from ..text.typed import variable
 from . import secrets
 from .errors import NetError
 from .lookup import Guard
-from .routes import Route, tls_context
+from .routes import CA_FILE_VARIABLES, CA_FOLDER_VARIABLE, Route, tls_context
 from .sockets import Backend
 
 _Sender = httpcore.AsyncHTTPConnection | httpcore.AsyncConnectionPool
@@ -116,7 +117,8 @@ def _tls(route: Route) -> ssl.SSLContext:
     try:
         return tls_context(route.ca_file, route.ca_folder)
     except OSError:
-        raise NetError("tls", "the certificates that SSL_CERT_FILE names could not be read") from None
+        name = next(filter(variable, CA_FILE_VARIABLES), CA_FOLDER_VARIABLE)
+        raise NetError("tls", f"the certificates that {name} names could not be read") from None
 
 
 def _proxy(route: Route) -> httpcore.Proxy:

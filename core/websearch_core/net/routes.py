@@ -11,10 +11,13 @@ from typing import NamedTuple
 
 import httpx
 
+from ..text.typed import unquote, variable
+
 Origin = tuple[str, str, int]
-_PROXY_VARIABLES = [case(f"{name}_proxy") for name in ("http", "https", "all", "no") for case in (str.lower, str.upper)]
-# Docker's env files and Windows' `set` keep the quotes around a value.
-_QUOTES = "\"' \t\r\n"
+PROXY_VARIABLES = [case(f"{name}_proxy") for name in ("http", "https", "all", "no") for case in (str.lower, str.upper)]
+CA_FILE_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
+CA_FOLDER_VARIABLE = "SSL_CERT_DIR"
+_VARIABLES = (*PROXY_VARIABLES, *CA_FILE_VARIABLES, CA_FOLDER_VARIABLE)
 
 #: Servers inside this process, which no proxy could reach.
 IN_PROCESS: set[Origin] = set()
@@ -34,18 +37,21 @@ def origin(url: httpx.URL) -> Origin:
 
 
 def route(url: httpx.URL) -> Route:
-    target, get = origin(url), os.environ.get
-    proxy = None if target in IN_PROCESS else _proxy(target, *map(get, _PROXY_VARIABLES))
-    ca_file = get("SSL_CERT_FILE") or get("REQUESTS_CA_BUNDLE") or get("CURL_CA_BUNDLE") or ""
-    return Route(target, proxy, ca_file.strip(_QUOTES) or None, get("SSL_CERT_DIR", "").strip(_QUOTES) or None)
+    target = origin(url)
+    return _route(target, target in IN_PROCESS, *map(os.environ.get, _VARIABLES))
 
 
 @functools.lru_cache(1024)
-def _proxy(target: Origin, *_variables: str | None) -> str | None:
+def _route(target: Origin, in_process: bool, *_variables: str | None) -> Route:
     """The variables are only the cache key: urllib reads them itself, by a slow scan of the whole environment."""
+    proxy = None if in_process else _proxy(target)
+    return Route(target, proxy, variable(*CA_FILE_VARIABLES) or None, variable(CA_FOLDER_VARIABLE) or None)
+
+
+def _proxy(target: Origin) -> str | None:
     scheme, host, port = target
     proxies = urllib.request.getproxies()
-    proxy = (proxies.get(scheme) or "").strip(_QUOTES) or (proxies.get("all") or "").strip(_QUOTES)
+    proxy = unquote(proxies.get(scheme, "")) or unquote(proxies.get("all", ""))
     if not proxy:
         return None
     if "no" in proxies:
