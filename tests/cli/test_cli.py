@@ -83,3 +83,16 @@ def test_progress_shows_on_a_terminal_and_logging_shows_the_chain(serve):
     piped = subprocess.run([*command, "-v"], env=environment, capture_output=True, text=True)
     assert piped.stderr.startswith("searxng (ok), in ")
     assert "\x1b" not in piped.stdout + piped.stderr
+
+
+@pytest.mark.parametrize(
+    "command", [("search", "tea"), ("search", "tea", "--json"), ("crawl", "{}", "--allow-network", "127.0.0.1")]
+)
+def test_output_that_cannot_be_written_is_one_line_and_exit_code_1(serve, command):
+    server = serve(lambda request: answer("a") if request.query else "<p>Green tea likes water at 80 degrees.</p>")
+    arguments = [sys.executable, "-m", "websearch_core", *(part.format(server.url) for part in command)]
+    environment = os.environ | {"SEARXNG_URL": server.url, "PYTHONUNBUFFERED": ""}
+    with open(__file__) as read_only:
+        done = subprocess.run(arguments, env=environment, stdout=read_only, stderr=subprocess.PIPE, text=True)
+    [line] = done.stderr.splitlines()
+    assert (done.returncode, line.startswith("Error: the output cannot be written")) == (1, True)

@@ -5,7 +5,7 @@ import functools
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Annotated, Any, TextIO
+from typing import Annotated, Any
 
 import typer
 
@@ -13,7 +13,7 @@ from ..errors import FetchError
 from ..fetch.options import CrawlOptions
 from ..fetch.page import Page
 from .options import NewFetch, WholePage, reads_pages, with_options_named
-from .terminal import FAILED, NOTHING_FOUND, exit_code, json_text, leave, progress, say, usage_errors
+from .terminal import FAILED, NOTHING_FOUND, exit_code, json_text, leave, progress, say, usage_errors, write_line
 
 Save = Callable[[Page], object]
 _DETAILS = ("url", "title", "date", "author", "language", "id", "notes", "left_out")
@@ -33,20 +33,20 @@ def _save_markdown(folder: Path, page: Page) -> None:
     path.write_text("\n".join(["---", *lines, "---", "", page.content.rstrip("\n"), ""]), "utf-8", newline="")
 
 
-def _write_line(page: Page, stream: TextIO) -> None:
-    print(json_text(_details(page) | {"content": page.content}, stream.encoding), file=stream, flush=True)
+def _json_line(page: Page, encoding: str = "utf-8") -> str:
+    return json_text(_details(page) | {"content": page.content}, encoding)
 
 
 @contextlib.contextmanager
 def _saving(output: Path | None) -> Iterator[Save]:
     if output is None:
-        yield lambda page: _write_line(page, sys.stdout)
+        yield lambda page: write_line(_json_line(page, sys.stdout.encoding))
     elif output.suffix.lower() in (".jsonl", ".ndjson"):
         output.parent.mkdir(parents=True, exist_ok=True)
         # It is opened with the first page, so that a crawl that fails at once leaves an earlier file as it was.
         with contextlib.ExitStack() as stack:
             file = functools.cache(lambda: stack.enter_context(output.open("w", encoding="utf-8", newline="")))
-            yield lambda page: _write_line(page, file())
+            yield lambda page: print(_json_line(page), file=file(), flush=True)
     else:
         output.mkdir(parents=True, exist_ok=True)
         yield lambda page: _save_markdown(output, page)

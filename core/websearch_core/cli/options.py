@@ -57,7 +57,8 @@ def _reading(*names: str, help: str, metavar: str | None = None) -> Any:
 def _header_lines(values: list[str]) -> Iterator[str]:
     for value in values:
         try:
-            yield from Path(value[1:]).read_text("utf-8-sig").splitlines() if value.startswith("@") else [value]
+            is_file = value.startswith("@")  # a shell does not expand a `~` that follows it
+            yield from Path(os.path.expanduser(value[1:])).read_text("utf-8-sig").splitlines() if is_file else [value]
         except OSError as error:
             raise ValueError(f"The file for --header cannot be read: {error.strerror}") from None
 

@@ -22,7 +22,23 @@ def say(text: str, err: bool = False) -> None:
     """Plain text with no markup, in which nothing can move the cursor."""
     stream = sys.stderr if err else sys.stdout
     text = visible(text).replace("\r\n", "\n").replace("\r", "\n" if stream.isatty() else "\r")
-    print(text.encode(stream.encoding, "backslashreplace").decode(stream.encoding), file=stream)
+    text = text.encode(stream.encoding, "backslashreplace").decode(stream.encoding)
+    if err:
+        print(text, file=stream)
+    else:
+        write_line(text)
+
+
+def write_line(text: str) -> None:
+    """Write to standard output at once, or end the command if that fails."""
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:  # the reader has had enough, as `head` does
+        raise
+    except OSError as error:
+        with contextlib.suppress(OSError):
+            sys.stdout.close()  # or Python would try again as it exits, and change the exit code
+        leave(f"Error: the output cannot be written: {error}", FAILED)
 
 
 def json_text(value: Any, encoding: str = "utf-8", indent: int | None = None) -> str:
@@ -32,7 +48,7 @@ def json_text(value: Any, encoding: str = "utf-8", indent: int | None = None) ->
 
 
 def say_json(value: Any) -> None:
-    print(json_text(value, sys.stdout.encoding, indent=2))
+    write_line(json_text(value, sys.stdout.encoding, indent=2))
 
 
 def exit_code(error: FetchError) -> int:
