@@ -18,6 +18,7 @@ from ..search.layout import DEFAULT_STYLE, Style
 from ..search.results import QueryRefused, SearchError
 from ..text.clean import one_line
 from ..text.data import load_json
+from ..text.typed import is_unset
 from ..tools import Tool
 from ..tools.catalogue import Catalogue
 from ..version import __version__
@@ -52,7 +53,8 @@ def _read_arguments(body: bytes, tool: Tool, aliases: Mapping[str, str]) -> dict
         raise ValueError("A field holds a lone surrogate, which is half of a character. Send valid Unicode.") from None
     except RecursionError:
         raise ValueError("The body is nested too deeply.") from None
-    arguments = {aliases.get(name, name): value for name, value in given.items()}
+    arguments = {name: value for name, value in given.items() if name not in aliases}
+    arguments |= {new: given[old] for old, new in aliases.items() if old in given and is_unset(given.get(new))}
     if unknown := [name for name in arguments if name not in tool.arguments]:
         raise ValueError(f"Unknown field {one_line(unknown[0])[:40]!r}. The fields are {', '.join(tool.arguments)}.")
     return arguments
@@ -88,7 +90,7 @@ def _add_route(app: FastAPI, path: str, tool: Tool, listed: bool = True, aliases
 def create_app(
     search: WebSearch | None = None,
     fetch: WebFetch | None = None,
-    token: str = "",
+    token: str | None = None,
     max_requests: int = 256,
     style: Style = DEFAULT_STYLE,
 ) -> FastAPI:
@@ -106,7 +108,7 @@ def create_app(
         lifespan=mcp.router.lifespan_context,
     )
     app.add_middleware(SessionLimit)
-    app.add_middleware(Gate, token=token, max_requests=max_requests)
+    app.add_middleware(Gate, token=(token or "").strip(), max_requests=max_requests)
     app.router.routes.extend(mcp.routes)
 
     _add_route(app, "/tools/web/websearch/search", catalogue.full_search, aliases={"count": "max_results"})
