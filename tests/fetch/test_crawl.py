@@ -64,6 +64,7 @@ def test_a_start_with_pages_below_it_is_a_folder(serve):
         ({"include": "*.html"}, "a b deep home", None),
         ({"include": "/blog/*, a.html"}, "a c home", None),
         ({"exclude": ["api/*"]}, "a home", None),
+        ({"exclude": " './API/*' ", "include": "null", "sitemaps": "False"}, "a home", None),
         ({"max_depth": 0}, "home", "max_depth"),
         ({"max_depth": "1"}, "a b home", "max_depth"),
         ({"max_depth": 2, "max_pages": None}, "a b deep home", None),
@@ -76,6 +77,51 @@ def test_globs_and_limits(docs, options, wanted, limit):
     crawl = local().crawl(f"{docs.url}/guide/", **options)
     assert (titles(crawl), crawl.limit) == (wanted.split(), limit)
     assert [limit in note for note in crawl.notes] == [True] * bool(limit)
+
+
+@pytest.mark.parametrize(
+    ("options", "wanted"),
+    [
+        ({"include": "http*"}, "docs/ docs/http.html"),
+        ({"include": "docs*"}, "docs/ docs/docs.html"),
+        ({"exclude": "http*"}, "docs/ docs/docs.html"),
+        ({"exclude": "*docs*"}, "docs/ docs/http.html"),
+        ({"include": "http://docs2.example:*/*"}, "docs/ docs2/x"),
+        ({"include": "docs2.example:*/*, *.html", "exclude": "http.*"}, "docs/ docs/docs.html docs2/x"),
+        ({"include": "http://docs2.example:*/*", "exclude": "*/x"}, "docs/"),
+    ],
+    ids=str,
+)
+def test_only_a_glob_that_names_a_site_is_matched_against_sites(serve, dns, options, wanted):
+    dns["docs.example"] = dns["docs2.example"] = ["127.0.0.1"]
+    links = ["/http.html", "/docs.html"]
+    server = serve(
+        lambda r: html(r.headers["host"].partition(".")[0] + r.path, *links * ("2." not in r.headers["host"]))
+    )
+    links.append(f"http://docs2.example:{server.port}/x")
+    assert titles(local().crawl(f"http://docs.example:{server.port}/", sitemaps=False, **options)) == wanted.split()
+
+
+def test_media_and_archives_are_not_requested(serve):
+    files = "a.PNG b.mp3 c.opus d.mp4 e.wmv f.woff2 g.css h.tar.gz i.heic j.mpg k.aac"
+    server = serve(html("home", *files.split()))
+    assert (titles(local().crawl(server.url, sitemaps=False)), paths(server)) == (["home"], ["/robots.txt", "/"])
+
+
+def test_session_parameters_and_a_last_slash_make_no_new_page(serve):
+    links = ["/a?PHPSESSID=1", "/a;jsessionid=2", "/a/", "/a", "/b?x=1&phpsessid=3", "/b?x=1"]
+    server = serve(lambda request: html(request.path.strip("/") or "home", *links))
+    assert titles(local().crawl(server.url, sitemaps=False)) == ["a", "b", "home"]
+
+
+def test_a_crawl_takes_whole_page_reports_failures_and_passes_the_cache_by(serve):
+    server, pages, events = serve(site({"/": html("home", "gone")})), local(), []
+    pages.fetch(server.url, whole_page=True)
+    [page] = pages.crawl(server.url, whole_page="true", on_event=events.append)
+    assert ("link 0" in page.content, paths(server).count("/")) == (True, 2)
+    crawled, failed = events
+    assert crawled.items() > {"type": "crawled", "url": server.url, "pages": 1, "queued": 1, "failed": 0}.items()
+    assert failed.items() > {"type": "failed", "url": f"{server.url}/gone", "reason": "status"}.items()
 
 
 def test_depth_is_by_the_shortest_way(serve):
@@ -130,6 +176,27 @@ def test_sitemaps_add_the_pages_that_nothing_links_to(serve):
     assert titles(local().crawl(f"{server.url}/d/sitemap.xml")) == ["c"]
 
 
+def test_the_usual_sitemap_is_read_and_its_pages_are_at_depth_1(serve):
+    pages = {"/sitemap.xml": lambda _: text(f"{server.url}/d/a"), "/d/a": html("a", "b"), "/d/b": html("b")}
+    server = serve(site({**pages, "/d/": html("home")}))
+    assert titles(local().crawl(f"{server.url}/d/", sitemaps=True, max_depth=1)) == ["a", "home"]
+
+
+def test_a_sitemap_that_gives_no_page_raises(serve):
+    server = serve(site({"/maps/sitemap.xml": lambda _: text(f"{server.url}/a"), "/a": html("a")}))
+    with pytest.raises(FetchError, match="include"):
+        list(local().crawl(f"{server.url}/maps/sitemap.xml"))
+    assert titles(local().crawl(f"{server.url}/maps/sitemap.xml", include="/*")) == ["a"]
+
+
+def test_at_most_100_sitemaps_are_read(serve):
+    robots = text("".join(f"Sitemap: /map{n}.xml\n" for n in range(120)))
+    server = serve(lambda request: {"/robots.txt": robots, "/": html("home")}.get(request.path, "<urlset/>"))
+    crawl = local().crawl(server.url)
+    assert (titles(crawl), len(server.requests)) == (["home"], 102)
+    assert "first 100 sitemaps" in crawl.notes[0]
+
+
 def test_links_in_markdown_are_followed(serve):
     server = serve(site({"/llms.txt": text("# Docs\n- [A](a.md): about a"), "/a.md": text("# A")}))
     assert [page.content[:3] for page in local().crawl(f"{server.url}/llms.txt")] == ["# D", "# A"]
@@ -147,6 +214,7 @@ def test_endless_copies_of_one_page_end_too(serve):
     server = serve(lambda r: html("same", f"/?s={r.query.get('s', '')}x", head='<link rel="canonical" href="/">'))
     crawl = local().crawl(server.url, max_pages=2, sitemaps=False)
     assert (titles(crawl), crawl.limit) == (["same"], "max_pages")
+    assert paths(server).count("/") == 5 * 2 + 200
 
 
 def test_a_slow_or_failed_page_holds_up_no_other(serve):

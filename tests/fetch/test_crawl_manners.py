@@ -49,6 +49,20 @@ def test_the_crawl_delay_is_kept_and_costs_no_page(serve):
     assert times[-1] - times[0] >= 9 * 0.25
 
 
+@pytest.mark.parametrize("rule", ["Crawl-delay: 600", "Request-rate: 1/10m"])
+def test_a_wait_of_over_two_minutes_is_noted_and_its_pages_fail_unrequested(serve, rule):
+    server = serve(flat(2, f"User-agent: mine\n{rule}"))
+    crawl = local(user_agent="Mine/1.0").crawl(server.url, sitemaps=False)
+    assert (len(list(crawl)), paths(server)) == (1, ["/robots.txt", "/"])
+    assert [error.retryable for error in crawl.failures.values()] == [True, True]
+    assert "600 s between requests" in crawl.notes[0]
+
+
+def test_only_the_first_512_kb_of_robots_txt_count(serve):
+    rules = f"User-agent: *\n#{'x' * 511 * 1024}\nDisallow: /0\n#{'x' * 1024}\nDisallow: /1"
+    assert [page.title for page in local().crawl(serve(flat(2, rules)).url)] == ["home", "1"]
+
+
 def test_a_few_requests_are_under_way(serve):
     crowd = Crowd(flat(20), 0.1)
     assert len(list(local().crawl(serve(crowd).url))) == 21

@@ -84,3 +84,26 @@ def test_one_page_that_is_down_holds_up_no_other(serve):
     server = serve(site({"/0": status(503), "/1": Response(status=503, headers={"retry-after": "7200"}), "/2": echo}))
     assert [page.content for page in local().fetch_many(urls(server, 3), concurrency=1)] == ["/2"]
     assert paths(server) == ["/0", "/1", "/2"]
+
+
+@pytest.mark.parametrize("code", [429, 503])
+def test_a_busy_page_is_asked_five_times_and_a_host_is_given_up_after_six_pauses(serve, monkeypatch, code):
+    monkeypatch.setattr("websearch_core.fetch.politeness._MAX_SPACING", 0)
+    alone, crowded = (serve(Response(status=code, headers={"retry-after": "0"})) for _ in range(2))
+    stream = local().fetch_many([alone.url, *urls(crowded, 9)], concurrency=1)
+    assert (list(stream), len(alone.requests), len(crowded.requests)) == ([], 5, 7)
+    assert [error.retryable for error in stream.failures.values()] == [True] * 10
+
+
+def test_a_host_gets_at_most_six_requests_whatever_the_concurrency(serve):
+    crowd = Crowd(echo, 0.1)
+    assert len(list(local().fetch_many(urls(serve(crowd), 20), concurrency="20"))) == 20
+    assert crowd.most <= 6
+
+
+def test_a_list_uses_the_page_cache_and_reports_each_page(serve):
+    server, pages, events = serve(site({"/0": echo})), local(), []
+    pages.fetch(f"{server.url}/0")
+    list(pages.fetch_many(urls(server, 2), on_event=events.append))
+    assert [(event["type"], event.get("cached")) for event in events] == [("fetched", True), ("failed", None)]
+    assert paths(server) == ["/0", "/1"]

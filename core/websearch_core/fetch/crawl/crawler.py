@@ -70,11 +70,8 @@ class Crawler:
                 break
             if found and self._is_new(found):
                 self._given += 1
-                emit(
-                    events.crawled(
-                        found.page.url, self._given, len(self._frontier.pages) + self._in_hand(), len(self.failures)
-                    )
-                )
+                queued = len(self._frontier.pages) + self._in_hand()
+                emit(events.crawled(found.page.url, self._given, queued, len(self.failures)))
                 return found.page
         return None
 
@@ -161,8 +158,14 @@ class Crawler:
         for warning in warnings:
             self.notes.append(warning)
             log.warning("%s", warning)
+        if not self._given:
+            raise self._why_no_page()
+
+    def _why_no_page(self) -> FetchError:
         start = shown(self._start)
-        if not self._given and start in self.skipped:
-            raise FetchError(f"The start was not read, since {self.skipped[start]}.", "refused")
-        if not self._given and start in self.failures:
-            raise self.failures[start]
+        if start in self.skipped:
+            return FetchError(f"The start was not read, since {self.skipped[start]}.", "refused")
+        return self.failures.get(start) or FetchError(
+            "The sitemap lists no page under its folder that could be read. Use include to leave the folder.",
+            "unreadable",
+        )

@@ -16,9 +16,12 @@ from ..url_globs import path_readings
 from ..urls import host_name, join_url, shown, with_route
 
 _NOT_A_PAGE = re.compile(
-    r"(?i)\.(?:png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?|mp[34]|m4[av]|webm|mov|avi|mkv|og[gv]|wav|flac|css|"
+    r"(?i)\.(?:png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?|hei[cf]|css|"
+    r"mp[34]|m4[av]|mpe?g|webm|mov|avi|mkv|wm[av]|flv|og[agv]|opus|aac|wav|flac|"
     r"woff2?|[ot]tf|eot|zip|tar|tgz|tar\.gz|bz2|xz|zst|7z|rar|jar|whl|exe|msi|dmg|pkg|deb|rpm|apk|iso|wasm)$"
 )
+# A scheme, or a host with a dot or a port before the first slash.
+_NAMES_A_SITE = re.compile(r"[^/]*[.:][^/]*/")
 _SESSION = re.compile(r"(?i);jsessionid=[^?#/]*|(?<=[?&])(?:phpsessid|jsessionid|aspsessionid\w*)=[^&#]*&?")
 
 
@@ -80,19 +83,24 @@ class Scope:
         return address_of(url) if self.contains(url) and not _NOT_A_PAGE.search(url.path) else None
 
     def contains(self, url: httpx.URL) -> bool:
-        at_home = same_site(url, self.site)
-        in_folder = at_home and all(f"{path}/".startswith(self.folder) for path in path_readings(url))
-        if not (self._include or self._exclude):
-            return in_folder
-        whole, target = unquote(shown(url)), unquote(url.raw_path.decode())
-        names = [whole, whole.partition("://")[2], whole.partition("?")[0]]
-        if at_home:
-            names += [target, url.path, *([url.path.removeprefix(self.folder)] if in_folder else [])]
-
-        def matches(glob: str) -> bool:
-            return any(globs.matches(name, unquote(glob)) for name in names)
-
-        if any(map(matches, self._exclude)):
+        in_folder = same_site(url, self.site) and all(f"{path}/".startswith(self.folder) for path in path_readings(url))
+        if any(self._matches(url, glob, in_folder) for glob in self._exclude):
             return False
+        if not self._include:
+            return in_folder
         # A glob that starts with a wildcard would match all over the web, so it only narrows the folder.
-        return any(matches(g) for g in self._include if in_folder or g[0] not in "*?") if self._include else in_folder
+        return any(self._matches(url, glob, in_folder) for glob in self._include if in_folder or glob[0] not in "*?")
+
+    def _matches(self, url: httpx.URL, glob: str, in_folder: bool) -> bool:
+        """Only a glob that names a site is matched against the host, so `http*` is for pages such as `http.html`."""
+        names = []
+        if _NAMES_A_SITE.match(glob):
+            whole = unquote(shown(url))
+            names += [whole, whole.partition("://")[2]]
+        target = unquote(url.raw_path.decode())
+        if in_folder:
+            names.append(target.removeprefix(self.folder))
+        if glob[0] in "*?" or (glob[0] == "/" and same_site(url, self.site)):
+            names.append(target)
+        pattern = unquote(glob.removeprefix("./"))
+        return any(globs.matches(name, pattern) or globs.matches(name.partition("?")[0], pattern) for name in names)
