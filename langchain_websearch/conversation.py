@@ -12,7 +12,7 @@ from websearch_core.tools.documents import as_artifact
 from websearch_core.tools.known_urls import Turn, model_turn, tool_turn
 
 
-def cite(output: Any, sources: Iterable[Any] = ()) -> citations.Cited:
+def cite(output: Any, sources: Any = ()) -> citations.Cited:
     """Number the citations in an agent's last answer, list their sources, and check them against the tools' results.
 
     Args:
@@ -23,7 +23,7 @@ def cite(output: Any, sources: Iterable[Any] = ()) -> citations.Cited:
     answer = next((message for message in reversed(messages or []) if isinstance(message, AIMessage)), None)
     if not messages or answer is None:
         raise ValueError("cite takes an agent's output, a list of messages that holds an answer, or the answer's text")
-    return citations.cite(_answer_text(answer), map(_evidence, [*messages, *sources]))
+    return citations.cite(_answer_text(answer), map(_evidence, citations.flattened([messages, sources])))
 
 
 def messages_in(state: Any) -> list[BaseMessage] | None:

@@ -27,7 +27,7 @@ from websearch_core.tools.known_urls import Turn, given_urls, model_turn, page_t
 _GIVEN_URLS = "websearch_given_urls"
 
 
-def cite(output: AgentOutput | Response | str, sources: Iterable[Any] = ()) -> citations.Cited:
+def cite(output: AgentOutput | Response | str, sources: Any = ()) -> citations.Cited:
     """Number the citations in an answer, list their sources, and check them against what the model was shown.
 
     Args:
@@ -37,7 +37,8 @@ def cite(output: AgentOutput | Response | str, sources: Iterable[Any] = ()) -> c
     if not isinstance(output, AgentOutput | Response | str):
         raise ValueError("cite takes an agent's awaited output, a query engine's Response, or the answer's text")
     answer = _answer_text(output.response) if isinstance(output, AgentOutput) else str(output)
-    return citations.cite(answer, map(_evidence, [*sources, *([] if isinstance(output, str) else [output])]))
+    shown = citations.flattened([sources, [] if isinstance(output, str) else output])
+    return citations.cite(answer, map(_evidence, shown))
 
 
 def _answer_text(answer: ChatMessage) -> str:

@@ -202,3 +202,10 @@ def test_a_link_to_another_source_is_part_of_the_quoted_words(written):
     page = Page("https://tea.example/warm", content=words)
     assert cite(written.format(words, page.id), [page, POTS]).problems == []
     assert cite(written.format(words.replace("before", "after"), page.id), [page, POTS]).problems
+
+
+def test_an_id_ignores_how_an_address_is_spelled_but_not_what_it_names():
+    same = ["https://a.example/p?x=1&y=2", "http://www.a.example/p/?y=2&x=1&utm_source=z#top"]
+    others = ["https://a.example/p?x=1", "https://a.example/p?x=1%26y=2", "https://a.example/p?x=1&y=2#/route"]
+    assert len({Page(url).id for url in same}) == 1
+    assert len({Page(url).id for url in same + others}) == 4

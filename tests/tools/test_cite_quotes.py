@@ -124,3 +124,11 @@ def test_a_pdf_is_linked_at_the_page():
     assert f"[p. 3]({paper.url}#page=3)" in cited.text
     one = Page(paper.url, content="<!-- page 7 -->\n[start=9]\nA passage", find="passage")
     assert cite(f"So [{paper.id}]", [one]).sources[0].link == f"{paper.url}#page=7"
+
+
+@pytest.mark.parametrize(
+    ("words", "reported"),
+    [("never add milk", False), ("never add any milk", True), ("绿茶不要加牛奶", False), ("绿茶千万别加牛奶", True)],
+)
+def test_a_short_quotation_with_no_citation_right_after_it_is_a_term(words, reported):
+    assert kinds(f"“{words}” is the rule [{A}].") == ["quote_not_found"] * reported

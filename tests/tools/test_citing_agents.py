@@ -5,7 +5,7 @@ import re
 import pytest
 
 from replies import fake, rows
-from websearch_core import WebFetch, WebSearch
+from websearch_core import Page, WebFetch, WebSearch
 from websearch_core.testing import ScriptedModel
 from websearch_core.testing.loopback import Response
 
@@ -36,6 +36,31 @@ def test_a_page_has_one_id_in_every_search_and_in_both_tools(kit, sandbox):
     assert "redirected" not in text
     for query in ("green tea", "water"):
         assert f"[{page['id']}] How to brew green tea" in kit.call(search, query=query)[0]
+
+
+@pytest.mark.parametrize("path", ["绿茶?q=红茶", "%e7%bb%bf", "Tea_%28plant%29", "a b{c}", "%7Eann/a%2Fb"])
+def test_an_id_does_not_depend_on_how_its_address_is_escaped(kit, serve, path):
+    url = f"{serve('<p>Tea.</p>').url}/{path}"
+    web = WebSearch([fake("a", results=[{"title": "Tea", "url": url}])])
+    search, fetch = kit.both(search=web, fetch=WebFetch(allow_networks="127.0.0.1"))
+    [result] = kit.call(search, query="tea")[1]["results"]
+    for spelling in (url, url.replace("%28plant%29", "(plant)").replace("%7E", "~").replace("%e7%bb%bf", "绿")):
+        assert kit.call(fetch, url=spelling)[1]["id"] == result["id"]
+
+
+def test_one_source_needs_no_list_around_it(kit):
+    found = WebSearch([fake("a")]).search("tea")
+    for source in (found, found.to_artifact(), Page(found[0].url)):
+        assert [each.url for each in kit.module.cite(f"Tea [{found[0].id}]", source).sources] == [found[0].url]
+
+
+async def test_an_answer_can_cite_an_earlier_turn(kit):
+    web = WebSearch([fake("a")])
+    with ScriptedModel(("web_search", {"query": "tea"}), "Found", f"Tea [{web.search('tea')[0].id}]") as model:
+        say = kit.chat(model, kit.both(search=web))
+        first, second = await say("Search"), await say("Answer")
+    for earlier in ([first], first):
+        assert kit.module.cite(second, earlier).answer == "Tea [1]"
 
 
 def test_both_ids_of_a_page_that_redirects_name_one_source(kit, serve):

@@ -4,7 +4,7 @@ import functools
 import hashlib
 import re
 from collections.abc import Iterable
-from urllib.parse import parse_qs, urlsplit, urlunsplit
+from urllib.parse import parse_qs, unquote_to_bytes, urlsplit, urlunsplit
 
 from .clean import visible
 
@@ -22,6 +22,7 @@ _WRAPPERS = [
 ]
 _LETTERS, _DIGITS = "abcdefghjkmnpqrstuvwxyz", "23456789"  # without those that look alike
 _UNSAFE = re.compile(r'[\s<>"`\\]')
+_SPELLED_TWO_WAYS = re.compile(r"%[0-9A-Fa-f]{2}|[^!-~]")
 _HOST = re.compile(r"[a-z0-9_-]+(?:\.[a-z0-9_-]+)*|[0-9a-f:]*:[0-9a-f:.]*")
 
 
@@ -66,7 +67,14 @@ def canonical(link: str) -> str:
     parts = urlsplit(link)
     port = "" if parts.port in (None, 80, 443) else f":{parts.port}"
     route = parts.fragment if parts.fragment.startswith(("/", "!")) else ""  # single-page sites route by fragment
-    return f"{host_of(link)}{port}{parts.path.rstrip('/')}?{'&'.join(sorted(parts.query.split('&')))}#{route}"
+    path, query, route = (_SPELLED_TWO_WAYS.sub(_respelled, part) for part in (parts.path, parts.query, route))
+    return f"{host_of(link)}{port}{path.rstrip('/')}?{'&'.join(sorted(query.split('&')))}#{route}"
+
+
+def _respelled(match: re.Match[str]) -> str:
+    """Write out a plain ASCII character, and escape any other. An escaped separator is data, and stays escaped."""
+    data = unquote_to_bytes(match[0].encode(errors="replace"))
+    return "".join(chr(byte) if 32 < byte < 127 and byte not in b"%/?#&=+;" else f"%{byte:02X}" for byte in data)
 
 
 @functools.lru_cache(256)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from pydantic import BaseModel
+
 from ...fetch.page import Page
 from ...fetch.view_links import code_in
 from ...passages.labels import pdf_pages
@@ -62,7 +64,7 @@ class Evidence:
     """The sources and the URLs in a conversation's tool results."""
 
     def __init__(self, results: Iterable[Any]) -> None:
-        given = list(_flattened(results))
+        given = list(flattened(results))
         artifacts = list(filter(is_artifact, given))
         self.pages = [entry for artifact in artifacts if artifact["kind"] == "fetch" for entry in entries_of(artifact)]
         self._texts = [text for text in given if isinstance(text, str)]
@@ -106,11 +108,12 @@ def _is_numbered(artifact: Artifact) -> bool:
     return artifact.get("style") == "numbered" or any("id" not in result for result in results)
 
 
-def _flattened(results: Any) -> Iterator[Any]:
+def flattened(results: Any) -> Iterator[Any]:
+    """Each result, whether it comes alone, in a list or in nested lists. A response or a page becomes its artifact."""
     if isinstance(results, SearchResponse | Page):
         yield results.to_artifact()
-    elif isinstance(results, Iterable) and not isinstance(results, Mapping | str | bytes):
+    elif isinstance(results, Iterable) and not isinstance(results, Mapping | BaseModel | str | bytes):
         for result in results:
-            yield from _flattened(result)
+            yield from flattened(result)
     else:
         yield results
