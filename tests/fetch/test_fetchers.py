@@ -56,6 +56,36 @@ def test_any_fetcher_can_go_first_but_never_sees_a_refused_url(dns):
     assert failure("moved.example", pages).reason == "refused"
 
 
+def test_a_fetchers_own_notes_are_kept_and_removed_characters_are_declared():
+    class Mine:
+        def fetch(self, url):
+            return Page(url, kind="passthrough", content="pay\u202e me", notes=("From the archive.",))
+
+    page = WebFetch(fetchers=Mine()).fetch("a.example")
+    assert page.content == "pay me"
+    assert page.notes == ("From the archive.", "1 control or invisible characters were removed.")
+
+
+def test_a_reader_by_name_takes_its_key_from_the_environment(serve, monkeypatch):
+    hosted = serve({"markdown": "Tea"})
+    monkeypatch.setenv("MOONSHOT_API_KEY", KEY)
+    monkeypatch.setenv("WEBSEARCH_KIMI_READER_URL", hosted.url)
+    monkeypatch.setenv("KIMI_WEB_FETCH_API_KEY", KEY)
+    monkeypatch.setenv("KIMI_WEB_FETCH_BASE_URL", f"{hosted.url}/code")
+    assert WebFetch(fetchers=" 'Kimi' ").fetch("a.example").reader == "kimi_reader"
+    assert [(r.path, r.headers["authorization"]) for r in hosted.requests] == [("/tools/fetch", f"Bearer {KEY}")]
+
+
+def test_a_reader_takes_headers_params_and_a_timeout(serve):
+    hosted, events = serve(SILENCE), []
+    reader = KimiReader(KEY, base_url=hosted.url, headers={"X-Team": "tea"}, params={"mode": "full"}, timeout=1)
+    page = local(fetchers=[reader]).fetch(serve(text("mine")).url, timeout=3000, on_event=events.append)
+    assert page.notes == ("The reader kimi_reader failed (no answer in time).",)
+    assert (hosted.requests[0].headers["x-team"], hosted.requests[0].json["mode"]) == ("tea", "full")
+    assert events[1].items() > {"type": "fallback", "reader": "local", "after": "kimi_reader"}.items()
+    assert events[1]["outcome"] == "timeout"
+
+
 async def test_a_cancellation_does_not_fall_back(serve):
     site, hosted = serve(text("mine")), serve(SILENCE)
     task = asyncio.create_task(local(fetchers=[KimiReader(KEY, base_url=hosted.url)]).afetch(site.url, timeout=4))

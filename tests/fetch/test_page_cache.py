@@ -46,6 +46,21 @@ def test_the_lifetime_is_a_setting(serve):
     assert len(server.requests) == 5
 
 
+def test_the_store_keeps_a_page_for_ten_minutes_unless_it_is_over_8_mb(serve):
+    server, store = serve(text("a"), text("a" * 8 * 2**20)), Watched()
+    for path in "ab":
+        local(store=store).fetch(f"{server.url}/{path}")
+    assert [seconds for _, seconds in store.written.values()] == [600]
+
+
+def test_another_readers_page_stays_out_of_the_store_if_the_client_has_headers(serve):
+    reader, store = KimiCodeReader("key", base_url=serve(text("a")).url), Watched()
+    WebFetch(store=store, fetchers=[reader], headers={"wiki.example": {"X-Who": "ann"}}).fetch("a.example")
+    assert not store.written
+    WebFetch(store=store, fetchers=[reader]).fetch("a.example")
+    assert len(store.written) == 1
+
+
 def test_a_page_comes_whole_from_redis(serve):
     server, port = (
         serve(html("绿茶", "/next", head="<meta name=author content=Ann>") + "<h2 id=x>Part</h2>"),

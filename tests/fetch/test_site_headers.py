@@ -59,6 +59,22 @@ def test_a_key_with_a_scheme_is_for_that_scheme_alone(serve, tls):
     assert [server.requests[0].headers["x-who"] for server in (plain, secure)] == [None, "ann"]
 
 
+def test_a_key_with_a_port_is_for_that_port_alone(serve):
+    named, other = serve(text("a")), serve(text("a"))
+    pages = local(headers={f"wiki.example:{named.port}": {"X-Who": "ann"}})
+    for server in (named, other):
+        pages.fetch(f"http://wiki.example:{server.port}/")
+    assert [server.requests[0].headers["x-who"] for server in (named, other)] == ["ann", None]
+
+
+@pytest.mark.parametrize("key", ["wiki.example", "wiki.example:{}"])
+def test_headers_follow_no_redirect_down_to_http(serve, tls, key):
+    plain = serve(text("end"))
+    secure = serve(redirect(f"http://wiki.example:{plain.port}/"), tls=tls("wiki.example"))
+    local(headers={key.format(plain.port): {"X-Who": "ann"}}).fetch(f"https://wiki.example:{secure.port}/")
+    assert plain.requests[0].headers["x-who"] is None
+
+
 def test_a_hosts_cookie_joins_those_that_it_sets(serve):
     wiki = serve(redirect("/next", **{"set-cookie": "b=ü"}), text("end"))
     local(headers={"wiki.example": {"Cookie": "a=1"}}).fetch(f"http://wiki.example:{wiki.port}/")

@@ -32,6 +32,10 @@ from websearch_core import WebFetch
         ({"deny": "a.example/x,y.html"}, ["a.example/z"], ["a.example/x,y.html"]),
         ({"allow": "a.example, b.example"}, ["a.example/x", "b.example"], ["c.example", "www.a.example"]),
         ({"allow": "a.example/x,*"}, ["a.example/x,y"], ["b.example", "a.example/x"]),
+        ({"allow": "https://a.example/"}, ["a.example"], ["a.example/x", "http://a.example/"]),
+        ({"allow": "a.example/in"}, ["a.example/in"], ["a.example/in/x", "a.example", "www.a.example/in"]),
+        ({"allow": "A.example/v?/*"}, ["a.example/V1/x"], ["a.example/v10/x", "www.a.example/v1/x"]),
+        ({"deny": "a.example/docs/*"}, ["a.example/x"], ["a.example/docs/x", "b.a.example:8443/docs/x"]),
         ({"allow": ","}, [], ["a.example"]),
     ],
 )

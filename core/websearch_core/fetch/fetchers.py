@@ -9,7 +9,7 @@ from ..formats import Document
 from ..net.secrets import redact
 from ..runtime import loop
 from ..runtime.workers import off_loop
-from ..text.clean import one_line, shorten, visible
+from ..text.clean import one_line, shorten, visible_with_note
 from .context import PageContext
 from .hosted import HostedReader
 from .page import Page
@@ -44,9 +44,16 @@ class FetcherReader:
         async with context.gate.enter(url, context):
             page, final = await self._ask(str(url), context)
         self.sender.policy.check(final)
-        text = await off_loop(visible, page.content)
+        text, removals = await off_loop(visible_with_note, page.content)
         document = Document(
-            page.title, page.kind, text, links=page.links, date=page.date, author=page.author, language=page.language
+            page.title,
+            page.kind,
+            text,
+            links=page.links,
+            date=page.date,
+            author=page.author,
+            language=page.language,
+            notes=(*map(redact, page.notes), *removals),
         )
         # We cannot know what the developer's own fetcher signs in with.
         return Loaded(shown(final), self.name, document, private=not self.hosted)
@@ -64,7 +71,7 @@ class FetcherReader:
                 raise FetchError("it returned no text")
             return page, parse_url(page.url)
         except TimeoutError:
-            raise FetchError("no answer in time") from None
+            raise FetchError("no answer in time", "timeout") from None
         except FetchError as error:
             raise FetchError(redact(shorten(one_line(str(error)), 300))) from None
         except Exception as error:

@@ -62,6 +62,8 @@ class SiteHeaders:
     def for_url(self, url: httpx.URL, earlier: Sequence[httpx.URL] = ()) -> dict[str, str]:
         """The host's own headers. A redirect from an `earlier` hop cannot move them to another port, or to http."""
         first = next((hop for hop in earlier if host_name(hop) == host_name(url)), url)
+        if first.scheme == "https" and url.scheme == "http":
+            return {}
         upgraded = url.scheme == "https" and not url.port and not first.port
         moved = origin(url) != origin(first) and not upgraded
         sites = (values for site, values in self._sites if site.covers(url) and (site.port or not moved))

@@ -5,7 +5,7 @@ from typing import Literal
 
 from w3lib.encoding import read_bom
 
-from ..text.clean import visible
+from ..text.clean import visible_with_note
 from .base import Format, Options
 from .document import Document, Download
 
@@ -27,9 +27,7 @@ class Text(Format):
         return True
 
     def convert(self, download: Download, options: Options) -> Document:
-        sent = download.text()
-        text = visible(sent)
-        notes = (f"{len(sent) - len(text)} control or invisible characters were removed.",) if text != sent else ()
+        text, notes = visible_with_note(download.text())
         return Document("", "passthrough", text, _syntax(download), notes=notes)
 
 

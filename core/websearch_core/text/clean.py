@@ -19,6 +19,12 @@ def visible(text: str) -> str:
     return text if text.isascii() and text.isprintable() else _HIDDEN.sub("", text)  # the test is many times faster
 
 
+def visible_with_note(text: str) -> tuple[str, tuple[str, ...]]:
+    """`visible` of the text, and a note for the model if that changed it."""
+    kept = visible(text)
+    return kept, (f"{len(text) - len(kept)} control or invisible characters were removed.",) if kept != text else ()
+
+
 def one_line(text: str) -> str:
     text = visible(text)
     return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
