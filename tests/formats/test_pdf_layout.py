@@ -4,6 +4,8 @@ import pytest
 
 from pdfs import draw_pdf, text
 from websearch_core.formats import Download, convert, read
+from websearch_core.formats.base import Options
+from websearch_core.formats.pdf import Pdf
 
 LINES = [
     "The sea rises twice a day, because the moon pulls on the water of",
@@ -83,6 +85,21 @@ def test_a_small_table_without_rules():
     assert found.endswith("| Name | Value |\n| --- | --- |\n| Speed | 12 km |\n| Mass | 3 kg |")
 
 
+TWO_COLUMNS = grid([["Name", "Value"], ["Speed", "12 km"], ["Mass", "3 kg"]])
+
+
+def test_with_no_time_for_tables_their_words_come_as_lines_with_a_note():
+    document = Pdf().convert(Download("", "", draw_pdf([TWO_COLUMNS])), Options(deadline=0))
+    assert ("Speed 12 km" in document.text, document.complete) == (True, False)
+    assert "before all tables were laid out" in document.notes[0]
+
+
+def test_past_1000_pages_a_table_of_two_columns_needs_a_caption():
+    pages = [TWO_COLUMNS, text(40, 170, "Table 1: Boats") + TWO_COLUMNS, *[text(40, 300, "Tide")] * 999]
+    bare, captioned = read(draw_pdf(pages), "", "").text.split("<!-- page")[1:3]
+    assert ("Speed 12 km" in bare, "| Speed | 12 km |" in captioned) == (True, True)
+
+
 def test_a_contents_page_keeps_each_number_by_its_entry():
     entries = [("Tides", "1"), ("Spring tides", "7"), ("Neap tides", "12"), ("Index", "30")]
     found = markdown(text(40, 100, "\n".join(f"{title} {'. ' * 40}{page}" for title, page in entries)))
@@ -130,8 +147,10 @@ def test_footnotes_and_first_lines_that_repeat_by_chance_stay():
     assert (found.count("Examples"), found.count("0 more."), found.count("Harbour Office")) == (3, 8, 0)
 
 
-def test_the_text_of_a_neighbouring_page_is_left_out_with_a_note():
-    document = read(draw_pdf([text(-500, 100, "Other page") + text(40, 300, "This page")]), "", "")
+async def test_the_text_of_a_neighbouring_page_is_left_out_with_a_note():
+    body = draw_pdf([text(-500, 100, "Other page") + text(40, 300, "This page")])
+    assert "Other page" in (await convert(Download("", "", body), whole_page=True)).text
+    document = read(body, "", "")
     assert document.text.endswith("-->\n\nThis page")
     assert "beyond the page's edge" in document.notes[0]
 

@@ -210,3 +210,10 @@ def test_a_name_that_is_split_after_an_underscore_is_joined():
 def test_a_note_says_when_the_printed_page_numbers_differ(labels, notes):
     pages = [text(40, 300, word) for word in ("Cover", "Preface", "Ebb", "Flood", "Slack")]
     assert read_pdf(draw_pdf(pages, catalog=f"/PageLabels << /Nums [{labels}] >>")).notes == notes
+
+
+def test_a_pdf_with_too_much_text_is_refused(monkeypatch):
+    monkeypatch.setattr("websearch_core.formats.pdf.pages._MOST_CHARACTERS", 8)
+    with pytest.raises(FetchError, match="more than 8 characters") as caught:
+        read_pdf(make_pdf(["Flood", "Slack"]))
+    assert caught.value.reason == "too_large"

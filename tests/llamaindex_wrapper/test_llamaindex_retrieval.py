@@ -15,7 +15,7 @@ from llama_index.core.tools.ondemand_loader_tool import OnDemandLoaderTool
 from test_llamaindex import llm
 
 from llamaindex_websearch import WebPageReader, WebSearchRetriever
-from replies import fake
+from replies import fake, rows
 from websearch_core import WebFetch, WebSearch
 from websearch_core.testing import ScriptedModel
 
@@ -28,6 +28,11 @@ async def test_a_citation_query_engine_runs_over_the_retriever(sandbox):
             assert str(response) == "80 °C [1]"
             assert response.source_nodes[0].metadata["source"] == f"{sandbox.url}/pages/green-tea"
     assert "Longjing" in str(model.requests[0].json["messages"])
+
+
+def test_nodes_are_scored_by_reciprocal_rank():
+    retriever = WebSearchRetriever(WebSearch([fake("a", results=rows("x", "y", "z"))]))
+    assert [node.score for node in retriever.retrieve("tea")] == [1, 1 / 2, 1 / 3]
 
 
 async def test_async_retrieval_does_not_block_the_loop():

@@ -32,6 +32,11 @@ def test_a_short_page_comes_whole(query):
     assert ("No passage matches" in page.to_text()) == (query == "zebra")
 
 
+@pytest.mark.parametrize(("size", "whole"), [(6000, True), (6001, False)])
+def test_a_page_is_short_up_to_6000_characters(size, whole):
+    assert bool(reader_of(among("Tea.")[: size - 1] + ".")(find="zebra").content) == whole
+
+
 def test_find_starts_at_start():
     read = reader_of(among("The kettle is on."))
     assert not read(find="kettle", start=20_000).content

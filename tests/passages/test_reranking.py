@@ -183,3 +183,15 @@ def test_a_search_whose_reranker_failed_says_so_and_is_not_cached():
     assert "the bay" in found[0].content
     assert "reranker failed" in found.to_text()
     assert not found.cached
+
+
+def test_a_reranker_gets_at_most_400_passages_and_none_of_a_short_page():
+    calls = []
+
+    def counted(query, passages):
+        calls.append(passages)
+        return score(query, passages)
+
+    for text in (ANSWER, TEXT * 8):
+        reader_of(text, reranker=counted)(find=QUERY)
+    assert list(map(len, calls)) == [400]
