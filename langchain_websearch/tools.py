@@ -7,11 +7,12 @@ from langchain_core.callbacks import adispatch_custom_event, dispatch_custom_eve
 from langchain_core.messages import ToolMessage
 from langchain_core.runnables import RunnableConfig
 from langchain_core.tools import BaseTool, BaseToolkit, InjectedToolArg
-from pydantic import BaseModel, Field, PrivateAttr, create_model
+from pydantic import BaseModel, BeforeValidator, Field, PrivateAttr, create_model
 
 from websearch_core import WebFetch, WebSearch
 from websearch_core.search.client import with_fetch
-from websearch_core.search.layout import DEFAULT_STYLE, Style
+from websearch_core.search.layout import DEFAULT_STYLE, Style, read_style
+from websearch_core.text.typed import Flag
 from websearch_core.tools import FetchTool, SearchTool, Tool, ToolResult
 from websearch_core.tools.known_urls import Turn
 
@@ -22,6 +23,7 @@ from .settings import STRICT, gather
 
 _CALL = "__websearch_call"  # LangChain keeps keys that start with two underscores out of traces
 _NO_CONFIG = RunnableConfig()
+_Style = Annotated[Style, BeforeValidator(read_style)]
 
 
 class _Call(NamedTuple):
@@ -38,11 +40,11 @@ class _WebTool(BaseTool):
     model_config = STRICT
 
     response_format: Literal["content", "content_and_artifact"] = "content_and_artifact"
-    raise_errors: bool = False
+    raise_errors: Flag = False
     """Raise on failure, as `ToolRetryMiddleware` needs, in place of returning an error result."""
-    citations: bool = False
+    citations: Flag = False
     """Return Anthropic's `search_result` blocks. Other models cannot read them."""
-    style: Style = DEFAULT_STYLE
+    style: _Style = DEFAULT_STYLE
     """How sources are labelled for the model: "ids", "numbered" or "kimi"."""
     reranker: Any = Field(None, exclude=True, repr=False)
     """Ranks passages: LangChain's embeddings, a document compressor, a cross-encoder, or a scoring function."""
@@ -166,7 +168,7 @@ class FetchURLTool(_WebTool):
     name: str = FetchTool.name
     description: str = FetchTool.description
     client: WebFetch = Field(default_factory=WebFetch, exclude=True)
-    known_urls_only: bool = False
+    known_urls_only: Flag = False
     """Read only the URLs that the user or a tool result gave in the conversation."""
 
     def __init__(self, **settings: Any) -> None:
@@ -191,11 +193,11 @@ class WebToolkit(BaseToolkit):
 
     search: WebSearch = Field(default_factory=WebSearch, exclude=True)
     fetch: WebFetch = Field(default_factory=WebFetch, exclude=True)
-    raise_errors: bool = False
-    citations: bool = False
-    style: Style = DEFAULT_STYLE
+    raise_errors: Flag = False
+    citations: Flag = False
+    style: _Style = DEFAULT_STYLE
     reranker: Any = Field(None, exclude=True, repr=False)
-    known_urls_only: bool = False
+    known_urls_only: Flag = False
 
     def get_tools(self) -> list[BaseTool]:
         shared: dict[str, Any] = {

@@ -15,6 +15,7 @@ from websearch_core import WebFetch, WebSearch
 from websearch_core.errors import is_fatal
 from websearch_core.search.client import with_fetch
 from websearch_core.search.layout import DEFAULT_STYLE, Style
+from websearch_core.text.typed import flag
 from websearch_core.tools import FetchTool, SearchTool, Tool, ToolResult
 
 from .conversation import last_call_id, remember, turns_in
@@ -57,7 +58,8 @@ class _WebTool(FunctionTool):
 
     def __init__(self, tool: Tool, name: str | None, description: str | None, citations: bool, remembers: bool) -> None:
         tool.name, tool.description = name or tool.name, description or tool.description
-        self._tool, self._citations, self._remembers = tool, citations, remembers
+        self._tool, self._citations = tool, flag("citations", citations)
+        self._remembers = flag("known_urls_only", remembers)
         metadata = WebToolMetadata(tool.description, tool.name, tool.schema, annotations=tool.hints)
         super().__init__(fn=self._text, async_fn=self._atext, metadata=metadata)
         self.requires_context, self.ctx_param_name = True, "ctx"  # agents pass it, and other callers need not

@@ -28,6 +28,22 @@ def test_the_output_opens_by_saying_what_was_done(sandbox, serve):
     assert server.requests[0].headers["accept"].startswith("text/markdown")
 
 
+def test_the_defaults_can_be_set_on_the_client_and_arguments_are_read_as_typed(serve):
+    url, pages = serve(text("a" * 30_000)).url, local(max_chars=" 500 ", timeout="7")
+    assert (len(local().fetch(url).content), local().defaults.timeout) == (20_000, 20)
+    assert (len(pages.fetch(url, max_chars="null", start=None).content), pages.defaults.timeout) == (500, 7)
+    page = pages.fetch(url.upper(), start="'3'", max_chars=4.0, whole_page=" TRUE ", find=None)
+    assert (page.start, page.content, page.whole_page) == (3, "aaaa", True)
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"start": -1}, {"start": "soon"}, {"max_chars": 0}, {"whole_page": "maybe"}], ids=str
+)
+def test_a_bad_argument_is_named(wrong):
+    error = failure("a.example", **wrong)
+    assert (error.reason, next(iter(wrong)) in str(error)) == ("invalid", True)
+
+
 def test_removing_control_characters_is_declared(serve):
     page = local().fetch(serve(text("a\x1b[2Jb\U000e0041")).url)
     assert page.content == "a[2Jb"

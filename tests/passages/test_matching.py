@@ -92,3 +92,8 @@ def test_the_default_keeps_the_answers_to_real_questions():
         shares, chars = zip(*kept(real_questions(site), reader(), None).values(), strict=True)
     assert sum(shares) / len(shares) >= 0.9
     assert sum(chars) / len(chars) <= 8000
+
+
+@pytest.mark.parametrize("query", ["None", "null", '"NULL"'])
+def test_a_word_that_elsewhere_means_unset_can_be_found(query):
+    assert "It gives None, or NULL." in reader_of(among("It gives None, or NULL."))(find=query, max_chars=600).content

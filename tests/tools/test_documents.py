@@ -7,7 +7,7 @@ from kits import LangChain
 
 from pdfs import make_pdf
 from replies import fake, rows
-from websearch_core import WebFetch, WebSearch
+from websearch_core import SearchError, WebFetch, WebSearch
 from websearch_core.testing.loopback import Response
 
 LOCAL = WebFetch(allow_networks="127.0.0.1", cache=False)
@@ -89,3 +89,23 @@ def test_crawls_give_each_page_once_and_report_what_they_left_out(kit, manual, s
 def test_a_wrong_setting_of_a_loader_is_refused(kit, settings, cause):
     with pytest.raises(ValueError, match=cause):
         kit.load([], **settings)
+
+
+def test_the_metadata_has_the_fields_that_the_manual_lists(kit, manual):
+    [(_, _, found)] = kit.retrieve(kit.module.WebSearchRetriever(client=WebSearch([fake("a")])), "tea")
+    [(_, _, loaded)] = kit.load(manual.index, client=LOCAL, crawl="false")[1]
+    both = {"source", "title", "date", "author", "citation_id", "notes"}
+    assert set(found) == both | {"site_name", "rank", "query", "provider", "providers_tried"}
+    assert set(loaded) == both | {"language", "kind", "reader"}
+
+
+def test_a_retriever_raises_if_no_engine_answers(kit):
+    with pytest.raises(SearchError):
+        kit.retrieve(kit.module.WebSearchRetriever(client=WebSearch([fake("a", fail="quota")])), "tea")
+
+
+def test_a_loader_passes_its_settings_on_and_a_limit_holds_for_each_url(kit, manual, sandbox):
+    events, urls = [], [manual.index, f"{sandbox.url}/pages/green-tea"]
+    _, documents = kit.load(urls, client=LOCAL, crawl=True, max_pages="1", whole_page=True, on_event=events.append)
+    assert [event["url"] for event in events] == urls
+    assert "A sandbox page." in documents[1][1]

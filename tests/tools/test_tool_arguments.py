@@ -21,6 +21,32 @@ def test_the_models_choice_falls_back_unless_the_developer_says_otherwise(kit):
         assert kit.call(strict, query="tea", engine="b")[1]["providers_tried"] == ["b"]
 
 
+def test_an_engine_that_is_fixed_falls_back_only_if_the_developer_says_so(kit):
+    def tried(client, **fixed):
+        web = WebSearch([fake("a"), fake("b", fail="unavailable")], **client)
+        return kit.call(kit.module.WebSearchTool(client=web, **fixed), query="tea", engine="a")[1]["providers_tried"]
+
+    assert tried({}, engine="b") == tried({"engine": "b"}) == ["b"]
+    assert tried({}, engine="b", fallback=True) == ["b", "a"]
+
+
+def test_settings_are_read_as_people_type_them(kit, sandbox):
+    off = {"raise_errors": "false", "citations": " No ", "known_urls_only": "'False'"}
+    search, fetch = kit.both(search=WebSearch([fake("a")]), fetch=sandbox.fetcher(), style=" Numbered ", **off)
+    assert "[1] About a" in kit.call(search, query="tea")[0]
+    assert [kit.call(fetch, url=f"{sandbox.url}/pages/{name}")[2] for name in ("green-tea", "gone")] == [False, True]
+    with pytest.raises(ValueError, match="known_urls_only"):
+        kit.both(known_urls_only="maybe")
+
+
+@pytest.mark.parametrize(
+    ("find", "read_as"), [(None, ""), ("null", ""), (" None ", ""), ('""', ""), ("NULL", "NULL"), ("`None`", "`None`")]
+)
+def test_a_model_can_look_for_the_word_null_in_capitals_or_quotes(kit, find, read_as):
+    tool = kit.module.FetchURLTool(client=pages(fetchers=[Given("It gives None, or NULL.")]))
+    assert kit.call(tool, url="http://127.0.0.1/", find=find)[1]["find"] == read_as
+
+
 def test_what_the_developer_fixes_cannot_be_overridden(kit):
     web = WebSearch([fake("a"), fake("b", results=rows("x", "docs.x", "y", "z"))], exclude_domains=["z.example"])
     tool = kit.module.WebSearchTool(client=web, engine="b", max_results=2, include_domains=["x.example", "z.example"])

@@ -28,6 +28,8 @@ def test_raising_mode(kit):
         kit.call(search, query="tea")
     with pytest.raises(FetchError):
         kit.call(fetch, url="file:///etc/hostname")
+    with pytest.raises(ValueError, match="max_results"):
+        kit.call(search, query="tea", max_results="lots")
 
 
 def test_kimi_style_is_never_empty(kit):
@@ -63,6 +65,11 @@ def test_include_content_obeys_the_toolkits_fetch_policy(kit, sandbox):
     for pages, readable in [(sandbox.fetcher(), True), (WebFetch(allow_networks="127.0.0.1", deny="*/pages/*"), False)]:
         search, _ = kit.both(search=web, fetch=pages)
         assert bool(kit.call(search, query="tea", include_content=True)[1]["results"][0]["content"]) == readable
+
+
+def test_a_search_client_with_its_own_fetch_keeps_it(kit, sandbox):
+    search, _ = kit.both(search=WebSearch([sandbox.engine()], fetch=sandbox.fetcher()), fetch=WebFetch(deny="*"))
+    assert kit.call(search, query="tea", include_content=True)[1]["results"][0]["content"]
 
 
 def test_the_structured_form_warns_of_web_text(sandbox):

@@ -13,7 +13,7 @@ from ..runtime import loop
 from ..runtime.context import both
 from ..store import Store, check_store
 from ..text import globs
-from ..text.typed import given, lifetime, validate
+from ..text.typed import given, lifetime, unquote, validate
 from .headers import HostHeaders, SiteHeaders
 from .hosted import KimiCodeReader
 from .options import BatchOptions, ClientOptions, CrawlOptions, FetchOptions, fetchers_of
@@ -207,8 +207,10 @@ class WebFetch:
         """Check the arguments now, and return the work for the loop."""
         from .single import fetch_one
 
+        # "None" and "null" mean "not set" elsewhere, but they are words that one may look for.
+        find = {"find": values["find"]} if unquote(values["find"] or "") else {}
         try:
-            options = validate(FetchOptions, {**self._defaults, **given(values)})
+            options = validate(FetchOptions, {**self._defaults, **given(values), **find})
         except ValueError as error:
             raise FetchError(f"Invalid argument: {error}.", "invalid") from None
         return functools.partial(fetch_one, self._pipeline, *split_url(url), options, call_id)

@@ -8,7 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from ..formats import MAX_BYTES
 from ..text.clean import one_line
-from ..text.typed import Flag, Seconds, Whole, items, word
+from ..text.typed import Flag, Seconds, Whole, bare, items, word
 from .hosted import READERS
 from .readers import UrlFetcher
 from .url_globs import split_globs
@@ -19,7 +19,7 @@ class ClientOptions(BaseModel):
 
     model_config = ConfigDict(defer_build=True)
 
-    render: Annotated[Flag | Path, Field(union_mode="left_to_right")] = False
+    render: Annotated[Flag | Path, Field(union_mode="left_to_right"), BeforeValidator(bare)] = False
     max_bytes: Annotated[Whole, Field(gt=0)] = MAX_BYTES
 
 

@@ -17,6 +17,7 @@ from .clean import one_line
 
 Model = TypeVar("Model", bound=BaseModel)
 _DATE = re.compile(r"(\d{4})年?(?:[-/.]? ?(?<!\d)(\d\d?)月?(?:[-/.]? ?(?<!\d)(\d\d?)[日号]?(?:[T ]\d\d?:.*)?)?)?")
+_YES, _NO = ("true", "yes", "on"), ("false", "no", "off", "0", "0.0")
 _QUOTES = " \t\r\n\"'“”‘’`"
 
 
@@ -72,11 +73,20 @@ def number_above_zero(name: str, value: object) -> float | None:
     raise ValueError(f"{name} must be a number above 0, not {str(value)[:40]!r}")
 
 
+def flag(name: str, value: object) -> bool:
+    """False when the value is not set."""
+    if word(value) in (*_YES, "1"):
+        return True
+    if is_unset(value) or word(value) in _NO:
+        return False
+    raise ValueError(f"{name} must be true or false, not {str(value)[:40]!r}")
+
+
 def lifetime(cache: object, default: float) -> float:
     """The seconds that a `cache=` setting stands for: the default for true or unset, and 0 for false."""
-    if is_unset(cache) or word(cache) in ("true", "yes", "on"):
+    if is_unset(cache) or word(cache) in _YES:
         return default
-    if word(cache) in ("false", "no", "off", "0", "0.0"):
+    if word(cache) in _NO:
         return 0
     with contextlib.suppress(ValueError):
         return number_above_zero("cache", cache) or default
@@ -95,13 +105,14 @@ def days(value: object) -> tuple[date, date]:
     raise ValueError(f"{text[:40]!r} is not a date; write it like 2026-01-31")
 
 
-def _bare(value: object) -> object:
+def bare(value: object) -> object:
+    """Text without its quotes and spaces, and any other value as it is."""
     return unquote(value) if isinstance(value, str) else value
 
 
-Flag = Annotated[bool, BeforeValidator(_bare)]
-Whole = Annotated[int, BeforeValidator(_bare)]
-Seconds = Annotated[float, Field(gt=0, le=3600), BeforeValidator(_bare)]
+Flag = Annotated[bool, BeforeValidator(bare)]
+Whole = Annotated[int, BeforeValidator(bare)]
+Seconds = Annotated[float, Field(gt=0, le=3600), BeforeValidator(bare)]
 
 
 def given(values: Mapping[str, Any]) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from ..errors import FetchError
 from ..runtime.loop import Listener
 from ..search.results import SearchError
 from ..text.clean import one_line, shorten
-from ..text.typed import is_unset, word
+from ..text.typed import flag, is_unset, word
 from .artifacts import is_artifact, texts_of
 from .known_urls import Turn
 
@@ -85,7 +85,7 @@ class Tool(ABC):
     hints: ClassVar[Mapping[str, bool]] = {"readOnlyHint": True, "destructiveHint": False, "openWorldHint": True}
 
     def __init__(self, raise_errors: bool) -> None:
-        self._raise_errors = raise_errors
+        self._raise_errors = flag("raise_errors", raise_errors)
 
     @functools.cached_property
     def arguments(self) -> dict[str, Argument]:
@@ -137,12 +137,15 @@ class Tool(ABC):
         first = next(iter(self.arguments))
         values = {word(name): value for name, value in given.items()} if isinstance(given, Mapping) else {first: given}
         subject = values.pop(first, None)
-        values = {name: value for name, value in values.items() if not is_unset(value) and value != []}
+        values = {name: value for name, value in values.items() if not self._is_unset(name, value)}
         ignored = shorten(", ".join(one_line(name) for name in values if name not in self.arguments), 200)
         notes = [f"These arguments are not offered, and were ignored: {ignored}."] if ignored else []
         return Request(
             subject, {name: value for name, value in values.items() if name in self.arguments}, notes, conversation
         )
+
+    def _is_unset(self, name: str, value: object) -> bool:
+        return is_unset(value) or value == []
 
     def _labelled(self, on_event: Listener | None, call_id: str | None) -> Listener | None:
         if on_event is None:

@@ -16,7 +16,7 @@ from ..passages.rerank import Reranker
 from ..runtime.loop import Listener
 from ..search.layout import DEFAULT_STYLE, Style, read_style
 from ..text.links import clean_link, source_id
-from ..text.typed import number_above_zero
+from ..text.typed import flag, number_above_zero
 from .base import MAX_OUTPUT_CHARS, Argument, Request, Source, Tool, ToolResult
 from .known_urls import known_spelling
 
@@ -49,7 +49,7 @@ class FetchTool(Tool):
         self.client = client or WebFetch()
         if reranker is not None:
             self.client = with_reranker(self.client, reranker)
-        self._style, self.needs_conversation = read_style(style), known_urls_only
+        self._style, self.needs_conversation = read_style(style), flag("known_urls_only", known_urls_only)
         self._max_chars = min(self.client.defaults.max_chars, MAX_OUTPUT_CHARS - _NOTICE_CHARS)
 
     def _arguments(self) -> dict[str, Argument]:
@@ -60,6 +60,12 @@ class FetchTool(Tool):
             "start": (int, Field(0, description="Character offset, as in [start=N]; default 0")),
             "whole_page": (bool, Field(False, description="Keep menus and sidebars; default false")),
         }
+
+    def _is_unset(self, name: str, value: object) -> bool:
+        """Models write null or None for no value. In capitals or in quotes, it is a word to find."""
+        if name == "find" and isinstance(value, str):
+            return value.strip() in ("null", "none", "None")
+        return super()._is_unset(name, value)
 
     def _keywords(self, request: Request) -> dict[str, Any]:
         url = known_spelling(request.subject, request.conversation) if self.needs_conversation else request.subject

@@ -9,7 +9,7 @@ from ..errors import FetchError
 from ..fetch.client import WebFetch
 from ..fetch.page import Page
 from ..fetch.stream import Crawl, PageStream
-from ..text.typed import suggestion
+from ..text.typed import flag, suggestion
 from .documents import Document, page_documents
 
 
@@ -18,8 +18,9 @@ class PageLoader:
 
     def __init__(self, client: WebFetch | None, crawl: bool, split_pages: bool, options: dict[str, Any]) -> None:
         """`options` are the keywords of `WebFetch.crawl`, or without `crawl` those of `WebFetch.fetch_many`."""
-        self._client, self._crawl, self._split_pages, self._options = client or WebFetch(), crawl, split_pages, options
-        _check_options(options, crawl)
+        self._client, self._options = client or WebFetch(), options
+        self._crawl, self._split_pages = flag("crawl", crawl), flag("split_pages", split_pages)
+        _check_options(options, self._crawl)
         self._reset()
 
     def _reset(self) -> None:

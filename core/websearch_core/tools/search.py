@@ -13,7 +13,7 @@ from ..search.layout import DEFAULT_STYLE, Style, heading, lay_out, read_style
 from ..search.request import Options, SearchRequest
 from ..search.results import SearchError, SearchResponse
 from ..services.engine import ALL_FILTERS, DOMAINS
-from ..text.typed import given, number_above_zero, validate, word
+from ..text.typed import flag, given, number_above_zero, validate, word
 from .base import Argument, Request, Source, Tool, ToolResult, choice
 
 _CITING: dict[Style, str] = {
@@ -54,7 +54,8 @@ class SearchTool(Tool):
             self._fixed.setdefault("fallback", defaults.fallback)
         self._collection = self._only_collection()
         scope = f"{self._collection.label}: {self._collection.about}" if self._collection else "the web"
-        citing = "" if citations else f" {_CITING[self._style]}"  # Anthropic's blocks have no labels, and need none
+        # Anthropic's blocks have no labels, and need none.
+        citing = "" if flag("citations", citations) else f" {_CITING[self._style]}"
         self.description = f"Search {scope.removesuffix(': ')}.{citing}"
         if self._collection and "engine" in given(fixed):  # so that it can stand beside web_search
             self.name = f"search_{self._collection.name}"

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -9,6 +10,7 @@ import pytest
 from apps import TEXT, renderer, shell, site, wrapped_chromium
 from interpreters import python
 from programs import need, wait_until
+from reading import Given
 from websearch_core import FetchError, WebFetch
 
 
@@ -67,6 +69,30 @@ def test_the_sandbox_is_on_unless_running_as_root(serve, tmp_path, monkeypatch, 
     with pytest.raises(FetchError, match="browser did not start"):
         renderer().fetch(serve(shell("show()")).url)
     assert ("--no-sandbox" not in (tmp_path / "arguments").read_text().split()) == has_sandbox
+
+
+@pytest.mark.parametrize(
+    ("render", "variable", "started"),
+    [(" 'TRUE' ", "", "chrome-headless-shell"), (True, "chrome", "chrome"), (' "{}/chromium" ', "chrome", "chromium")],
+)
+def test_the_browser_is_the_argument_or_the_variable_or_the_first_on_the_path(
+    serve, tmp_path, monkeypatch, render, variable, started
+):
+    for name in ("chrome", "chromium", "chrome-headless-shell"):
+        (tmp_path / name).write_text(f"#!/bin/sh\necho {name} > {tmp_path}/started\nexit 1\n")
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("WEBSEARCH_BROWSER", variable)
+    pages = renderer(render=render is True or render.format(tmp_path), fallbacks=[Given("Kept")])
+    page = pages.fetch(serve(shell("show()")).url)
+    assert (page.content, (tmp_path / "started").read_text().strip()) == ("Kept", started)
+    assert "browser did not start" in page.notes[0]
+
+
+def test_render_is_refused_on_windows(monkeypatch):
+    monkeypatch.setattr("websearch_core.fetch.browser.chromium.sys", SimpleNamespace(platform="win32"))
+    with pytest.raises(ValueError, match="on Windows"):
+        WebFetch(render=True)
 
 
 def test_a_missing_browser_or_extra_is_named(serve, tmp_path, monkeypatch):
