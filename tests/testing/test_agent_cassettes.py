@@ -1,5 +1,9 @@
 """A model's request matches on all but the definitions and results of our own tools."""
 
+import os
+import subprocess
+import sys
+
 import httpx
 import pytest
 from recordings import record
@@ -64,3 +68,16 @@ def test_our_results_are_known_to_a_later_request_that_defines_no_tools(serve, t
 
     record(tmp_path / "c.yaml", lambda: converse("Old words"))
     assert record(tmp_path / "c.yaml", lambda: converse("New words"), record_mode="none") == "A summary"
+
+
+ASK_A_MODEL = """
+import sys, httpx, vcr
+from websearch_core.testing import vcr_config
+with vcr.use_cassette("c.yaml", **vcr_config()):
+    print(httpx.post(sys.argv[1], json={"messages": [{"content": "Tea?"}], "tools": [{"name": "own"}]}).text)
+"""
+
+
+def test_a_models_request_records_while_the_environment_pins_an_engine(serve, tmp_path):
+    command, environment = [sys.executable, "-c", ASK_A_MODEL, serve("Yes").url], {"WEBSEARCH_ENGINE": "tavily"}
+    assert subprocess.check_output(command, cwd=tmp_path, env=os.environ | environment, text=True) == "Yes\n"

@@ -66,7 +66,7 @@ def _nodes(value: Any) -> Iterator[Node]:
 @functools.cache
 def _subjects() -> set[tuple[str, str]]:
     """A user can change a tool's name and description, and fix any argument but the first."""
-    tools = SearchTool(WebSearch([])), FetchTool(), FetchTool(known_urls_only=True)
+    tools = SearchTool(WebSearch([], engine="auto")), FetchTool(), FetchTool(known_urls_only=True)
     firsts = (next(iter(tool.schema.model_fields.items())) for tool in tools)
     return _RELEASED_SUBJECTS | {(name, field.description or "") for name, field in firsts}
 
