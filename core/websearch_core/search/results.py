@@ -2,7 +2,6 @@
 
 import functools
 import math
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self, overload
@@ -14,9 +13,6 @@ from ..services.failure import Outcome
 from ..text.links import source_id
 from ..version import ARTIFACT_VERSION
 from .layout import DEFAULT_STYLE, Style, lay_out
-
-#: Failures that time alone can cure.
-TRANSIENT: frozenset[Outcome] = frozenset({"rate_limited", "unavailable", "unreachable", "timeout", "bad_reply"})
 
 
 @dataclass(frozen=True)
@@ -146,22 +142,6 @@ class SearchError(RuntimeError):
     @property
     def providers_tried(self) -> list[str]:
         return tried(self.attempts)
-
-    @classmethod
-    def after(cls, query: str, attempts: Sequence[Attempt], causes: Mapping[Outcome, float | None]) -> Self:
-        """`causes` holds each kind of failure that was met, with the soonest time to come back if one is known."""
-        waits = [wait for outcome, wait in causes.items() if wait is not None or outcome in TRANSIENT]
-        wait = None if None in waits else min(filter(None, waits), default=None)
-        retryable = any(outcome in TRANSIENT for outcome in causes)
-        if retryable:
-            advice = f"Trying again in {spell_seconds(wait)} may help." if wait else "Trying again later may help."
-        elif "rejected" in causes:
-            advice = "Trying again will help only with a changed query."
-        else:
-            advice = f"Trying again will not help{f' for {spell_seconds(wait)}' if wait else ''}."
-        lines = (f"- {line}" + f" ({count} tries)" * (count > 1) for line, count in Counter(map(str, attempts)).items())
-        message = "\n".join(["No search engine answered.", *lines, advice])
-        return cls(message, query, attempts, retryable, wait, next(iter(causes)) if len(causes) == 1 else None)
 
     def to_artifact(self) -> dict[str, Any]:
         artifact = SearchResponse(self.query, "", "", attempts=self.attempts).to_artifact()
