@@ -9,7 +9,7 @@ from ..search.client import CACHE_SECONDS, WebSearch
 from ..search.layout import DEFAULT_STYLE, read_style
 from ..search.request import Options
 from ..search.results import SearchError
-from ..version import USER_AGENT
+from ..version import __version__
 from . import doctor as checks
 from .crawl import crawl
 from .options import (
@@ -43,7 +43,7 @@ app = typer.Typer(
 def main(version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False) -> None:
     """Search the web through many engines with fallback, and read pages safely."""
     if version:
-        say(USER_AGENT.replace("/", " "))
+        say(f"websearch-tools {__version__}")
         raise typer.Exit
 
 

@@ -146,18 +146,17 @@ async def arun(job: Job[T], on_event: Listener | None = None) -> T:
         hop.leave()
 
 
-def spawn(work: Coroutine[Any, Any, Any]) -> None:
-    """Start work that nobody waits for."""
-    task = asyncio.create_task(work)
+def spawn(work: Coroutine[Any, Any, T], context: contextvars.Context | None = None) -> "asyncio.Task[T]":
+    """Start work that nobody waits for, and keep it from being garbage-collected."""
+    task = asyncio.create_task(work, context=context)
     _background.add(task)
     task.add_done_callback(_background.discard)
+    return task
 
 
 def detach(work: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
-    """Start work that belongs to no call: it holds no caller's context variables, and its error may have no taker."""
-    task = asyncio.create_task(work, context=contextvars.Context())
-    _background.add(task)
-    task.add_done_callback(_background.discard)
+    """Like `spawn`, without the caller's context variables, and with no warning if nobody reads its error."""
+    task = spawn(work, contextvars.Context())
     task.add_done_callback(lambda _: task.cancelled() or task.exception())
     return task
 

@@ -15,7 +15,7 @@ async def off_loop(function: Callable[..., T], *args: Any, on_start: Callable[[]
     seats = _seats.get()
     await seats.acquire()
     work = asyncio.get_running_loop().run_in_executor(None, function, *args)
-    # A thread cannot be cancelled, so it keeps its seat until it really ends, and its error may have no taker.
+    # A thread cannot be cancelled, so it keeps its seat until it ends. Its error is read here, or asyncio would warn.
     work.add_done_callback(lambda _: seats.release())
     work.add_done_callback(asyncio.Future.exception)
     on_start()

@@ -42,18 +42,13 @@ class AttemptResult:
 
 
 def ended(
-    prepared: PreparedQuery,
-    context: CallContext,
-    meter: Meter,
-    outcome: Outcome,
-    detail: str = "",
-    failure: Failure | None = None,
+    prepared: PreparedQuery, context: CallContext, meter: Meter, outcome: Outcome, failure: Failure | None = None
 ) -> AttemptResult:
-    """The result of an attempt that ends now, as yet without results."""
+    """Log an attempt that ends now, and make its result. The caller adds any search results."""
     now, began = context.clock.now(), context.deadline - prepared.request.timeout
     seconds, started = round(now - meter.started, 3), round(max(meter.started - began, 0), 3)
     cost = meter.requests, meter.credits, meter.request_id
-    summary = Attempt(prepared.engine.name, outcome, seconds, detail, started, *cost)
+    summary = Attempt(prepared.engine.name, outcome, seconds, failure.detail if failure else "", started, *cost)
     log.info("%s, in %.2f s", summary, seconds)
     return AttemptResult(summary, prepared.engine.label, now, failure)
 
@@ -61,7 +56,7 @@ def ended(
 async def attempt(
     prepared: PreparedQuery, context: CallContext, state: State, meter: Meter, role: Role, hurried: bool
 ) -> AttemptResult:
-    """Ask one engine. `hurried` means that another could be asked, so a rate limit is not worth a long wait."""
+    """Ask one engine. `hurried` means that another engine is ready, so this one waits only briefly for a rate limit."""
     engine = prepared.engine
     with span("attempt", engine=engine.name, role=role) as traced:
         try:
@@ -93,7 +88,7 @@ class _Attempt:
             await self._state.blame_for_slowness(self._engine, self._meter.waited, SILENT)
         results, notes = tuple(self._found.results.values()), self._prepared.notes
         if failure and not results:
-            return ended(self._prepared, self._context, self._meter, failure.outcome, failure.detail, failure)
+            return ended(self._prepared, self._context, self._meter, failure.outcome, failure)
         if failure:
             notes += (f"A later page of results failed ({failure.outcome}), so there are fewer than asked for.",)
         elif self._found.seen and not results:
@@ -119,7 +114,7 @@ class _Attempt:
             if self._found.results or failure.outcome not in (*KEY_FAILURES, "skipped"):
                 return failure
             failures.append(failure)
-        # A dead key must not hide that another is only busy.
+        # If one key is refused and another only rate-limited, report the rate limit, since a retry can cure it.
         return max(reversed(failures), key=lambda failure: failure.outcome not in ("auth", "quota"))
 
     async def _late_key(self, pending: PendingKey) -> KeySlot | Failure:

@@ -28,7 +28,7 @@ _PAUSES: dict[Outcome, tuple[float, float]] = {
 _OUTAGE = (10, 300)
 _LONGEST_ADVICE = 86400
 _PROBE_INTERVAL = 30
-# One fault can be chance, so faults add up to a pause: two errors, three slow answers, or one long silence.
+# Each fault has a weight, and `_ENOUGH` in a row pauses an engine: two errors, three slow answers, or one long silence.
 _ENOUGH, ERROR, SLOW, SILENT = 6, 3, 2, 6
 
 
@@ -38,6 +38,7 @@ class Pause(BaseModel, defer_build=True):
     until: FiniteFloat
     outcome: Outcome
     detail: str
+    #: How many times the pause has been doubled.
     strikes: int
     #: Asking before the pause is over cannot work, or would make things worse.
     binding: bool
@@ -93,7 +94,8 @@ class Health:
         own = {slot: pause for slot in slots if (pause := pauses.get(self._name(engine, slot)))}
         free = [slot for slot in slots if slot not in own or own[slot].until <= now]
         pause = pauses.get(self._name(engine))
-        # A short rate limit simply ends. After any other pause of all its keys, the engine waits for a probe.
+        # An engine whose keys are all paused stays paused until a probe is answered. The exception is a key whose
+        # short pause for a rate limit is over: it is used again with no probe.
         if all(slot in own for slot in slots) and not any(
             own[slot].outcome == "rate_limited" and own[slot].strikes < 4 for slot in free
         ):

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from ..providers import Provider
 
 _FLOOR_SECONDS = 0.4
-_CROWD_SECONDS = 0.003  # for each request under way, since they all wait for one event loop
-_SHARE = 0.1  # of searches
-_START, _MOST_SAVED = 3.0, 20.0
+_CROWD_SECONDS = 0.003  # added for each other request under way, since they all share one event loop
+# The budget: each search earns a part of a hedge, and each hedge spends a whole one.
+_SHARE, _START, _MOST_SAVED = 0.1, 3.0, 20.0
 
 
 @dataclass
@@ -24,7 +24,8 @@ class _Timing:
 
     def add(self, seconds: float) -> None:
         self.samples, self.losses = self.samples + 1, 0
-        weight = 1 / min(max(self.samples - 1, 1), 20)  # the second replaces the first, which had to connect
+        # The first sample includes the time to connect, so the second replaces it.
+        weight = 1 / min(max(self.samples - 1, 1), 20)
         gap = abs(seconds - self.mean) if self.samples > 1 else seconds / 2
         self.deviation += (gap - self.deviation) * weight
         self.mean += (seconds - self.mean) * weight
@@ -64,7 +65,7 @@ class Hedger:
         """How long one request may take before it is well past the engine's usual time."""
         timing = self._timing(engine)
         usual = max(1.5 * timing.mean, timing.mean + 5 * timing.deviation)
-        if not timing.samples:  # the figure is only a guess, so each loss halves the patience
+        if not timing.samples:  # the usual time is still a guess, so each lost hedge halves the wait
             usual /= 1 << min(timing.losses, 2)
         return max(usual, _FLOOR_SECONDS) + _CROWD_SECONDS * max(self._under_way - 1, 0)
 

@@ -14,7 +14,7 @@ from ..store import CountingStore, Store
 from ..store.names import entry
 from .keys import KeySlot
 
-_MARGIN = 1.1  # requests do not arrive as evenly as they leave
+_MARGIN = 1.1  # a tenth more time between requests, since the network can bunch them up
 _HURRIED_SECONDS = 0.25  # how long to wait for a turn while another engine could answer
 _BOOKING_SECONDS = 1.5  # a turn is booked only this far ahead, since a cancelled search cannot give it back
 _SHORT_WINDOW = 5.0  # a longer Retry-After is a pause, and says little about a rate

@@ -60,7 +60,7 @@ class SearchPipeline:
     async def _shared(self, request: SearchRequest, tiers: Tiers, keys: Keys, context: CallContext) -> SearchResponse:
         """Identical searches of one tenant share the cache, and the work while they are under way together."""
         state = self.state.get().for_call(context)
-        private = request.include_content and self.pages.has_credentials  # such text is for this caller alone
+        private = request.include_content and self.pages.has_credentials  # text read with them is never shared
         if keys.tenant is None or private or not context.settings.memory:
             return (await self._ask(request, tiers, keys, state, context))[0]
         key, seconds = self._cache_key(request, keys), self.cache_seconds
@@ -88,7 +88,7 @@ class SearchPipeline:
 
     @functools.cached_property
     def _reading_identity(self) -> list[object]:
-        """Nothing tells whether two rerankers are alike, so what one has ranked is not shared with other clients."""
+        """Rerankers cannot be compared, so a client with one gets a random id and shares no content with others."""
         return [self.pages.identity, uuid.uuid4().hex if self.reranker or self.pages.reranker else None]
 
     async def _ask(

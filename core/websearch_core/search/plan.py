@@ -27,7 +27,7 @@ class PreparedQuery:
 
 
 def candidates(request: SearchRequest, registry: Registry) -> Tiers:
-    """The engines that this search may go to. An engine never moves out of its tier."""
+    """The engines that this search may go to, in groups. `plan` reorders engines only within a group."""
     tiers = registry.tiers(is_chinese(request.query, request.language))
     if request.engine == "all":
         return tiers

@@ -7,7 +7,7 @@ from ..providers import Provider, Query
 from ..services.engine import DATES, PLAIN_FILTERS, Filter
 from .request import SearchRequest
 
-# When results are filtered here, more are asked for. Past ten, some engines charge for each.
+# The results to ask for when we will filter some out ourselves. Past ten, some engines charge for each.
 _SPARE_COUNT = 10
 _FILTERS = (*DATES, *PLAIN_FILTERS)
 

@@ -99,7 +99,7 @@ class Registry:
         return engine.explain("retired") if closed else engine.problem
 
     def tiers(self, chinese: bool) -> list[list[Provider]]:
-        """The auto chain: the user's engines, then the keyless ones. Nothing moves an engine out of its tier."""
+        """The auto chain: the user's engines, then the keyless ones. Language reorders only within each of the two."""
 
         def route(engines: list[Provider]) -> list[Provider]:
             return sorted(engines, key=lambda engine: not engine.chinese) if chinese else engines

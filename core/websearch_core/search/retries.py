@@ -19,7 +19,7 @@ _JITTER = tenacity.wait_random(0, 0.15)
 
 
 class _Setback(NamedTuple):
-    """The result of a pass that is worth another."""
+    """The result of a pass after which some engine can be retried."""
 
     advice: float  # seconds until the first engine may be asked again
     time_left: float  # seconds in which another pass can still start
@@ -62,7 +62,7 @@ async def run_with_retries(
             due = [name for name, at in retryable().items() if at <= now() + 0.001]
             plan = [_unpaused(prepared) for prepared in await make_plan() if prepared.engine.name in due]
         await scheduler.run(plan, retryable)
-        # A call without memory has no others to keep apart from, and must be repeatable, so it gets no jitter.
+        # A call under a cassette must take the same turns each time, so it gets no jitter.
         times, jitter = retryable().values(), context.settings.memory
         state.set_result(_Setback(min(times) - now(), last_start - now(), jitter) if times else None)
     if scheduler.is_busy:  # a slow attempt may still win
@@ -84,5 +84,5 @@ def _ready_at(log: Sequence[AttemptResult]) -> dict[str, float]:
 
 
 def _unpaused(prepared: PreparedQuery) -> PreparedQuery:
-    """Its wait is over, whatever other calls have met since."""
+    """A retry has already waited, so it ignores a pause that this call or another has caused meanwhile."""
     return replace(prepared, status=replace(prepared.status, pause=None))

@@ -61,7 +61,7 @@ class Scheduler:
             if prepared.refusal:
                 self._skip(prepared, prepared.refusal)
         self._waiting, self._reserves = deque(each for each in plan if not each.refusal), []
-        self._may_probe = self._any_ready()  # if none is ready, a paused engine is simply asked
+        self._may_probe = self._any_ready()  # with none ready, a paused engine gets the search itself, not a probe
         if plan and plan[0].request.engine == "all" and not self._winner():
             await self._ask_together()
         # Start the next engine whenever the latest has failed or is slow, until one has results.
@@ -123,14 +123,14 @@ class Scheduler:
 
     def _next_reserve(self) -> PreparedQuery | None:
         if any(result.attempt.outcome == "empty" for result in self._log.values()):
-            self._reserves.clear()  # there is an answer of a kind, so the pauses hold
+            self._reserves.clear()  # an empty answer is still an answer, so paused engines are left alone
         self._reserves.sort(key=lambda prepared: prepared.status.left)
         return self._reserves.pop(0) if self._reserves else None
 
     # When an attempt is slow
 
     def _halfway(self, running: _Running) -> float:
-        """The next engine starts by then at the latest, so that it has time too."""
+        """When an attempt has used half of the time that was left. The next engine starts then at the latest."""
         return (running.meter.started + self._context.deadline) / 2
 
     def _until_hedge(self, running: _Running) -> float:
@@ -154,7 +154,7 @@ class Scheduler:
     # Starting and ending attempts
 
     def _skip(self, prepared: PreparedQuery, why: Failure) -> None:
-        self._log[next(self._places)] = ended(prepared, self._context, Meter(self._clock), "skipped", why.detail, why)
+        self._log[next(self._places)] = ended(prepared, self._context, Meter(self._clock), "skipped", why)
 
     def _start(self, prepared: PreparedQuery, role: Role, hurried: bool) -> _Running:
         query, engine, before = prepared.request.query, prepared.engine, self._latest
@@ -187,7 +187,9 @@ class Scheduler:
         return list(running.values())
 
     def _end(self, running: _Running, outcome: Outcome, detail: str) -> None:
-        self._log[running.place] = ended(running.prepared, self._context, running.meter, outcome, detail)
+        self._log[running.place] = ended(
+            running.prepared, self._context, running.meter, outcome, Failure(outcome, detail)
+        )
 
     async def _end_losers(self, winner: AttemptResult) -> None:
         """An attempt that began before the winner was too slow. One that began after it is not to blame."""
@@ -197,6 +199,6 @@ class Scheduler:
                 self._end(running, "cancelled", f"{name} answered first")
                 continue
             self._end(running, "timeout", f"much slower than usual; {name} answered first")
-            had_its_share = winner.ended - winner.attempt.seconds >= self._halfway(running) - 0.001
-            weight = SILENT if had_its_share else SLOW
+            used_half_the_time = winner.ended - winner.attempt.seconds >= self._halfway(running) - 0.001
+            weight = SILENT if used_half_the_time else SLOW
             await self._state.blame_for_slowness(running.prepared.engine, running.meter.waited, weight)

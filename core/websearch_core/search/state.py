@@ -17,7 +17,7 @@ from .limits import RateLimiter
 from .results import SearchResponse
 from .usage import Totals
 
-_TOO_BRIEF = 0.25  # running out of so little time says nothing about the engine
+_TOO_BRIEF = 0.25  # seconds; a timeout shorter than this is never counted against an engine
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ class State:
         return cls(Health(store, namespace), RateLimiter(store), totals)
 
     def for_call(self, context: CallContext) -> Self:
+        """Under a cassette, a call starts with no pauses or timings. A short call waits less for Redis."""
         if not context.settings.memory:
             return replace(self, health=Health(MemoryStore(), self.health.namespace), hedger=Hedger())
         if (store := within(self.health.store, context.time_left)) is self.health.store:
@@ -55,7 +56,10 @@ class State:
         await self.health.store.set(entry("search", self.health.namespace, key), stored, seconds)
 
     async def blame_for_slowness(self, engine: Provider, waited: float, weight: int) -> None:
-        """Our own impatience is not the engine's fault, unless it has never been seen to answer."""
+        """Count a timeout toward a pause.
+
+        If we waited less than the engine usually needs, it counts only for an engine that has never answered.
+        """
         if waited < self.hedger.delay(engine) - 0.01:
             if waited < _TOO_BRIEF or self.hedger.knows(engine):
                 return

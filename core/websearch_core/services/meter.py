@@ -28,24 +28,22 @@ class Meter:
     def pause(self) -> None:
         self._waited, self._running_since = self.waited, None
 
-    def resume(self) -> None:
-        self._waited, self._running_since = self.waited, self._clock.now()
-
     def reset(self) -> None:
         self._waited, self._running_since = 0.0, None
 
     def asked(self) -> None:
-        """A query has gone to an adapter. That counts as one request, unless it sends through our transport."""
+        """A query has gone to an adapter. Assume one request, since the adapter may send by means of its own."""
         self._assumed = True
         self.sent()
 
     def queued(self) -> None:
+        """A request waits in our transport. `sent` will count it, so the assumed one is taken back."""
         self.requests, self._assumed = self.requests - self._assumed, False
         self.pause()
 
     def sent(self) -> None:
         self.requests += 1
-        self.resume()
+        self._waited, self._running_since = self.waited, self._clock.now()
 
     def received(self, reply: Reply) -> None:
         credits, request_id = self._usage(reply)

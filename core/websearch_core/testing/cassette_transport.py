@@ -22,7 +22,7 @@ from .recording import recorded
 from .replay_clock import ReplayClock
 from .scrubbing import as_vcr_request, header_secrets
 
-_MARGIN_SECONDS = 0.5  # a caller that gave up at some time when recorded has done so by this much later
+_MARGIN_SECONDS = 0.5  # how much longer than the recorded caller one must wait before the request is sent again
 
 
 class _StoredBody(httpx.AsyncByteStream):
@@ -96,7 +96,7 @@ class CassetteTransport:
 
     async def _replay(self, request: httpx.Request, stored: Any, guard: Guard | None) -> Exchange | None:
         """Wait as long as the recording did, and return its exchange. None means that there is one to record."""
-        # The release that stored no timings sent no optional requests. A match there belongs to a later call.
+        # Cassettes of 0.1.0 have no timings and no optional requests, so an entry in one cannot be for this request.
         optional = bool(request.extensions.get("optional"))
         while exchange := self._cassette.find(stored, self._played, optional, self._search):
             _start(request)

@@ -18,7 +18,7 @@ _NOTICEABLE_SECONDS = 0.05
 
 
 def hold_request(cassette: OpenCassette, name: str) -> Any:
-    """Most holds take no time and are not stored, so each is numbered."""
+    """Only holds that take time are stored, so a number says which of a query's holds this one is."""
     cassette.holds[name] += 1
     fields = {"request": name, "number": str(cassette.holds[name])}
     return as_vcr_request(httpx.Request("HOLD", "limit://websearch", params=fields), is_page=False)
