@@ -53,7 +53,10 @@ def test_keyless_engines_serve_only_when_the_user_agreed(asked):
     assert asked("绿茶", WEBSEARCH_KEYLESS="Yes") == ["searxng", "baidu", *KEYLESS[:-1]]
 
 
-@pytest.mark.parametrize("environment", [{"SEARXNG_URL": "ftp://searx.example"}, {"BRIGHTDATA_API_KEY": "no-zone"}])
+@pytest.mark.parametrize(
+    "environment",
+    [{"SEARXNG_URL": "ftp://searx.example"}, {"BRIGHTDATA_API_KEY": "no-zone"}, {"SEARXNG_API_KEY": "no-url"}],
+)
 def test_a_broken_setting_does_not_send_the_query_to_strangers(asked, environment):
     assert asked(**environment) == []
 

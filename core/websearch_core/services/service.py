@@ -121,7 +121,8 @@ class Service:
     @property
     def configured(self) -> bool:
         """Whether the user has chosen this service, even if something is still wrong with its settings."""
-        return bool(self._keys if self.key_variables and not self.key_optional else self._given_url) or self._key_in_url
+        needs_key = self.key_variables and not self.key_optional
+        return bool(self._keys or self._key_in_url or (self._given_url and not needs_key))
 
     @property
     def at_vendor(self) -> bool:
