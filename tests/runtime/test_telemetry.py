@@ -53,6 +53,22 @@ async def test_a_search_its_attempts_and_its_pages_lie_under_the_callers_span(sp
     ]
 
 
+def test_each_span_has_its_attributes(spans, serve):
+    site = serve("<p>Green tea likes water at 80 degrees.</p>")
+    reply = {"results": [{"title": "Tea", "url": site.url}], "usage": {"credits": 1}, "request_id": "req-7"}
+    web = WebSearch([tavily(serve(reply))], fetch=WebFetch(allow_networks="127.0.0.1/32"))
+    web.search("tea", include_content=True, tool_call_id="call-1")
+    found = {
+        span.name: {name.removeprefix("websearch."): value for name, value in span.attributes.items()}
+        for span in spans()
+    }
+    common = {"outcome": "ok", "engine": "tavily"}
+    assert found["websearch.search"] == common | {"cached": False, "results": 1, "tool_call_id": "call-1"}
+    assert found["websearch.attempt"] == common | {"role": "search", "requests": 1, "credits": 1, "request_id": "req-7"}
+    assert set(found["websearch.fetch"]) == {"outcome", "host", "reader", "cached"}
+    assert set(found["websearch.convert"]) == {"outcome", "format", "bytes", "worker"}
+
+
 @pytest.mark.parametrize("opted_in", [False, True])
 def test_queries_and_paths_are_recorded_only_on_request_and_keys_never(spans, serve, monkeypatch, opted_in):
     monkeypatch.setenv("WEBSEARCH_TRACE_CONTENT", str(opted_in))

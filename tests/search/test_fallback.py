@@ -8,9 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from replies import KEY, SILENCE, answer, fake, outcomes, rows, status, tavily
-from virtual_time import on_a_fake_clock, timed
+from virtual_time import on_a_fake_clock, pair, timed
 from websearch_core import SearchError, SearchResponse, WebSearch
-from websearch_core.providers import SearXNG, Tavily
+from websearch_core.providers import Failure, SearXNG, Tavily
+from websearch_core.testing import FakeEngine
 from websearch_core.testing.loopback import Response
 
 
@@ -148,3 +149,42 @@ def test_a_silent_engine_does_not_hold_up_anothers_retry(serve):
     engines = [SearXNG(base_url=serve(SILENCE).url), tavily(serve(status(503), answer("a")))]
     found = WebSearch(engines).search("tea", timeout=5)
     assert outcomes(found) == [("searxng", "timeout"), ("tavily", "unavailable"), ("tavily", "ok")]
+
+
+@on_a_fake_clock
+async def test_retries_wait_a_fifth_of_a_second_and_then_twice_that_and_each_is_an_event():
+    class Flaky(FakeEngine):
+        async def exchange(self, query, wire):
+            raise Failure("unavailable")
+
+    events = []
+    with pytest.raises(SearchError, match=r"3 tries") as error:
+        await WebSearch([Flaky(name="a")]).asearch("tea", on_event=events.append)
+    first, second, third = (attempt.started for attempt in error.value.attempts)
+    assert (first, second, third - second) == (0, pytest.approx(0.275, abs=0.077), pytest.approx(0.475, abs=0.077))
+    assert all(event.pop("message") and event.pop("query") == "tea" for event in events)
+    assert events == [
+        {"type": "searching", "provider": "a"},
+        *[{"type": "retry", "provider": "a", "after": "a", "outcome": "unavailable"}] * 2,
+        {"type": "failed", "providers_tried": ["a"]},
+    ]
+    shown = error.value.to_artifact()
+    assert [shown[key] for key in ("error", "retryable", "retry_after")] == [str(error.value), True, None]
+
+
+@on_a_fake_clock
+async def test_a_hedge_and_a_cached_answer_have_their_events():
+    events, (_, _, web) = [], pair(delay=100, cache=True)
+    for _ in range(2):
+        await web.asearch("tea", on_event=events.append)
+    _, hedge, answered, again = events
+    assert [hedge[key] for key in ("type", "provider", "after", "outcome")] == ["fallback", "b", "a", "slow"]
+    assert [answered[key] for key in ("providers_tried", "count", "cached")] == [["a", "b"], 1, False]
+    assert again == answered | {"cached": True}
+
+
+@on_a_fake_clock
+async def test_with_all_the_others_get_as_long_again_as_the_first_answer_took():
+    engines = [fake("a", delay=3), fake("b", delay=5.9), fake("c", delay=6.1)]
+    found, seconds = await timed(WebSearch(engines), engine="all")
+    assert (outcomes(found), seconds) == ([("a", "ok"), ("b", "ok"), ("c", "timeout")], pytest.approx(6))

@@ -60,6 +60,17 @@ async def test_hedges_stay_near_a_tenth_of_searches():
     assert 1 <= len(b.queries) <= 33
 
 
+@pytest.mark.parametrize(("calm_searches", "hedges"), [(0, 3), (50, 8), (400, 20)])
+@on_a_fake_clock
+async def test_the_budget_starts_at_three_hedges_and_saves_up_to_twenty(calm_searches, hedges):
+    a, b, web = pair()
+    for _ in range(calm_searches):
+        await web.asearch("tea")
+    a.delay = b.delay = 5  # so every hedge loses, and nobody is paused
+    await asyncio.gather(*(web.asearch(f"q{n}") for n in range(hedges + 1)))
+    assert len(b.queries) == hedges
+
+
 @pytest.mark.parametrize(("settings", "options"), [({"hedge": False}, {}), ({}, {"engine": "a", "fallback": True})])
 @on_a_fake_clock
 async def test_no_hedge_when_turned_off_or_pinned(settings, options):

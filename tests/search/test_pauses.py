@@ -72,6 +72,35 @@ async def test_a_pause_grows_while_probes_fail():
     assert len(a.queries) == 2 + 3  # probes after 10, 20 and 40 seconds
 
 
+@pytest.mark.parametrize(
+    ("outcome", "first", "longest"),
+    [
+        ("rate_limited", 1, 60),
+        ("auth", 60, 3600),
+        ("quota", 600, 3600),
+        ("blocked", 300, 3600),
+        ("misconfigured", 60, 600),
+        ("retired", 86400, 86400),
+        ("unavailable", 10, 300),
+    ],
+)
+@on_a_fake_clock
+async def test_a_pause_doubles_up_to_its_longest(outcome, first, longest):
+    a, _, web = pair(delay=0)
+    a.fail = outcome
+    if outcome == "unavailable":  # one fault alone causes no pause
+        await web.asearch("tea")
+    for doublings in range(8):
+        await web.asearch("tea")
+        asked, until = len(a.queries), now() - 0.3 + min(first * 2**doublings, longest)
+        await asyncio.sleep(until - 0.4 - now())
+        await web.asearch("tea")
+        assert len(a.queries) == asked
+        await asyncio.sleep(0.5)
+    await web.asearch("tea")
+    assert len(a.queries) == 9 + (outcome == "unavailable")
+
+
 @on_a_fake_clock
 async def test_a_rejected_query_says_nothing_about_health():
     a, _, web = pair()

@@ -8,6 +8,7 @@ from replies import fake, status
 from virtual_time import on_a_fake_clock, pair
 from websearch_core import SearchError, WebFetch, WebSearch
 from websearch_core.providers import DuckDuckGo
+from websearch_core.store import MemoryStore
 
 
 @on_a_fake_clock
@@ -85,3 +86,18 @@ async def test_the_caches_lifetime_can_be_set():
     assert not (await web.asearch("tea")).cached
     with pytest.raises(ValueError, match="number of seconds"):
         WebSearch(cache="long")
+
+
+def test_an_empty_answer_is_not_cached():
+    web = WebSearch([fake("a", results=[])])
+    assert [web.search("tea").cached for _ in range(2)] == [False, False]
+
+
+def test_a_full_cache_drops_its_oldest_entries_and_keeps_within_32_mb():
+    async def fill():
+        for name in names:
+            await store.set(name, bytes(2**20), 300)
+        return await store.get(names)
+
+    store, names = MemoryStore(), [str(number) for number in range(40)]
+    assert [bool(value) for value in asyncio.run(fill())] == [False] * 9 + [True] * 31
