@@ -63,8 +63,8 @@ def test_given_providers_ignore_the_environments_engines_and_priority(monkeypatc
 
 def test_an_engines_own_timeout_and_headers(serve):
     server = serve(SILENCE)
-    engines = [tavily(server, timeout="1", headers={"X-Team": "tea"}), fake("b")]
+    engines = [tavily(server, timeout="1", headers={"X-Team": "thé\n"}), fake("b")]
     found = WebSearch(engines, hedge=False).search("tea", timeout=600)
     assert outcomes(found) == [("tavily", "timeout"), ("b", "ok")]
     assert "no answer in time" in found.attempts[0].detail
-    assert server.requests[0].headers["X-Team"] == "tea"
+    assert server.requests[0].headers["X-Team"] == "th%C3%A9"

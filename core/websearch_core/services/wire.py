@@ -7,7 +7,7 @@ import logging
 import re
 from collections.abc import AsyncIterator, Mapping
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 import httpx
 
@@ -25,6 +25,12 @@ from .service import Service
 log = logging.getLogger("websearch_core")
 _HEADERS = {"user-agent": USER_AGENT, "accept": "application/json", "accept-encoding": body.ACCEPT_ENCODING}
 _MOST_REDIRECTS = 3
+_NOT_ASCII = re.compile(r"[^ -~]")
+
+
+def _escape(char: re.Match[str]) -> str:
+    """A header carries only printable ASCII. Other text is percent-encoded, and control characters are left out."""
+    return quote(char[0]) if char[0].isprintable() else ""
 
 
 def fields(own: Mapping[str, Any] | None, extra: Mapping[str, Any]) -> dict[str, Any]:
@@ -145,7 +151,7 @@ class Wire:
             params[place[1:]] = spelling.format(key)
         for name, value in (*added.items(), *service.headers.items()):
             if value is not None:
-                headers[name.lower()] = re.sub(r"[^ -~]", "", str(value)).strip()
+                headers[name.lower()] = _NOT_ASCII.sub(_escape, str(value)).strip()
         url = call.url or service.endpoint(call.path)
         method = call.method or ("GET" if content is None else "POST")
         return httpx.Request(method, url.copy_merge_params(params) if params else url, headers=headers, content=content)
