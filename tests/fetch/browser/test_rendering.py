@@ -1,11 +1,13 @@
 """What the browser makes of a shell, and when it is used at all."""
 
 import asyncio
+import threading
 
 import pytest
 import vcr
 
 from apps import REACT, TEXT, TITLE, VUE, need_libraries, redirect, renderer, script, shell, site
+from programs import wait_until
 from websearch_core import FetchError
 from websearch_core.fetch.browser import network, settling
 from websearch_core.testing import vcr_config
@@ -131,6 +133,29 @@ async def test_pages_at_once_get_their_own_text(serve):
     url, pages = serve(shell(f"await sleep(50); show('{TEXT} ' + location.search)")).url, renderer()
     read = await asyncio.gather(*(pages.afetch(f"{url}/?{number}") for number in range(5)))
     assert [page.content for page in read] == [f"{TEXT} ?{number}" for number in range(5)]
+
+
+async def test_four_pages_are_rendered_at_once_and_three_from_one_site(serve):
+    """Each page stays open until the test answers its request."""
+    release, waiting, pages = threading.Event(), [], renderer()
+
+    def hold(request):
+        waiting.append(request.headers["host"])
+        return release.wait() and "done"
+
+    code = "show('Loading…'); await fetch('/hold'); root.lastChild.remove(); show()"
+    first, second = (serve(site({"/": shell(code), "/hold": hold})).url for _ in range(2))
+    tasks, counts = [], []
+    try:
+        for url, under_way in (first, 3), (second, 4):
+            tasks += [asyncio.create_task(pages.afetch(f"{url}/?{number}")) for number in range(4)]
+            await asyncio.to_thread(wait_until, lambda least=under_way: len(waiting) >= least)
+            await asyncio.sleep(1)  # time for one more to start, if it could
+            counts.append(len(waiting))
+    finally:
+        release.set()
+    assert [page.content for page in await asyncio.gather(*tasks)] == [TEXT] * 8
+    assert counts == [3, 4]
 
 
 def test_requests_that_fail_are_declared(render):
