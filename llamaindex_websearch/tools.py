@@ -1,7 +1,6 @@
 """The tools and the tool spec."""
 
 import asyncio
-import contextlib
 import copy
 from collections.abc import Callable
 from typing import Any
@@ -42,15 +41,15 @@ class _FatalOutput(ToolOutput):
 
 
 def _listener(ctx: Context | None) -> Callable[[dict[str, Any]], None] | None:
-    def emit(event: dict[str, Any]) -> None:
-        if ctx:
-            ctx.write_event_to_stream(
-                WebProgress(tool=event["tool"], type=event["type"], message=event["message"], data=event)
-            )
-
-    with contextlib.suppress(RuntimeError):  # a workflow's stream can be written only from its loop
-        return emit if isinstance(ctx, Context) and asyncio.get_running_loop() else None
-    return None
+    if not isinstance(ctx, Context):
+        return None
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:  # a workflow's stream can be written only from its loop
+        return None
+    return lambda event: ctx.write_event_to_stream(
+        WebProgress(tool=event["tool"], type=event["type"], message=event["message"], data=event)
+    )
 
 
 class _WebTool(FunctionTool):

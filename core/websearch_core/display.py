@@ -42,8 +42,9 @@ def _div(html: str, style: str = "") -> str:
 
 def _link(url: object, label: object) -> str:
     address, mark, fragment = str(url).partition("#")  # a link to quoted words can pass the limit on a URL's length
-    safe = (safe := clean_link(address)) and safe + mark + visible(fragment)
-    return f'<a href="{escape(safe)}" {_LINK}>{_text(label)}</a>' if safe else _text(label)
+    if not (safe := clean_link(address)):
+        return _text(label)
+    return f'<a href="{escape(safe + mark + visible(fragment))}" {_LINK}>{_text(label)}</a>'
 
 
 def _notes(artifact: Mapping[str, Any]) -> str:

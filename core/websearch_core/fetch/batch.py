@@ -19,10 +19,10 @@ from .options import BatchOptions
 from .page import Page
 from .pipeline import Pipeline
 from .politeness import PoliteGate
+from .running_jobs import RunningJobs
 from .stopwatch import Stopwatch
 from .urls import split_url
 from .view import whole
-from .window import Window
 
 log = logging.getLogger("websearch_core")
 _AT_ONCE = 16
@@ -42,8 +42,9 @@ class Batch:
         return PageContext.of(context, whole_page=self._options.whole_page, gate=gate or self.gate)
 
     def fail(self, url: str, error: FetchError) -> None:
-        self._failures[url] = FetchError(str(error), error.reason, error.retryable)  # a traceback would hold the body
-        log.warning("%r was not loaded: %s", re.sub(r"[^/]*@|\?.*", "", url)[:200], error)  # without secrets
+        """Keep a copy of the error, whose traceback would hold the body. Log the URL without credentials or query."""
+        self._failures[url] = FetchError(str(error), error.reason, error.retryable)
+        log.warning("%r was not loaded: %s", re.sub(r"[^/]*@|\?.*", "", url)[:200], error)
 
 
 class Loader:
@@ -51,7 +52,7 @@ class Loader:
 
     def __init__(self, pipeline: Pipeline, urls: Iterable[str], options: BatchOptions) -> None:
         self._pipeline, self._urls, self._options = pipeline, iter(list(urls)), options
-        self._window = Window(self._load)
+        self._running = RunningJobs(self._load)
         self.failures: dict[str, FetchError] = {}
 
     @functools.cached_property
@@ -60,18 +61,18 @@ class Loader:
 
     async def next(self, emit: loop.Emit) -> Page | None:
         while True:
-            for url in islice(self._urls, max(_AT_ONCE, 2 * self._options.concurrency) - len(self._window)):
-                self._window.add(url)
-            if not self._window:
+            for url in islice(self._urls, max(_AT_ONCE, 2 * self._options.concurrency) - len(self._running)):
+                self._running.add(url)
+            if not self._running:
                 return None
-            url, (outcome, event) = await self._window.take(in_order=True)
+            url, (outcome, event) = await self._running.take(in_order=True)
             emit(event)
             if isinstance(outcome, Page):
                 return outcome
             self._batch.fail(str(url), outcome)
 
     def stop(self) -> None:
-        self._window.stop()
+        self._running.stop()
 
     async def _load(self, link: str) -> tuple[Page | FetchError, loop.Event]:
         url = httpx.URL()
@@ -80,5 +81,5 @@ class Loader:
             loaded = await self._pipeline.get(url, self._batch.page_context())
         except FetchError as error:
             return error, events.failed(url, error)
-        page = await off_loop(functools.partial(whole, loaded.document, url=loaded.url, reader=loaded.reader))
+        page = await off_loop(whole, loaded.document, loaded.url, loaded.reader)
         return page, events.fetched(url, page.reader, page.total_chars, loaded.cached)

@@ -37,9 +37,9 @@ class PageContext(CallContext):
     final_deadline: float
     #: Whether to keep all of an HTML page, and not only its main content.
     whole_page: bool = False
-    #: A crawl wants today's page, past the cache, and as HTML, since a site's own Markdown has no menus.
+    #: A crawl skips the cache, and asks for HTML, since a site's own Markdown has no menus to follow.
     crawling: bool = False
-    #: Stands for the cache that will keep the page, if one will.
+    #: Identifies the cache that will keep the page, or None. It tells a cassette which reads share a download.
     cache: Hashable | None = None
     gate: Gate = field(default_factory=Gate)
     #: What each key function of a hosted reader gave for this call.

@@ -46,7 +46,7 @@ class Visit:
         return list(self._cookies[origin(self.hops[-1])].values())
 
     async def get(self, url: httpx.URL, reservation: Reservation | None = None, optional: bool = False) -> Download:
-        """Follow the URL's redirects. With `optional`, the caller has an answer if the transport declines."""
+        """Follow the URL's redirects. An `optional` request is declined, not an error, if a cassette lacks it."""
         async with self._context.clock.timeout_at(self._context.deadline):
             while len(self.hops) <= MAX_REDIRECTS:
                 self.hops.append(url)

@@ -34,7 +34,7 @@ class LocalReader:
         page = await self._get(visit, without_fragment(url), context, optional)
         while page.document.refresh:
             target = join_url(visit.hops[-1], page.document.refresh)
-            if visit.hops.count(target) > 1:  # once more is enough for a page that only wants its cookie back
+            if visit.hops.count(target) > 1:  # a page may refresh to itself once, to check its cookie
                 break
             try:
                 page = await self._get(visit, target, context, optional=True)

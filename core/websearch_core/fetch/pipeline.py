@@ -67,7 +67,7 @@ class Pipeline:
     @functools.cached_property
     def readers(self) -> list[Reader]:
         """In the order in which they are asked."""
-        from .local import LocalReader, RawFileReader  # every search has a pipeline, and few read a page
+        from .local import LocalReader, RawFileReader  # imported late, since most searches read no page
 
         local = LocalReader(self.sender, self._max_bytes)
         return [*self._first, RawFileReader(local), local, *self._last]
@@ -111,7 +111,8 @@ class Pipeline:
             await cache.put(key, page, context.time_left)
             return page
 
-        if context.in_batch:  # its clock would run while another call's download sat in a queue
+        # A batch's page shares no download: its timeout would count the time that the other call spends in our queues.
+        if context.in_batch:
             return await job(context.emit)
         page = await self._flights.get().share(key, job, context.emit, _timed_out)
         return page if ran or page.document.complete else await job(context.emit)
@@ -139,7 +140,7 @@ def _browser(render: bool | str | os.PathLike[str], sender: Sender) -> list[Read
 
 
 async def _token(key: Key, context: PageContext) -> str | Failure:
-    """A key function is a tenant: what it gives is part of the cache key. It may take half of the time."""
+    """Call a key function, in at most half of the time left. Its answer keeps each tenant's cached pages apart."""
     try:
         async with context.clock.timeout_at(context.deadline - context.time_left / 2):
             return await resolve(key)
@@ -154,7 +155,7 @@ def _timed_out(error: Exception) -> bool:
 
 
 def _masked(page: Loaded) -> Loaded:
-    """Without any configured key that the site has echoed."""
+    """The page, with any configured key that the site has echoed masked."""
     redact, document = secrets.redact, page.document
     if redact(links := "\n".join(map(" ".join, document.links))) != links:
         document = replace(document, links=tuple(Link(*map(redact, link)) for link in document.links))

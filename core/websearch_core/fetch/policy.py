@@ -21,7 +21,7 @@ class Policy:
     globs: UrlGlobs
 
     def check(self, url: httpx.URL) -> None:
-        """What can be told with no lookup."""
+        """Check the globs and the host as it is written, with no DNS lookup."""
         self.globs.check(url)
         self.guard.check_name(host_name(url))
 

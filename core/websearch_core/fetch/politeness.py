@@ -42,7 +42,7 @@ class PoliteGate(Gate):
     def set_crawl_delay(self, url: httpx.URL, seconds: float) -> None:
         host = self._hosts[origin(url)]
         host.crawl_delay = seconds
-        if seconds <= MAX_WAIT:  # otherwise one page may still be read
+        if seconds <= MAX_WAIT:  # with a longer delay, the first page goes at once and the others fail
             host.next_at = max(host.next_at, self._clock.now() + seconds)
 
     @contextlib.asynccontextmanager

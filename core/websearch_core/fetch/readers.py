@@ -65,7 +65,7 @@ class Declined(Exception):
 class Skipped(Exception):
     """A crawl's gate has ruled a URL out. No reader may read it."""
 
-    outcome = "skipped"  # for its span
+    outcome = "skipped"  # what the fetch's telemetry span records
 
 
 class Shell(NeedsJavaScript):
@@ -101,7 +101,7 @@ async def to_document(download: Download, context: PageContext, max_bytes: int =
 
 
 async def read_in_turn(readers: Sequence[Reader], url: httpx.URL, context: PageContext) -> Loaded:
-    """The first page that a reader gives, with a note for each failure. If none does, this machine's error."""
+    """The first page that a reader gives, with a note for each failure. If none does, raise the local error."""
     failures: list[tuple[str, FetchError]] = []
     local_failure: FetchError | None = None
     for place, reader in enumerate(readers):
@@ -109,7 +109,7 @@ async def read_in_turn(readers: Sequence[Reader], url: httpx.URL, context: PageC
             continue
         if failures:
             context.emit(events.fallback(url, reader.name, failures[-1][0], failures[-1][1].reason))
-        if reader.name == BROWSER:  # that the page needs a browser is then no failure
+        if reader.name == BROWSER:  # the browser is being tried, so needing one gets no note
             failures = [failed for failed in failures if failed[1] is not local_failure]
         others_wait = any(later.accepts(url, local_failure or timed_out()) for later in readers[place + 1 :])
         deadline = context.deadline - context.time_left / 2 if others_wait else context.deadline
@@ -139,5 +139,6 @@ def _note(reader: str, failure: FetchError) -> str:
 
 def _with_notes(error: FetchError, failures: list[tuple[str, FetchError]]) -> FetchError:
     notes = (_note(reader, failure) for reader, failure in failures if failure is not error)
-    advice = [_HOW_TO_RENDER] if isinstance(error, NeedsJavaScript) else []  # a browser would have left its own error
+    # With `render` on, the error would be the browser's own.
+    advice = [_HOW_TO_RENDER] if isinstance(error, NeedsJavaScript) else []
     return FetchError(" ".join([str(error), *advice, *notes]), error.reason, error.retryable)

@@ -30,18 +30,7 @@ async def fetch_one(
             except FetchError as error:
                 message = f"The link leads to {shorten(target, 2000)}. {error}"
                 raise FetchError(message, error.reason, error.retryable) from None
-        page = await view(
-            loaded.document,
-            url=loaded.url,
-            reader=loaded.reader,
-            fragment=fragment,
-            start=options.start,
-            find=options.find,
-            max_chars=options.max_chars,
-            whole_page=options.whole_page,
-            reranker=pipeline.reranker,
-            context=context,
-        )
+        page = await view(loaded, fragment, options, pipeline.reranker, context)
     except FetchError as error:
         emit(events.failed(url, error))
         raise

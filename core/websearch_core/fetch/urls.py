@@ -8,9 +8,10 @@ import httpx
 from ..errors import FetchError
 from ..net.guard import literal_address
 from ..text.clean import visible
+from ..text.links import is_route
 from ..text.typed import unquote
 
-MAX_URL_CHARS = 8000
+_LONGEST_URL = 8000
 _SCHEME = re.compile(r"(?i)[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))")
 _MARKDOWN_LINK = re.compile(r"\[[^\]]*\]\((.+)\)")
 #: What may stand in a URL or a header as it is.
@@ -27,8 +28,8 @@ def split_url(text: object) -> tuple[httpx.URL, str]:
         raise FetchError("Give one URL, as text.", "invalid")
     if not (link := unquote(visible(str(text or ""))).strip("<>")):
         raise FetchError("The URL is blank; give an http or https address.", "invalid")
-    if len(link) > MAX_URL_CHARS:
-        raise FetchError(f"The URL is longer than the limit of {MAX_URL_CHARS} characters.", "invalid")
+    if len(link) > _LONGEST_URL:
+        raise FetchError(f"The URL is longer than the limit of {_LONGEST_URL} characters.", "invalid")
     if markdown := _MARKDOWN_LINK.fullmatch(link):
         link = markdown[1]
     link, _, fragment = link.partition("#")
@@ -57,7 +58,7 @@ def without_fragment(url: httpx.URL) -> httpx.URL:
 
 def with_route(url: httpx.URL, fragment: str) -> httpx.URL:
     """The URL with its fragment, if that is a single-page site's route and so names another page."""
-    return url.copy_with(fragment=quote(fragment, safe=PRINTABLE)) if fragment.startswith(("/", "!")) else url
+    return url.copy_with(fragment=quote(fragment, safe=PRINTABLE)) if is_route(fragment) else url
 
 
 def redirect_target(url: httpx.URL, response: httpx.Response) -> httpx.URL:

@@ -14,43 +14,36 @@ from ..passages.structure import Structure, read_structure
 from ..runtime.context import CallContext
 from ..runtime.workers import off_loop
 from ..text.clean import one_line, shorten
+from .options import FetchOptions
 from .page import Page
+from .readers import Loaded
 from .view_fragments import end_of_target, locate, page_number
 from .view_links import code_in, urls_with_code
 
 SHORT_PAGE_CHARS = 6000
 _QUOTATION_LEAD = 600
-# A window that opens at a fragment ends with its target, if that both shows and saves this many characters.
+# A window that opens at a fragment ends with its section, if it then has this many characters and omits as many.
 _SECTION_CHARS = 3000
 
 
-def whole(document: Document, *, url: str, reader: str) -> Page:
-    return _whole(document, read_structure(document.text, document.syntax), url, reader)
+def whole(document: Document, url: str, reader: str) -> Page:
+    return _whole(Loaded(url, reader, document), read_structure(document.text, document.syntax))
 
 
 async def view(
-    document: Document,
-    *,
-    url: str,
-    reader: str,
-    fragment: str,
-    start: int,
-    find: str,
-    max_chars: int,
-    reranker: Reranker | None,
-    context: CallContext,
-    whole_page: bool = False,
+    loaded: Loaded, fragment: str, options: FetchOptions, reranker: Reranker | None, context: CallContext
 ) -> Page:
     """A window of the document, or its passages for `find`.
 
     `fragment` is as the URL wrote it, without the `#`. It counts only where there is neither `start` nor `find`.
     """
+    document, start, find, max_chars = loaded.document, options.start, options.find, options.max_chars
     if start and start >= len(document.text):
         raise FetchError(f"start={start} is past the end; the page has {len(document.text)} characters.", "invalid")
 
     def open_window() -> tuple[Structure, Page]:
         structure = read_structure(document.text, document.syntax)
-        page = replace(_whole(document, structure, url, reader), start=start, whole_page=whole_page)
+        page = replace(_whole(loaded, structure), start=start, whole_page=options.whole_page)
         if fragment.strip() and not start and not find:
             return structure, _opened_at(fragment, page, document, structure, max_chars)
         return structure, _window(page, structure, max_chars)
@@ -80,14 +73,15 @@ async def linked_url(document: Document, fragment: str) -> str:
     return urls[0]
 
 
-def _whole(document: Document, structure: Structure, url: str, reader: str) -> Page:
+def _whole(loaded: Loaded, structure: Structure) -> Page:
+    document = loaded.document
     return Page(
-        url,
+        loaded.url,
         document.title,
         document.kind,
         document.text,
         total_chars=len(document.text),
-        reader=reader,
+        reader=loaded.reader,
         notes=document.notes,
         date=document.date,
         author=document.author,

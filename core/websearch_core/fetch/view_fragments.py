@@ -77,7 +77,7 @@ def _find_quotation(words: str, quotation: str) -> int | None:
 
 
 def _words(text: str) -> str:
-    """In lower case, each followed by one space."""
+    """The words of a text in lower case, each followed by one space."""
     return " ".join([*_PIECE.findall(text), ""]).lower()
 
 

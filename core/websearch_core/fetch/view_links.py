@@ -52,7 +52,7 @@ def urls_with_code(code: str, text: str, others: Iterable[str]) -> list[str]:
 
 
 def _code(url: str) -> str:
-    """It depends on the address alone, so it leads to the same place after the page has changed, or nowhere."""
+    """A link's `to=` code. It depends on the address alone, so a changed page cannot make it lead elsewhere."""
     digest = hashlib.blake2s(unquote(url).encode(errors="replace"), digest_size=5).digest()
     return f"to={base64.b32encode(digest)[:5].decode().lower()}"
 

@@ -10,7 +10,7 @@ from .document import Document, Download
 from .registry import format_of
 from .webpage import WebPage
 
-#: A smaller body is looked over sooner than a thread would start.
+#: Choosing the format of a smaller body takes less time than handing it to a thread.
 _QUICK_LOOK = 100_000
 
 
@@ -32,7 +32,7 @@ async def convert(
         time_left: Gives the seconds until the caller's deadline, and is asked after `on_start`. A PDF that needs
             longer comes back in time with its first pages, a note, and `complete` false.
     """
-    # Workers load this package too, and would take twice as long to start with these.
+    # Imported here, since workers load this module too, and these would double their start-up time.
     from ..runtime.processes import in_process
     from ..runtime.telemetry import span
     from ..runtime.workers import off_loop

@@ -55,7 +55,8 @@ def _cell(cell: Any, language: str) -> Iterator[str]:
             yield _text(written)
         elif "application/json" in data:
             yield fenced(json.dumps(data["application/json"], ensure_ascii=False), "json")
-        elif "text/html" in data and _text(data.get("text/plain", "<")).startswith("<"):  # only an object's name
+        elif "text/html" in data and _text(data.get("text/plain", "<")).startswith("<"):
+            # The plain form is missing, or is only a name such as `<HTML object>`.
             from .html import html_to_markdown
 
             yield html_to_markdown(_text(data["text/html"]), whole_page=True)

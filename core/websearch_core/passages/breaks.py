@@ -53,7 +53,7 @@ def is_label(line: str) -> bool:
 
 
 def ends_sentence(text: str, offset: int) -> bool:
-    """Or a line."""
+    """Whether a sentence or a line ends at the offset."""
     return text[offset - 1] == "\n" or text[max(offset - 4, 0) : offset].rstrip(' "”’)」』').endswith(
         tuple(".!?。！？।؟")
     )

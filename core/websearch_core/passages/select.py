@@ -152,7 +152,7 @@ class _Choice:
 
 
 def _sentences(passage: Passage) -> list[str]:
-    """Without what a copy tends to change: the heading, the case, the Chinese script, spaces and quotation marks."""
+    """Its sentences, without what a copy tends to change: headings, case, Chinese script, spaces and quotes."""
     sentences = [plain for each in _SENTENCE_END.split(passage.words) if (plain := _STYLE.sub("", fold(each)))]
     return [each for each in sentences if not each.startswith("#")] or sentences
 

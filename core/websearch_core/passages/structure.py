@@ -87,16 +87,16 @@ def read_structure(text: str, syntax: Syntax = "markdown") -> Structure:
     if syntax == "markdown":
         _scan(structure)
     elif syntax == "csv" and (header := _CSV_RECORD.match(text)):
-        structure.blocks.append(Block(0, len(text), _header(header[0].strip())))
+        structure.blocks.append(Block(0, len(text), _clipped(header[0].strip(), _HEADER_CHARS)))
     return structure
 
 
 def _scan(structure: Structure) -> None:
     text = structure.text
-    # With a line break put in front, a match's start is the offset of its line in the text itself.
     fence: re.Match[str] | None = None
     # Front matter and raw HTML are code too, though they have no fence.
     code_end = front.end() if (front := _FRONT_MATTER.match(text)) else 0
+    # With a line break put in front, a match's start is the offset of its line in the text itself.
     for match in _MARKUP.finditer(f"\n{text}"):
         start, end = match.start(), match.end() - 1
         if match[0].startswith("\n<!-- page"):
@@ -142,7 +142,8 @@ def _table(structure: Structure, start: int, rule_end: int) -> Block:
     end = rows.end() if rows else rule_end
     header, rule = text[start:rule_end].splitlines()[0], text[start:rule_end].rpartition("\n")[2]
     header = without_targets(header)
-    opening = f"{header}\n{rule.rstrip()}" if len(header) + len(rule) <= _HEADER_CHARS else _header(header)
+    fits = len(header) + len(rule) <= _HEADER_CHARS
+    opening = f"{header}\n{rule.rstrip()}" if fits else _clipped(header, _HEADER_CHARS)
     return Block(start, end, opening, caption=_caption(structure, start, end))
 
 
@@ -156,8 +157,8 @@ def _caption(structure: Structure, start: int, end: int) -> Line | None:
     return above if 0 < len(above.text) <= 300 and not above.text.lstrip().startswith(("|", "```", "<")) else None
 
 
-def _header(row: str) -> str:
-    return row if len(row) <= _HEADER_CHARS else f"{row[: _HEADER_CHARS - 1]}…"
+def _clipped(line: str, most: int) -> str:
+    return line if len(line) <= most else f"{line[: most - 1]}…"
 
 
 def _line_above(text: str, offset: int) -> Line:
@@ -172,5 +173,4 @@ def _opens_paragraph(text: str, offset: int) -> bool:
 def _add_heading(structure: Structure, level: int, written: str, start: int) -> None:
     title = _EMPHASIS.sub("", without_targets(written[:2000])).strip()
     if title:
-        title = title if len(title) <= _TITLE_CHARS else f"{title[: _TITLE_CHARS - 1]}…"
-        structure.headings.append(Heading(level, title, start))
+        structure.headings.append(Heading(level, _clipped(title, _TITLE_CHARS), start))

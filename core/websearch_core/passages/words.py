@@ -9,13 +9,12 @@ from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 from unicodedata import normalize
 
+from ..text.writing import MARKS
 from .vocabulary import COMMON_CHARACTERS, COMMON_WORDS, SYNONYMS
 
 # Scripts without spaces between words (Thai, Lao, Myanmar, Khmer, kana, Han), and hangul, whose words take suffixes.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
-# `\w` leaves out combining marks, which are part of a word in Arabic, Hebrew and the scripts of India.
-_MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
-_WORD = re.compile(rf"(?:[^\W_{_UNSPACED}]++|[{_MARKS}])++")
+_WORD = re.compile(rf"(?:[^\W_{_UNSPACED}]++|[{MARKS}])++")
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
 _HAN = re.compile("[\u3400-\u9fff]")
 _ACCENTS = re.compile("[\u0300-\u036f]")
@@ -161,7 +160,7 @@ def _unaccented(words: list[str]) -> list[str]:
 
 
 def _stemmer(language: str) -> Callable[[list[str]], list[str]] | None:
-    """A new one each time, since threads cannot share one."""
+    """The language's stemmer, or None if it has none. It is not cached, since threads cannot share one."""
     import Stemmer
 
     try:

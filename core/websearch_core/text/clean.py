@@ -16,7 +16,8 @@ _TAG = re.compile(r"</?[a-zA-Z][^<>]*>|&#\d{10,};?")  # also numbers too long to
 
 def visible(text: str) -> str:
     """Drop control and invisible characters. Tabs, line ends and form feeds stay."""
-    return text if text.isascii() and text.isprintable() else _HIDDEN.sub("", text)  # the test is many times faster
+    is_plain = text.isascii() and text.isprintable()  # many times faster than the regex
+    return text if is_plain else _HIDDEN.sub("", text)
 
 
 def visible_with_note(text: str) -> tuple[str, tuple[str, ...]]:

@@ -61,12 +61,17 @@ def host_of(link: str) -> str:
     return _ascii_host(urlsplit(link).hostname or "").removeprefix("www.")
 
 
+def is_route(fragment: str) -> bool:
+    """Whether a fragment, such as `/teas`, names a page of a single-page site and not a place on a page."""
+    return fragment.startswith(("/", "!"))
+
+
 @functools.lru_cache(256)
 def canonical(link: str) -> str:
     """The same text for clean links that lead to the same page."""
     parts = urlsplit(link)
     port = "" if parts.port in (None, 80, 443) else f":{parts.port}"
-    route = parts.fragment if parts.fragment.startswith(("/", "!")) else ""  # single-page sites route by fragment
+    route = parts.fragment if is_route(parts.fragment) else ""
     path, query, route = (_SPELLED_TWO_WAYS.sub(_respelled, part) for part in (parts.path, parts.query, route))
     return f"{host_of(link)}{port}{path.rstrip('/')}?{'&'.join(sorted(query.split('&')))}#{route}"
 

@@ -1,7 +1,9 @@
-"""Telling a text's language from the characters that it is written in."""
+"""Facts about scripts, and telling a text's language from the characters that it is written in."""
 
 import re
 
+#: For a character class: the combining marks that `\w` leaves out, as in Arabic, Hebrew and the scripts of India.
+MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 # Japanese and Korean come first, since they use Chinese characters too.
 # The patterns are slow to compile, so that is left until a text needs them.
 _SCRIPTS = {

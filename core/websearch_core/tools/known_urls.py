@@ -14,9 +14,9 @@ from ..errors import FetchError
 from ..fetch.urls import split_url
 from ..text.clean import visible
 from ..text.data import load_json
-from ..text.links import clean_link
+from ..text.links import clean_link, is_route
 from .artifacts import Artifact, is_artifact, texts_of, urls_of
-from .urls import SCHEME, address, is_route, readings, urls_in
+from .urls import SCHEME, address, readings, urls_in
 
 
 class Turn(NamedTuple):
@@ -74,7 +74,7 @@ def known_spelling(url: object, conversation: Iterable[Turn] | None) -> str:
             "This application reads only URLs that the user or a tool result gave, exactly as they were given.",
             "refused",
         )
-    if not is_route(fragment):
+    if not is_route(fragment):  # the site's scripts can read a route, so only a plain fragment may be the model's
         known = known.partition("#")[0] + (fragment and f"#{fragment}")
     return known if SCHEME.match(known) else f"{wanted.scheme}://{known}"
 

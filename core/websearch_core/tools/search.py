@@ -131,7 +131,7 @@ class SearchTool(Tool):
             for r in answer
         ]
         if sources and answer.notes:
-            sources[0].texts.append(heading(artifact, "kimi"))  # the one that names no label
+            sources[0].texts.append(heading(artifact, "kimi"))  # this style's heading mentions no id or number
         return ToolResult(text, artifact, sources=sources)
 
     def _explain(self, subject: str, error: Exception) -> tuple[str, dict[str, Any]]:

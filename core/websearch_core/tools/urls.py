@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote, urlsplit
 
+from ..text.links import is_route
+
 SCHEME = re.compile(r"(?i)^https?://")
 _END = r"\s<>\"`|“”«»「」『』【】《》（），。、；：！？…"
 _BODY = rf"(?:[^{_END}()\[\]]++|\([^{_END}()]*\)|\[[^{_END}\[\]]*\])"  # brackets belong to a URL only in pairs
@@ -42,11 +44,6 @@ def readings(url: str) -> list[str]:
 def surely_shown(url: str) -> list[str]:
     """The readings that a page can be said to have shown: `/wiki/茶` does not show `/wiki/`."""
     return [each for each in readings(url) if not (each.endswith(("/", "=")) and _CJK.match(url, len(each)))]
-
-
-def is_route(fragment: str) -> bool:
-    """Whether a fragment names a page of a single-page site. Only such a one is ever shown to the site."""
-    return fragment.startswith(("/", "!"))
 
 
 def address(url: str) -> str:

@@ -102,7 +102,7 @@ class Chromium:
         is_in_a_series = loop.time() - self._last_use < _SERIES_SECONDS
         tab = await self._take()
         self._last_use = loop.time()
-        if is_in_a_series:  # otherwise it can wait, and need not slow this page down
+        if is_in_a_series:  # otherwise the next tab is made after this page, so as not to slow it down
             loop.call_later(_HEAD_START_SECONDS, self._prepare)
         try:
             yield tab
@@ -179,7 +179,7 @@ def _why_not_started(said: str) -> str:
         return f"No browser was found. {_HOW_TO_GET_ONE}"
     if "sandboxing failed" in said or "No usable sandbox" in said:
         return "The browser could not start its sandbox. Allow user namespaces, or install chromium-sandbox."
-    return "The browser did not start; the log of websearch_core has its words."
+    return "The browser did not start; the log of websearch_core has its error."
 
 
 _running: LoopLocal[dict[str | None, Chromium]] = LoopLocal(dict)

@@ -13,7 +13,7 @@ from ...net.routes import origin
 from ...net.slots import FairSlots
 from ...runtime.loop import LoopLocal
 from ..context import PageContext
-from ..readers import Loaded, to_document
+from ..readers import BROWSER, Loaded, to_document
 from ..sender import Sender
 from .chromium import chromium, find_executable
 from .network import PageNetwork
@@ -32,7 +32,7 @@ _NOTES = {
 class BrowserReader:
     """Renders a page after the local reader has found it to be a shell."""
 
-    name = "browser"
+    name = BROWSER
 
     def __init__(self, render: bool | str | os.PathLike[str], sender: Sender) -> None:
         self._executable = find_executable(None if isinstance(render, bool) else os.fspath(render))

@@ -14,10 +14,10 @@ from ..urls import join_url
 from .network import Answer, PageNetwork, PageRequest
 from .tab import Tab
 
-# By the DevTools protocol's names. Without the first kinds, text may be missing. A worker's script is `Other`.
+# DevTools' resource types. If one in `_FOR_TEXT` fails, text may be missing. A worker's script is `Other`.
 _FOR_TEXT = {"Document", "Script", "XHR", "Fetch", "Preflight"}
 _RELAYED = {*_FOR_TEXT, "Stylesheet", "Other"}
-# A body is handed over unpacked and whole.
+# These headers are dropped, since a body is handed over unpacked and whole.
 _ABOUT_THE_WIRE = {b"content-encoding", b"content-length", b"transfer-encoding", b"alt-svc"}
 # Our own words, since an error's message may hold a host name that the page chose.
 _CAUSES = {"refused": "refused by the policy", "too_large": "over a limit", "unreadable": "an event stream"}
@@ -125,7 +125,7 @@ class Relay:
 
 
 def _is_needed(paused: dict[str, Any]) -> bool:
-    """Not so for images, fonts, media, beacons and prefetches. Only its headers tell an icon or a prefetch."""
+    """False for images, fonts, media, beacons and prefetches. An icon or a prefetch is known only by its headers."""
     headers = paused["request"]["headers"]
     is_icon = paused["resourceType"] == "Other" and headers.get("Accept", "").startswith("image/")
     return paused["resourceType"] in _RELAYED and not is_icon and "Sec-Purpose" not in headers

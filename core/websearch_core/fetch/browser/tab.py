@@ -16,6 +16,7 @@ from ...errors import FetchError
 from ...formats import Download
 from ...net.body import MAX_BYTES
 from ...runtime.loop import detach
+from ...text.links import is_route
 from ..urls import join_url
 
 if TYPE_CHECKING:
@@ -101,7 +102,7 @@ class Tab:
         if html is None:
             raise FetchError(f"The rendered page is larger than the limit of {MAX_BYTES // 2**20} MB.", "too_large")
         route = address.partition("#")[2]
-        url = join_url(None, address).copy_with(userinfo=b"", fragment=route if route.startswith(("/", "!")) else None)
+        url = join_url(None, address).copy_with(userinfo=b"", fragment=route if is_route(route) else None)
         return Download(str(url), "text/html; charset=utf-8", html.encode())
 
     async def send(self, method: str, **params: Any) -> dict[str, Any] | None:

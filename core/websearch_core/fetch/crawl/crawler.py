@@ -15,8 +15,8 @@ from ..options import CrawlOptions
 from ..page import Page
 from ..pipeline import Pipeline
 from ..readers import Skipped
+from ..running_jobs import RunningJobs
 from ..urls import shown
-from ..window import Window
 from .duplicates import Duplicates
 from .frontier import MAX_SITEMAPS, Frontier, Limit, PageJob, SitemapJob
 from .scope import Address, address_of
@@ -38,7 +38,7 @@ class Crawler:
         self.limit: Limit | None = None
         self._pipeline, self._start, self._options = pipeline, start, options
         self._frontier = Frontier(options.max_pages, options.max_depth)
-        self._window = Window(self._read)
+        self._running = RunningJobs(self._read)
         self._duplicates = Duplicates()
         #: Pages that name another as canonical. They wait, so that the canonical one comes in their place.
         self._aliases: deque[FoundPage] = deque()
@@ -58,10 +58,10 @@ class Crawler:
 
     async def next(self, emit: loop.Emit) -> Page | None:
         while not self._ended:
-            self._fill_window()
-            if self._window and len(self._aliases) <= _MOST_ALIASES_HELD:
-                # Without memory, as in a test, no call may depend on timing, so results are taken in order.
-                job, outcome = await self._window.take(in_order=not self._batch.context.settings.memory)
+            self._start_jobs()
+            if self._running and len(self._aliases) <= _MOST_ALIASES_HELD:
+                # Under a cassette `memory` is off. Results are then taken in order, so that a replay matches.
+                job, outcome = await self._running.take(in_order=not self._batch.context.settings.memory)
                 found = self._take_in(job, outcome, emit)
             elif self._aliases:
                 found = self._aliases.popleft()
@@ -76,26 +76,26 @@ class Crawler:
         return None
 
     def stop(self) -> None:
-        self._window.stop()
+        self._running.stop()
 
     def _in_hand(self) -> int:
-        return len(self._aliases) + sum(isinstance(job, PageJob) for job in self._window)
+        return len(self._aliases) + sum(isinstance(job, PageJob) for job in self._running)
 
-    def _fill_window(self) -> None:
-        """Twice the requests under way, so that some pages download while others are converted."""
+    def _start_jobs(self) -> None:
+        """Keep twice `concurrency` jobs under way, so that some pages download while others are converted."""
         pages, sitemaps = self._frontier.pages, self._frontier.sitemaps
         room = self._options.max_pages - self._given - self._in_hand()
-        if sitemaps and len(pages) <= room and not any(isinstance(job, SitemapJob) for job in self._window):
-            self._window.add(sitemaps.popleft())
-        while pages and room > 0 and len(self._window) < 2 * self._options.concurrency and self._is_due(pages[0]):
+        if sitemaps and len(pages) <= room and not any(isinstance(job, SitemapJob) for job in self._running):
+            self._running.add(sitemaps.popleft())
+        while pages and room > 0 and len(self._running) < 2 * self._options.concurrency and self._is_due(pages[0]):
             if not self._duplicates.has((job := pages.popleft()).address.key):
-                self._window.add(job)
+                self._running.add(job)
                 room -= 1
 
     def _is_due(self, job: PageJob) -> bool:
         """Under a depth limit each level waits for the one before, or a page could be found by a longer way first."""
         return self._options.max_depth is None or all(
-            isinstance(other, PageJob) and other.depth == job.depth for other in self._window
+            isinstance(other, PageJob) and other.depth == job.depth for other in self._running
         )
 
     async def _read(self, job: PageJob | SitemapJob) -> _Outcome:

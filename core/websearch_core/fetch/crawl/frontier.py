@@ -17,7 +17,7 @@ class PageJob(NamedTuple):
 
 class SitemapJob(NamedTuple):
     url: str
-    #: Whether we only guess that it exists, so that its absence is no news.
+    #: Whether we only guess that it exists, so that its absence is not reported.
     guessed: bool = False
 
 
@@ -51,7 +51,7 @@ class Frontier:
         return address.key in self._seen
 
     def mark_read(self, address: Address) -> None:
-        """For where a redirect led."""
+        """Keep the address that a redirect led to from being queued again."""
         self._seen.add(address.key)
 
     def add_sitemaps(self, jobs: Iterable[SitemapJob]) -> None:

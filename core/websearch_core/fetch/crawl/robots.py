@@ -10,6 +10,7 @@ import httpx
 from protego import Protego
 
 from ...errors import FetchError
+from ...net.body import MAX_BYTES
 from ...net.errors import NetError
 from ...net.routes import Origin, origin
 from ...runtime.workers import off_loop
@@ -22,7 +23,6 @@ from ..sender import Sender
 from ..statuses import BadStatus
 from ..urls import shown
 
-_MAX_BYTES = 10 * 1024 * 1024
 _PARSED_BYTES = 512 * 1024  # RFC 9309 asks for at least 500 KiB
 
 
@@ -51,9 +51,9 @@ class Robots:
     async def _load(self, url: httpx.URL) -> Protego | FetchError:
         """As RFC 9309 says: a file that is missing allows everything, and one that cannot be reached, nothing."""
         policy = self._sender.policy
-        if policy.globs.allow:  # whoever allows a site's pages means its rules to be obeyed too
+        if policy.globs.allow:  # robots.txt must be read even if `allow` names only a folder of the site
             policy = replace(policy, globs=replace(policy.globs, allow=(*policy.globs.allow, shown(url))))
-        visit = Visit(replace(self._sender, policy=policy), self._batch.page_context(), _MAX_BYTES)
+        visit = Visit(replace(self._sender, policy=policy), self._batch.page_context(), MAX_BYTES)
         try:
             text = (await visit.get(url)).body[:_PARSED_BYTES].decode("utf-8-sig", "replace")
         except (FetchError, NetError, TimeoutError) as error:

@@ -33,7 +33,7 @@ class FoundPage(NamedTuple):
     page: Page
     address: Address  # after redirects
     links: list[Address]
-    #: The names of its own address and of its canonical one.
+    #: The `page_name` of its own address, and of its canonical one if that differs.
     names: list[int]
     fingerprint: Fingerprint
     #: Its canonical address, if that is another one within the crawl.
@@ -72,7 +72,7 @@ class Site:
         return await off_loop(self._examine, loaded)
 
     def first_sitemaps(self) -> list[SitemapJob]:
-        """Those that robots.txt names, and the usual places."""
+        """The sitemaps that robots.txt names, and guesses at the usual addresses."""
         site = self._scope.site
         named = self._robots.sitemaps(site)
         folders = [self._scope.folder, *([] if named else ["/"])]
@@ -96,7 +96,7 @@ class Site:
         return replace(self._batch.page_context(CrawlGate(self._batch.gate, self._robots, in_scope)), crawling=True)
 
     def _signed_in(self, url: httpx.URL) -> httpx.URL:
-        """With the start's credentials, on the start's origin."""
+        """The URL with the start's `user:password@`, if it is on the start's origin."""
         at_home = self._start.userinfo and origin(url) == origin(self._start)
         return url.copy_with(userinfo=self._start.userinfo) if at_home else url
 
@@ -104,8 +104,8 @@ class Site:
         document, address = loaded.document, address_of(httpx.URL(loaded.url))
         names = [*dict.fromkeys(map(page_name, filter(None, [loaded.url, document.canonical])))]
         canonical = next(iter(self._scope.addresses([document.canonical])), None) if len(names) > 1 else None
-        page = whole(document, url=loaded.url, reader=loaded.reader)
         links = self._scope.addresses(_links(loaded))
+        page = whole(document, loaded.url, loaded.reader)
         return FoundPage(page, address, links, names, Fingerprint.of(document), canonical)
 
 

@@ -48,6 +48,6 @@ def _convert(body: bytes, archive: ZipFile | None, options: Options) -> Document
             return read_slides(archive)
         case "epub" if archive:
             return read_book(archive)
-    # Its default for `ocr` sends nothing anywhere.
+    # anydoc sends a file to a hosted OCR service only if `ocr=` asks for that.
     text = anydoc.to_markdown_bytes(body).strip()
     return Document("", "extracted", text, notes=() if text else ("The file holds no text; pictures are not read.",))

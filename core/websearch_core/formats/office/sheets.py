@@ -36,7 +36,7 @@ def read_sheets(body: bytes, archive: ZipFile | None, with_hidden: bool) -> Docu
         return Document("", "extracted", text, notes=tuple(notes))
     # Where anydoc is unsure of a header, it gives an empty one; the first row serves a reader better.
     text = _RULE_BEFORE_HEADER.sub(r"\2\1", _EMPTY_ROW.sub("", anydoc.to_markdown_bytes(body))).strip()
-    if sheets and not text.startswith("#"):  # it names no sheet that is the only one
+    if sheets and not text.startswith("#"):  # anydoc gives no heading to a workbook's only sheet
         text = f"## {one_line(sheets[0].name)}\n\n{text}".strip()
     # Each kind of file hides cells in its own way, but calamine reads them all and anydoc only those that show.
     stored = sum(bool(one_line(cell)) for sheet in sheets for row in _rows(sheet) for cell in row)
@@ -52,7 +52,7 @@ def _unformatted(sheet: CalamineSheet) -> Iterator[str]:
 
 
 def _rows(sheet: CalamineSheet) -> list[list[str]]:
-    """Those that are not empty."""
+    """The rows that are not empty, as text."""
     stored = sheet.iter_rows(preserve_errors=True) if sheet.height else ()
     return [row for values in stored if any(row := list(map(_shown, values)))]
 

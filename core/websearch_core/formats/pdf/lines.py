@@ -123,7 +123,7 @@ class TextLayer:
                 return "" if spread and self._is_stray(start + doubt.start(), size) else " "
             return self._with_power(doubt, start, size) if upright and not uniform else doubt[0]
 
-        if not text.isascii() or (not uniform and _DIGIT.search(text)):  # the test is many times faster
+        if not text.isascii() or (not uniform and _DIGIT.search(text)):  # many times faster than `_DOUBTFUL`
             text = _DOUBTFUL.sub(settled, text)
         return Line(text.replace("\ufffe", SOFT_HYPHEN), left, right, y, max(size, 1), style, upright, face)
 

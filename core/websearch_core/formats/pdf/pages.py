@@ -22,9 +22,9 @@ _MOST_CHARACTERS = 20_000_000
 _LONG_DOCUMENT = 1000
 _LAYOUT_BATCH = 100
 _PAGES_PER_OPENING = 400
-# The steps that follow this module's take less than this share of the time that the text took.
+# Turning the pages into Markdown afterwards takes less than this share of the time that reading their text took.
 _FINISHING_SHARE = 0.45
-# The caller still has to find its passages in the text.
+# Kept free for the caller to find passages: this share of the time, and at most this many seconds.
 _CALLERS_SHARE, _CALLERS_SECONDS = 0.2, 1.0
 _SLOWEST_LAYOUT = 4  # times as long as a page's text
 
@@ -43,7 +43,7 @@ def read_pages(body: bytes, page_count: int, options: Options) -> tuple[list[Pag
             return pages, False
         pages.append(page := Page(number, oversized=number in options.oversized))
         if not page.oversized:
-            with step(number) if page_count > 1 else nullcontext():  # without its only page, nothing would be left
+            with step(number) if page_count > 1 else nullcontext():  # skipping the only page would leave nothing
                 _read_text(pdf, page, options.whole_page)
         spent = time.monotonic() - began
         characters += sum(len(line.text) for line in page.lines) + sum(map(len, page.annotations))

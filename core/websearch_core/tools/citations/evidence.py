@@ -92,7 +92,7 @@ class Evidence:
         return self.by_id.get(source_id(link)) if link and address(link) == address(url) else None
 
     def showed(self, url: str) -> bool:
-        if code_in(url.partition("#")[2]):  # those that stand for a link have been written out
+        if code_in(url.partition("#")[2]):  # every known `#to=` code has been replaced by its address
             return False
         return any(self.at(each) or address(each) in self._addresses for each in readings(url))
 

@@ -22,7 +22,7 @@ _PLACE = re.compile(
     r"(?i)(?:\b(?:pp?\.|pages?|sec(?:tion|\.)|ch(?:apter|\.)|table|fig(?:ure|\.)|lines?)|§|[表图第])"
     r"[\s=]*\d+(?:\.\d+)*(?:\s*[-–]\s*\d+)?(?:\s*[页章节条])?"
 )
-_OFFSET = re.compile(r"\bstart=\d+")  # means nothing to a reader
+_OFFSET = re.compile(r"\bstart=\d+")  # left out of a citation, since an offset means nothing to a reader
 _WORD_OF_SIX = re.compile(r"(?<![\w/=.-])[A-Za-z0-9]{6}(?![\w/=-])", re.ASCII)
 _SEPARATOR = re.compile(r"[\s,;，；、|/]+")
 _ID = re.compile(r"(?i)[a-hjkmnp-z][2-9][a-z0-9]{4}")

@@ -10,11 +10,11 @@ from urllib.parse import quote as percent_encode
 
 from ...passages.labels import GAP, PAGE_MARK, plain_words
 from ...text.clean import visible
+from ...text.writing import MARKS
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003134f"
-_MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 # A number keeps its sign and its point, so that -3.5 is neither 3.5 nor 35.
-_WORD = re.compile(rf"[{_UNSPACED}]|(?:(?<![\w%°])[-−](?=\d))?\d+(?:[.,]\d+)*|(?:[^\W\d_{_UNSPACED}]|[{_MARKS}])+")
+_WORD = re.compile(rf"[{_UNSPACED}]|(?:(?<![\w%°])[-−](?=\d))?\d+(?:[.,]\d+)*|(?:[^\W\d_{_UNSPACED}]|[{MARKS}])+")
 _TARGET = r"\((?:[^\s()]|\([^\s()]*\))*+(?: \"[^\"\n]*\")?\)"
 _IMAGE_OR_FOOTNOTE = re.compile(rf"!\[[^\[\]]*\]{_TARGET}|\[\\?\[\d+\\?\]\]{_TARGET}|(?<!\w)\\?\[\d{{1,3}}\\?\](?!\()")
 _LINK = re.compile(rf"\[((?:[^\[\]]|\[[^\[\]]*\])*+)\]{_TARGET}")

@@ -82,7 +82,7 @@ class _Answer:
         return self._markers[bisect_left(self._starts, start) : bisect_left(self._starts, end)]
 
     def _inside(self, match: re.Match[str]) -> Sequence[Marker]:
-        """Without numbers that name nothing, which are likely to be the source's own footnotes."""
+        """The citations inside a quotation, but for unknown numbers, which are likely the source's own footnotes."""
         markers = self._between(*match.span())
         return [each for each in markers if any(source or not name.isdigit() for name, source in each.names)]
 

@@ -15,7 +15,7 @@ class _Entry(Generic[Job, Result]):
     task: "asyncio.Task[Result] | None" = None
 
 
-class Window(Generic[Job, Result]):
+class RunningJobs(Generic[Job, Result]):
     """Runs jobs side by side until their results are taken. Those that `stop` ends start again at the next `take`."""
 
     def __init__(self, run: Callable[[Job], Coroutine[Any, Any, Result]]) -> None:
