@@ -36,6 +36,9 @@ from websearch_core import WebFetch
         ({"allow": "a.example/in"}, ["a.example/in"], ["a.example/in/x", "a.example", "www.a.example/in"]),
         ({"allow": "A.example/v?/*"}, ["a.example/V1/x"], ["a.example/v10/x", "www.a.example/v1/x"]),
         ({"deny": "a.example/docs/*"}, ["a.example/x"], ["a.example/docs/x", "b.a.example:8443/docs/x"]),
+        ({"deny": '["*/in/*","a.example"]'}, ["b.example"], ["a.example", "b.example/in/x"]),
+        ({"deny": "[a.example, b.example]"}, ["c.example"], ["a.example", "b.example"]),
+        ({"allow": "['a.example/x,y']"}, ["a.example/x,y"], ["a.example/x"]),
         ({"allow": ","}, [], ["a.example"]),
     ],
 )

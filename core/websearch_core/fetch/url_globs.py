@@ -22,6 +22,8 @@ _GLOB = re.compile(
 _SEPARATOR = re.compile(r"[,;，、\s]+")
 # Among paths, a comma separates only before a space, a scheme, a slash or a host.
 _NEXT_GLOB = re.compile(r"""\s*\n\s*|[,;，、](?:\s+|(?=["']?(?:\w+://|\*?/|[\w*-]+\.[\w*.-]+(?:[:/,;"']|$))))""")
+# A list that came as text, as from a variable: `["a", "b"]` or `[a, b]`. `[::1]` is an address.
+_BRACKETED_LIST = re.compile(r"""(?is)\[(?![\da-f.*]*:[\da-f:.*]*\])\s*((["'])?.*)\]""")
 
 
 @dataclass(frozen=True)
@@ -47,8 +49,14 @@ class UrlGlobs:
 
 def split_globs(given: globs.Patterns) -> tuple[str, ...]:
     """Each glob apart, where one string lists several."""
-    lists = (_NEXT_GLOB.split(glob) if "/" in glob else _SEPARATOR.split(glob) for glob in globs.patterns(given))
-    return tuple(filter(None, (unquote(glob).strip(",;") for pieces in lists for glob in pieces)))
+    pieces = (piece for listed in globs.patterns(given) for piece in _pieces(listed))
+    return tuple(filter(None, (unquote(piece).strip(",;") for piece in pieces)))
+
+
+def _pieces(listed: str) -> list[str]:
+    if bracketed := _BRACKETED_LIST.fullmatch(unquote(listed)):
+        return re.split(r"""(?<=["'])\s*,""", bracketed[1]) if bracketed[2] else _pieces(bracketed[1])
+    return (_NEXT_GLOB if "/" in listed else _SEPARATOR).split(listed)
 
 
 def path_readings(url: httpx.URL) -> list[str]:
