@@ -131,6 +131,12 @@ def test_each_slide_is_under_a_heading():
     assert document.text[document.anchors["slide=2"] :].startswith("## Slide 2")
 
 
+def test_a_slide_that_starts_with_a_hash_still_gets_a_heading():
+    deck = pptx.Presentation()
+    deck.slides.add_slide(deck.slide_layouts[6]).shapes.add_textbox(0, 0, 99, 99).text = "#1 port"
+    assert read(saved(deck), "", "").text == "## Slide 1\n\n#1 port"
+
+
 def test_a_damaged_slide_costs_only_that_slide():
     deck = pptx.Presentation()
     for title in "Springs", "Neaps":

@@ -21,6 +21,7 @@ from .properties import package_name
 
 _MEDIA = re.compile(r"\.(?:png|jpe?g|gif|tiff?|bmp|webp|[ew]mf|wdp|mp[34]|m4[av]|mov|wav|wmv|[ot]tf|woff2?)$", re.I)
 _ANCHOR = re.compile(r'<a id="([^"<>]*)"></a>')
+_HEADING = re.compile(r"(?:<a id=.*\n\n)*#+ ")
 #: The name and id of the index. The text of each of its links is this name and the number of a part.
 _INDEX = "websearchindex7f3a9c1e"
 # anydoc gives a link to a damaged part as plain text, or with a target that is no anchor.
@@ -53,7 +54,7 @@ def read_slides(deck: ZipFile) -> Document:
     slides = {}
     for number in range(1, len(ids) + 1):
         text = texts.get(number, "")
-        slides[f"slide={number}"] = text if text.startswith("#") else f"## Slide {number}\n\n{text}".strip()
+        slides[f"slide={number}"] = text if _HEADING.match(text) else f"## Slide {number}\n\n{text}".strip()
     return joined(slides, notes=_damage_note("slides", len(ids), texts))
 
 
@@ -73,7 +74,7 @@ def read_book(book: ZipFile) -> Document:
     title, texts = _cut_at_anchors(_markdown(book, changes))
     chapters = {"title": title} if title else {}
     for number, text in texts.items():
-        if text and not re.match(r"(?:<a id=.*\n\n)*#", text):
+        if text and not _HEADING.match(text):
             text = f"## {labels.get(_path(name, hrefs[number - 1])) or f'Section {number}'}\n\n{text}"
         if text:
             chapters[f"section={number}"] = text
