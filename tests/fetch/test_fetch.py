@@ -44,6 +44,12 @@ def test_a_bad_argument_is_named(wrong):
     assert (error.reason, next(iter(wrong)) in str(error)) == ("invalid", True)
 
 
+@pytest.mark.parametrize("written", ["[a]({})", '[a](<{}> "Tip")', "({})", "[{}]", "**{}**", "「{}」", "URL: {}"])
+def test_a_url_may_be_copied_with_what_stood_around_it(serve, written):
+    url = f"{serve(text('Tea')).url}/Tea_(plant)"
+    assert local().fetch(written.format(url)).url == url
+
+
 def test_removing_control_characters_is_declared(serve):
     page = local().fetch(serve(text("a\x1b[2Jb\U000e0041")).url)
     assert page.content == "a[2Jb"

@@ -31,6 +31,13 @@ def test_credentials_and_cookies_stay_with_their_origin(serve):
     assert "hunter2" not in repr(page)
 
 
+def test_a_cookie_lasts_for_one_download(serve):
+    server, pages = serve(text("a", **{"set-cookie": "id=7"})), local()
+    for path in "ab":
+        pages.fetch(f"{server.url}/{path}")
+    assert [request.headers["cookie"] for request in server.requests] == [None, None]
+
+
 def test_a_cookie_need_not_be_ascii(serve):
     server = serve(redirect("/next", **{"set-cookie": "city=Zürich; Path=/"}), text("end"))
     assert local().fetch(server.url).content == "end"

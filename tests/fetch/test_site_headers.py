@@ -23,6 +23,8 @@ def hosts(dns):
 def test_the_user_agent_names_the_contact(serve, monkeypatch):
     server = serve(text("a"))
     local().fetch(server.url)
+    local(contact="null", user_agent=" None ").fetch(server.url)
+    assert server.requests.pop().headers["user-agent"] == server.requests[0].headers["user-agent"]
     monkeypatch.setenv("WEBSEARCH_CONTACT", ' "ops@example.com" ')
     for settings in ({}, {"contact": "https://例子.example/\r\nx: y"}, {"user_agent": "Mine/1.0"}):
         local(**settings).fetch(server.url)

@@ -12,7 +12,7 @@ from ..errors import FetchError
 from ..net import secrets
 from ..net.routes import origin
 from ..text.clean import one_line
-from ..text.typed import unquote, variable
+from ..text.typed import is_unset, unquote, variable
 from ..version import USER_AGENT
 from .urls import PRINTABLE, host_name, parse_url
 
@@ -39,7 +39,7 @@ class SiteHeaders:
     """The `contact`, `user_agent` and `headers` settings of a client, checked once."""
 
     def __init__(self, contact: str | None, user_agent: str | None, headers: HostHeaders | None) -> None:
-        own_agent = _printable(user_agent or "")
+        own_agent = _printable(user_agent)
         self.contact = "" if own_agent else _printable(variable("WEBSEARCH_CONTACT") if contact is None else contact)
         about = f"{USER_AGENT}; +{self.contact}" if self.contact else USER_AGENT
         self.user_agent = own_agent or f"Mozilla/5.0 (compatible; {about})"
@@ -74,8 +74,8 @@ class SiteHeaders:
         return bool(url.userinfo or self.for_url(url) or any(map(secrets.is_secret_name, url.params)))
 
 
-def _printable(text: str) -> str:
-    return quote(one_line(unquote(text)), safe=PRINTABLE)
+def _printable(text: str | None) -> str:
+    return "" if is_unset(text) else quote(one_line(unquote(text)), safe=PRINTABLE)
 
 
 def _site(key: str) -> _Site:

@@ -13,7 +13,12 @@ from ..text.typed import unquote
 
 _LONGEST_URL = 8000
 _SCHEME = re.compile(r"(?i)[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))")
-_MARKDOWN_LINK = re.compile(r"\[[^\]]*\]\((.+)\)")
+# What may be copied along with a URL. Each alternative has one group, which is the URL.
+_WRAPPED = re.compile(
+    r'\[[^\]]*\]\(<?(.+?)>?(?: "[^"]*")?\)'  # a Markdown link
+    r"|\((http.+)\)|\[(http.+)\]|\*\*(http.+)\*\*|「(http.+)」|URL: *(http.+)",
+    re.IGNORECASE,
+)
 #: What may stand in a URL or a header as it is.
 PRINTABLE = bytes(range(32, 127))
 
@@ -30,8 +35,8 @@ def split_url(text: object) -> tuple[httpx.URL, str]:
         raise FetchError("The URL is blank; give an http or https address.", "invalid")
     if len(link) > _LONGEST_URL:
         raise FetchError(f"The URL is longer than the limit of {_LONGEST_URL} characters.", "invalid")
-    if markdown := _MARKDOWN_LINK.fullmatch(link):
-        link = markdown[1]
+    if wrapped := _WRAPPED.fullmatch(link):
+        link = next(filter(None, wrapped.groups()))
     link, _, fragment = link.partition("#")
     return join_url(None, link if _SCHEME.match(link) else f"https://{link.removeprefix('//')}"), fragment
 
