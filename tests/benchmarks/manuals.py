@@ -21,6 +21,7 @@ class Manual(NamedTuple):
 _DOCBOOK = "body > :not(.navheader, .navfooter)"
 _RUSTDOC_CONTROLS = "button, .out-of-band, .srclink, .rightside, summary.hideme, .notable-traits"
 _ASCIIDOC = "#header, #content, #footnotes"
+_PUBLICAN = "body > :not(#banner, #title, .docnav)"
 _DOXYGEN = "div.header .headertitle, div.contents"
 TUNING = [
     Manual("python3.11-doc", "Sphinx", "doc/python3.11/html/**/*.html", "[role=main]"),
@@ -47,14 +48,29 @@ TUNING = [
     Manual("asciidoctor-doc", "RDoc", "doc/asciidoctor-doc/html/**/*.html", "main", ".method-click-advice"),
     Manual("gnuplot-doc", "LaTeX2HTML", "doc/gnuplot/htmldocs/*.html", "body", ".navigation"),
     Manual("cppreference-doc-en-html", "MediaWiki", "cppreference/doc/html/en/**/*.html", "#content", ".t-navbar"),
+    Manual("libflac-doc", "Doxygen", "doc/libflac-doc/api/*.html", _DOXYGEN, ".lineno, .ttc"),
+    Manual("nodejs-doc", "Node's own", "doc/nodejs/api/[b-z]*.html", "#apicontent", ".srclink, button"),
+    Manual("debian-handbook", "Publican", "doc/debian-handbook/html/zh-CN/*.html", _PUBLICAN),
+    Manual("erlang-doc", "erl_docgen", "doc/erlang-doc/lib/*/doc/html/*.html", "#content", ".footer"),
+    Manual("libvirt-doc", "Docutils", "doc/libvirt-doc/html/*.html", "#body"),
 ]
 UNSEEN = [
     Manual("cmake-doc", "Sphinx", "doc/cmake-data/html/**/*.html", "[role=main]"),
-    Manual("libflac-doc", "Doxygen", "doc/libflac-doc/api/*.html", _DOXYGEN, ".lineno, .ttc"),
     Manual("debian-faq-zh-cn", "DocBook, Chinese", "doc/debian/FAQ/zh-cn/*.html", _DOCBOOK, ".navfooter"),
     Manual("openjdk-17-doc", "Javadoc", "doc/openjdk-17-jre-headless/api/java.base/java/**/*.html", "main"),
     Manual("maxima-doc", "Texinfo", "doc/maxima-doc/html/*.html", "body", "div.header"),
-    Manual("nodejs-doc", "Node's own", "doc/nodejs/api/[b-z]*.html", "#apicontent", ".srclink, button"),
+    Manual("qtbase5-doc-html", "QDoc", "qt5/doc/qtcore/*.html", ".mainContent", ".sidebar, .naviNextPrevious"),
+    Manual("python-attr-doc", "Sphinx, Furo", "doc/python-attr-doc/html/*.html", "[role=main]"),
+    Manual("racket-doc", "Scribble", "doc/racket/guide/*.html", ".main", ".navsettop, .navsetbottom, .versionbox"),
+    Manual(
+        "python-pandas-doc",
+        "Sphinx, PyData",
+        "doc/python-pandas-doc/html/reference/api/*.html",
+        "main",
+        ".prev-next-area",
+    ),
+    Manual("docutils-doc", "Docutils", "doc/docutils-doc/docs/**/*.html", "main, .document"),
+    Manual("gimp-help-en", "DocBook", "gimp/2.0/help/en/*.html", _DOCBOOK),
     Manual("postfix-doc", "Plain HTML", "doc/postfix/html/*.html", "body"),
 ]
 

@@ -60,6 +60,7 @@ _WORDS = {
 _WORD_LABEL = re.compile("|".join(f"(?P<{label}>(?:{words})s?)" for label, words in _WORDS.items()))
 NAME_LABELS: Labels = frozenset(_WORDS)
 _WORD = re.compile("[A-Z]?[a-z]{2,}|[A-Z]{2,}")
+_REFERENCE_LIST = re.compile("reference[-_]?list", re.IGNORECASE)
 # Names that give a state, a topic or a utility style: `has-sidebar`, `category-social`, `md:hidden`.
 _NOT_A_PURPOSE = ("has-", "with-", "no-", "is-", "tag-", "category-", "language-", "overflow-")
 
@@ -74,6 +75,8 @@ def named(names: str) -> Labels:
 def _name_labels(name: str) -> Labels:
     if name.startswith(_NOT_A_PURPOSE) or ":" in name or "[" in name:
         return NO_LABELS
+    # A "reference" alone is as often a manual.
+    name = _REFERENCE_LIST.sub("References", name)
     return frozenset(filter(None, map(_word_label, _WORD.findall(name)))) or NO_LABELS
 
 

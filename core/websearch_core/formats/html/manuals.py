@@ -2,6 +2,7 @@
 
 import re
 
+from . import unmarked
 from .blocks import HEADINGS, SENTENCE, Block, Layout, is_button, mark
 from .labels import named
 
@@ -43,7 +44,10 @@ def choose(layout: Layout) -> list[bool]:
         else:
             mark(kept, block, _ends_the_text(block, main, lines, size))
     if main is root:
-        _drop_bare_menus(layout, kept, title, first)
+        unmarked.drop_bare_menus(layout, kept, title, first, _is_heading(lines[title]))
+        unmarked.drop_foot(layout, kept)
+    unmarked.drop_head(layout, kept, main)
+    unmarked.drop_pagers(layout, kept)
     for block in root.find(is_button):
         # In the middle of the text a button is usually the name of a tab.
         in_heading = block.parent and block.parent.tag in HEADINGS
@@ -56,7 +60,8 @@ def _in_main(layout: Layout, main: Block) -> list[bool]:
     """Keep the marked content, from its title on if that stands before it, and any long sentence; but no pager."""
     titles = [] if main.element.find("h1") else [line for line in layout.lines[: main.start] if line.tag == "h1"]
     start = next((h1.start for h1 in reversed(titles) if not any(map(_is_beside, h1.path()))), main.start)
-    pagers = {link.parent for link in layout.root.element.select(_PAGER)}
+    # A short list of links is measured as one line.
+    pagers = {around for link in layout.root.element.select(_PAGER) for around in (link.parent, link.closest("ul"))}
     return [
         not (line.element in pagers and line.own_text - line.own_links < 50 and line.tag not in HEADINGS)
         and (start <= at < main.end or line.own_prose > 0.6 * SENTENCE)
@@ -77,7 +82,11 @@ def _find_main(root: Block) -> Block:
     if len(mains) == 1 and (mains[0].prose >= root.prose / 10 or mains[0].element.find(["h1", "h2"])):
         return mains[0]
     articles = root.find(lambda block: "<article>" in block.labels)
-    return articles[0] if len(articles) == 1 and articles[0].prose > 0.8 * root.prose else root
+    if len(articles) != 1 or articles[0].prose <= 0.8 * root.prose:
+        return root
+    # An article among plain sections is only one part of the text.
+    plain = (b for b in articles[0].path() if any(part.tag == "section" and not part.labels for part in b.children))
+    return next((block for block in plain if block is not articles[0]), articles[0])
 
 
 def _is_heading(line: Block) -> bool:
@@ -89,7 +98,9 @@ def _is_beside(block: Block) -> bool:
 
 
 def _is_small_menu(block: Block) -> bool:
-    return block.links > block.text / 2 and not block.labels.isdisjoint(_MENU) and block.text < SENTENCE
+    """Tell whether the block is a few links to other pages. A page's own table of contents is part of it."""
+    is_menu = block.links > block.text / 2 and not block.labels.isdisjoint(_MENU) and block.text < SENTENCE
+    return is_menu and block.element.attr("role") != "doc-toc"
 
 
 def _has_sentence(block: Block, lines: list[Block]) -> bool:
@@ -140,28 +151,9 @@ def _ends_the_text(block: Block, main: Block, lines: list[Block], size: int) -> 
         # A table of contents can be all that there is under a headline.
         return size < 2 * SENTENCE and "<nav>" in block.labels and len(block.element.find_all("li", limit=5)) == 5
     titled = len(block.children) > 1 and _is_heading(block.children[0])
-    in_text = parent.tag != "body" and any(child.tag in HEADINGS or child.tag == "p" for child in parent.children)
+    in_text = parent.tag != "body" and (
+        "section" in parent.labels or any(child.tag in HEADINGS or child.tag == "p" for child in parent.children)
+    )
     if not block.labels.isdisjoint({"<aside>", "sidebar"}):
         return in_text and block.end - block.start > 1 and block.prose > block.links
     return in_text or block.tag == "p" or (titled and block.prose > block.links)
-
-
-def _drop_bare_menus(layout: Layout, kept: list[bool], title: int, first: int) -> None:
-    """Drop the links above the title that nothing marks as a menu, and the same links where they come again below."""
-    lines = layout.lines
-    above = layout.root.find(lambda block: block.end <= title or block.start >= title)
-    menus = [block for block in above if block.end <= title and block.links > block.text / 2]
-    if not _is_heading(lines[title]):
-        menus = [block for block in menus if block.start == 0 and block.text < SENTENCE]
-    elif title > first:
-        menus = [block for block in menus if block.start <= first and block.text < 2 * SENTENCE]
-    texts = {tuple(line.line for line in lines[block.start : block.end]) for block in menus}
-    for block in menus:
-        mark(kept, block, False)
-    sizes = {block.text for block in menus}
-    for block in layout.root.find(lambda block: block.start > title and block.text in sizes) if menus else ():
-        is_foot = sum(line.own_text for line in lines[block.end :]) < SENTENCE / 2
-        if is_foot and tuple(line.line for line in lines[block.start : block.end]) in texts:
-            kept[block.start :] = [keep and line.tag == "p" for keep, line in zip(kept, lines, strict=True)][
-                block.start :
-            ]

@@ -28,7 +28,7 @@ def repair(content: Element, base: str) -> None:
         _drop_permalink(link)
     for element in content.select(_NEIGHBOURS):
         _part_from_neighbour(element)
-    for element in content.find_all(["a", "br", "img", "ruby", *_EMPHASIS, *_INLINE_CODE, *_PLAIN_BLOCKS]):
+    for element in content.find_all(["a", "br", "img", "pre", "ruby", *_EMPHASIS, *_INLINE_CODE, *_PLAIN_BLOCKS]):
         match element.tag:
             case "a":
                 _tidy_link(element, base)
@@ -36,6 +36,9 @@ def repair(content: Element, base: str) -> None:
                 _break_paragraph(element)
             case "img":
                 _find_source(element, base)
+            case "pre":
+                if not element.text.strip():
+                    element.tag, element.text = "div", ""
             case "ruby":
                 _bracket_reading(element)
             case tag if tag in _EMPHASIS:

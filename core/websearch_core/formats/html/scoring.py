@@ -16,6 +16,8 @@ _ENOUGH = 0.35
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _NOT_TEXT = frozenset({"<nav>", "<dialog>", "<form>", "<footer>"})
 _NOT_WRITTEN = _NOT_TEXT | {"poster", "button", "navigation", "share", "<blockquote>"}
+_UNWRITTEN_TAGS = INLINE | {"div"}
+_CONTROL_WORDS = frozenset({"advertisement", "sponsored", "share", "广告", "编辑", "收藏", "分享", "播报", "举报"})
 
 
 def chances(survey: Survey) -> list[float]:
@@ -58,8 +60,31 @@ def choose(survey: Survey, odds: list[float]) -> list[bool]:
             _fill_post(post.body, kept)
     _fill_texts(survey, kept)
     _fill_lead(survey, kept)
+    _drop_controls(survey, kept)
+    if survey.kind == "article" and survey.flow_share > 0.5:
+        _drop_teasers(survey, kept)
     _fill_headings(lines, kept, [chance > enough / 4 for chance in odds])
     return kept
+
+
+def _drop_controls(survey: Survey, kept: list[bool]) -> None:
+    """Drop the labels of the share buttons, advertisements and editing links that a site sets in a text."""
+    for at, line in enumerate(survey.layout.lines):
+        if kept[at] and line.own_text < 40 and line.tag in _UNWRITTEN_TAGS:
+            labels = survey.labels[line]
+            is_control = "share" in labels or line.line.lower() in _CONTROL_WORDS
+            kept[at] = not is_control or "<table>" in labels or "<li>" in labels
+
+
+def _drop_teasers(survey: Survey, kept: list[bool]) -> None:
+    """Drop the cards for other pages that follow an article, under a heading such as "Latest news"."""
+    lines = survey.layout.lines
+    after = range(survey.flow_end, len(lines))
+    heading = next((at for at in after if lines[at].tag in HEADINGS and "other topic" in survey.labels[lines[at]]), 0)
+    for line in lines[heading:] if heading else ():
+        card = survey.items[line] if line.tag in HEADINGS and line.own_links == line.own_text else None
+        if card and card.start >= heading and card.text < 10 * SENTENCE:
+            mark(kept, card, False)
 
 
 def _fill_headings(lines: list[Block], kept: list[bool], possible: list[bool]) -> None:

@@ -12,6 +12,11 @@ _NEVER_TEXT = (
 )
 _HIDING_STYLES = ("display:none", "display: none", "visibility:hidden", "visibility: hidden")
 _HIDDEN = "noscript, [hidden], [style]:is({})".format(", ".join(f"[style*='{style}' i]" for style in _HIDING_STYLES))
+# Bootstrap's class, unless another one shows the element on a wider screen. Only a short label goes for this.
+_HIDDEN_BY_CLASS = ".d-none:not({})".format(
+    ", ".join(f"[class*=d-{width}]" for width in ("sm", "md", "lg", "xl", "xxl"))
+)
+_LABEL = 60
 _PANEL = "[role=tabpanel], [role=region][aria-labelledby], [hidden=until-found]"
 _PANEL_NAME = re.compile(r"accordion|collaps|faq|answer|spoiler|toggle|expand|(?<![a-z])tab(?!le|oo)", re.IGNORECASE)
 _NOT_A_PANEL = "noscript, [role=dialog], [role=menu], [role=listbox], [role=tooltip], pre *, code *"
@@ -32,6 +37,9 @@ def keep_visible(body: Element) -> None:
     """Remove scripts, form controls and hidden elements, but not those that a click or the page's loading reveals."""
     _label_icons(body)
     body.remove(_NEVER_TEXT)
+    for element in body.select(_HIDDEN_BY_CLASS):
+        if len(element.text.strip()) < _LABEL and not element.closest("pre, td"):
+            element.extract()
     hidden = body.select(_HIDDEN)
     opened = {
         name for control in body.select("[aria-controls]") for name in (control.attr("aria-controls") or "").split()

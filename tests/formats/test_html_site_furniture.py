@@ -1,0 +1,90 @@
+"""What a site sets around and inside a text without marking it as its frame."""
+
+import pytest
+
+from html_pages import PROSE, SENTENCE, SITE_HEAD, URL
+from websearch_core import extract
+
+TEXT = f"<h1>Tides</h1>{PROSE}"
+ARTICLE = "# Tides" + f"\n\n{SENTENCE}" * 12
+NEWS = "https://news.example/news/tides"
+PAGES = "".join(f"<li><a href=/{number}>Chaff {number}</a>" for number in range(12))
+SECTIONS = "".join(f"<li><a href=#{number}>Chaff {number}</a>" for number in range(12))
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        f"<div id=package-header><span>Chaff 2.0</span><ul id=page-menu><li><a href=/>Index</a></ul></div>{TEXT}",
+        f"<header><h1>Tides</h1><ul>{PAGES}</ul></header>{PROSE}",
+        f"<h1>Tides</h1><details id=toc><summary>Contents</summary><ul>{SECTIONS}</ul></details>{PROSE}",
+        f"<header><h1>Tides</h1><ul>{PAGES}</ul></header><main>{PROSE}</main>",
+        f"<div><a href=/1>&lt;-previous</a> <a href=/3>next-&gt;</a>{TEXT}</div>",
+        f"<main>{TEXT}<div><a href=/1><p>Previous</p><p>Chaff</p></a></div></main>",
+        f"<div>{TEXT}<ul>{'<li><a accesskey=n href=/1>Chaff</a></li>' * 4}</ul></div>",
+        f"<div>{TEXT}</div><hr>Copyright (c) 2020 Chaff",
+    ],
+    ids=[
+        "banner",
+        "menu beside the title",
+        "folded contents",
+        "menu above main",
+        "pager",
+        "pager with titles",
+        "pager as a list",
+        "copyright",
+    ],
+)
+def test_a_manual_loses_the_head_and_foot_that_nothing_marks(page):
+    assert extract(page, URL).removesuffix("\n\n---") == ARTICLE
+
+
+@pytest.mark.parametrize("ending", ["<ul><li><a href=/next>next</a></ul>", "<p><a href=/next><code>next</code></a>"])
+def test_a_function_named_next_is_no_pager(ending):
+    assert "next" in extract(TEXT + ending, URL)
+
+
+@pytest.mark.parametrize(("classes", "kept"), [("d-none", False), ("d-none d-md-inline", True)])
+def test_a_label_that_a_class_hides_at_every_width_stays_out(classes, kept):
+    assert ("Spring" in extract(f"{TEXT}<p><span class='{classes}'>Spring</span> {SENTENCE}", URL)) == kept
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        f"<div><div><article>{TEXT}</article></div><section><h2>See also</h2><p>Spring</section></div>",
+        f"<main><h1>Tides</h1><nav role=doc-toc><ul><li><a href=#spring>Spring</a></ul></nav>{PROSE}</main>",
+        f"<div class=section><div>{TEXT}</div><div class=sidebar><p>Spring</p><div>{SENTENCE}</div></div></div>",
+    ],
+    ids=["a section beside the only article", "the page's own contents", "a box that ends a section"],
+)
+def test_what_looks_like_the_frame_but_is_part_of_the_text_stays(page):
+    assert "Spring" in extract(page, URL)
+
+
+def test_an_empty_code_block_leaves_no_fence():
+    assert extract(f"{TEXT}<pre><code> </code></pre>", URL) == ARTICLE
+
+
+def test_a_paragraph_about_copyright_stays():
+    assert "Copyright 2020 Wheat" in extract(f"{TEXT}<p>Copyright 2020 Wheat", URL)
+
+
+@pytest.mark.parametrize("label", ["Advertisement", "广告"])
+def test_the_label_of_an_advertisement_stays_out_unless_it_is_a_heading(label):
+    def read(tag):
+        return extract(f"{SITE_HEAD}<div>{TEXT}<{tag}>{label}</{tag}>{PROSE}</div>", NEWS)
+
+    assert label not in read("div")
+    assert label in read("h2")
+
+
+@pytest.mark.parametrize(("heading", "kept"), [("Latest news", False), ("Three harbours", True)])
+def test_cards_after_an_article_go_only_under_a_heading_about_other_pages(heading, kept):
+    cards = "".join(
+        f"<div><h3><a href=/{number}>Harbour {number}</a></h3><p>{f'Boats moor at quay {number} all year. ' * 9}</div>"
+        for number in range(3)
+    )
+    text = extract(f"{SITE_HEAD}<div>{TEXT}</div><div><h2>{heading}</h2></div><div>{cards}</div>", NEWS)
+    assert SENTENCE in text
+    assert ("Boats moor" in text) == kept
