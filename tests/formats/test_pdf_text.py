@@ -115,6 +115,7 @@ _LOCK = b"/Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <%b> /U <%b> >> /ID [
         (draw_pdf([SCAN, SCAN]), "scanned"),
         (draw_pdf([None]), "damaged"),
         (make_pdf(["Tides"])[:80], "damaged"),
+        (make_pdf(["Tides"]).replace(b"<< /Type /Pages", b"<<//Type /Pages"), "damaged"),
         (b"not a PDF", "damaged"),
         (make_pdf(["Tides"]).replace(b"/Root", _LOCK), "password"),
     ],

@@ -48,6 +48,8 @@ class TextLayer:
     """The characters of one page."""
 
     def __init__(self, page: pypdfium2.PdfPage) -> None:
+        if raw.FPDFPage_GetRotation(page) < 0:
+            raise pypdfium2.PdfiumError("The object is not a page.")
         self._layer = page.get_textpage()
         self._handle = self._layer.raw
         self._left, self._bottom, self._right, self._top = page.get_bbox()

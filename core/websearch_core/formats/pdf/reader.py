@@ -37,8 +37,8 @@ def read_pdf(body: bytes, options: Options) -> Document:
     if len(pages) == page_count and not any(page.lines for page in pages):
         if options.oversized:
             raise FetchError("The PDF's pages take too much memory to read.", "too_large")
-        if all(page.damaged for page in pages):
-            raise FetchError("The PDF is damaged or incomplete, so it cannot be read.", "unreadable")
+        if not any(page.scanned for page in pages):
+            raise FetchError("The PDF is blank, damaged or incomplete, so it cannot be read.", "unreadable")
         raise FetchError("The PDF has no text layer. It is probably scanned, and needs OCR.", "unreadable")
 
     body_size = _body_size(pages)
