@@ -98,6 +98,14 @@ def test_query_globs():
     assert len(engine.queries) == 1
 
 
+@pytest.mark.parametrize("deny", ['["*coffee*", "*project x*"]', " ['*project x*',] "])
+def test_a_list_of_globs_written_as_text_denies_what_the_list_does(deny):
+    web = WebSearch([fake("a")], deny=deny)
+    assert web.search("tea")
+    with pytest.raises(QueryRefused):
+        web.search("Project X plans")
+
+
 def test_prose_with_the_word_site_is_not_a_filter():
     engine = fake("a")
     web = WebSearch([engine])

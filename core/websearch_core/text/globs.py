@@ -1,15 +1,20 @@
 """The developer's `allow` and `deny` lists."""
 
 import fnmatch
+import re
 import unicodedata
 from collections.abc import Iterable
 
 Patterns = str | Iterable[str] | None
+_QUOTED = r"""(?:"[^"]*"|'[^']*')"""
+_WRITTEN_LIST = re.compile(rf"\s*\[\s*(?:{_QUOTED}[\s,]*)+\]\s*")
 
 
 def patterns(given: Patterns) -> tuple[str, ...]:
-    """One string is one pattern, not a list of letters."""
-    return tuple(p.strip() for p in ([given] if isinstance(given, str) else given or ()) if p.strip())
+    """One string is one pattern, unless it is a list of quoted patterns written out."""
+    if isinstance(given, str):
+        given = [quoted[1:-1] for quoted in re.findall(_QUOTED, given)] if _WRITTEN_LIST.fullmatch(given) else [given]
+    return tuple(p.strip() for p in given or () if p.strip())
 
 
 def matches(text: str, pattern: str) -> bool:
