@@ -1,3 +1,4 @@
+import gc
 import ipaddress
 import os
 import re
@@ -19,6 +20,11 @@ settings.load_profile("seeded")
 _OURS = re.compile(
     r"(?i)WEBSEARCH_(?!CORPUS)|SEARX|KIMI_|BRIGHT_?DATA|SCRAPELESS|BING_|GOOGLE_CSE|LANGSMITH|\w+_API_KEY$|\w+_proxy$"
 )
+
+
+def pytest_collection_finish():
+    """With every framework imported, a full collection stalls all threads for longer than some tests' timeouts."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
