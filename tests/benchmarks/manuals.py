@@ -53,6 +53,13 @@ TUNING = [
     Manual("debian-handbook", "Publican", "doc/debian-handbook/html/zh-CN/*.html", _PUBLICAN),
     Manual("erlang-doc", "erl_docgen", "doc/erlang-doc/lib/*/doc/html/*.html", "#content", ".footer"),
     Manual("libvirt-doc", "Docutils", "doc/libvirt-doc/html/*.html", "#body"),
+    Manual(
+        "python-pandas-doc",
+        "Sphinx, PyData",
+        "doc/python-pandas-doc/html/reference/api/*.html",
+        "main",
+        ".prev-next-area",
+    ),
 ]
 UNSEEN = [
     Manual("cmake-doc", "Sphinx", "doc/cmake-data/html/**/*.html", "[role=main]"),
@@ -62,13 +69,6 @@ UNSEEN = [
     Manual("qtbase5-doc-html", "QDoc", "qt5/doc/qtcore/*.html", ".mainContent", ".sidebar, .naviNextPrevious"),
     Manual("python-attr-doc", "Sphinx, Furo", "doc/python-attr-doc/html/*.html", "[role=main]"),
     Manual("racket-doc", "Scribble", "doc/racket/guide/*.html", ".main", ".navsettop, .navsetbottom, .versionbox"),
-    Manual(
-        "python-pandas-doc",
-        "Sphinx, PyData",
-        "doc/python-pandas-doc/html/reference/api/*.html",
-        "main",
-        ".prev-next-area",
-    ),
     Manual("docutils-doc", "Docutils", "doc/docutils-doc/docs/**/*.html", "main, .document"),
     Manual("gimp-help-en", "DocBook", "gimp/2.0/help/en/*.html", _DOCBOOK),
     Manual("postfix-doc", "Plain HTML", "doc/postfix/html/*.html", "body"),

@@ -100,7 +100,13 @@ def reading(standin):
         bare,
     )
     web = WebSearch([Tavily("key", base_url=f"{origin}/ok")], fetch=pages)
-    with_content = ms(lambda n: all(result.content for result in web.search(f"tea {n}", include_content=True)))
+
+    def read_all(n):
+        """The pages are alike, so only the first has content. The others must still have been read."""
+        found = web.search(f"tea {n}", include_content=True)
+        return found[0].content and not any(result.content_error for result in found)
+
+    with_content = ms(read_all)
     row("`include_content`, five pages", with_content, "two bare requests", 2 * bare)
 
     calm, busy = ms(lambda n: web.search(f"tea {n}")), []
