@@ -22,8 +22,8 @@ _GLOB = re.compile(
 _SEPARATOR = re.compile(r"[,;，、\s]+")
 # Among paths, a comma separates only before a space, a scheme, a slash or a host.
 _NEXT_GLOB = re.compile(r"""\s*\n\s*|[,;，、](?:\s+|(?=["']?(?:\w+://|\*?/|[\w*-]+\.[\w*.-]+(?:[:/,;"']|$))))""")
-# A list that came as text, as from a variable: `["a", "b"]` or `[a, b]`. `[::1]` is an address.
-_BRACKETED_LIST = re.compile(r"""(?is)\[(?![\da-f.*]*:[\da-f:.*]*\])\s*((["'])?.*)\]""")
+# A list that came as text, as from a variable, without quotes: `[a, b]`. `[::1]` is an address.
+_BRACKETED_LIST = re.compile(r"""(?is)\[(?![\da-f.*]*:[\da-f:.*]*\])\s*(.*)\]""")
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def split_globs(given: globs.Patterns) -> tuple[str, ...]:
 
 def _pieces(listed: str) -> list[str]:
     if bracketed := _BRACKETED_LIST.fullmatch(unquote(listed)):
-        return re.split(r"""(?<=["'])\s*,""", bracketed[1]) if bracketed[2] else _pieces(bracketed[1])
+        listed = bracketed[1]
     return (_NEXT_GLOB if "/" in listed else _SEPARATOR).split(listed)
 
 

@@ -12,9 +12,12 @@ _WRITTEN_LIST = re.compile(rf"\s*\[\s*(?:{_QUOTED}[\s,]*)+\]\s*")
 
 def patterns(given: Patterns) -> tuple[str, ...]:
     """One string is one pattern, unless it is a list of quoted patterns written out."""
-    if isinstance(given, str):
-        given = [quoted[1:-1] for quoted in re.findall(_QUOTED, given)] if _WRITTEN_LIST.fullmatch(given) else [given]
-    return tuple(p.strip() for p in given or () if p.strip())
+    texts = [given] if isinstance(given, str) else given or ()
+    return tuple(pattern.strip() for text in texts for pattern in _unlisted(text) if pattern.strip())
+
+
+def _unlisted(text: str) -> list[str]:
+    return [quoted[1:-1] for quoted in re.findall(_QUOTED, text)] if _WRITTEN_LIST.fullmatch(text) else [text]
 
 
 def matches(text: str, pattern: str) -> bool:
