@@ -62,6 +62,11 @@ def test_what_looks_like_the_frame_but_is_part_of_the_text_stays(page):
     assert "Spring" in extract(page, URL)
 
 
+def test_a_short_answer_that_a_class_hides_until_a_click_stays():
+    question = "<h2><button aria-controls=one>When are they highest?</button></h2>"
+    assert "In spring." in extract(f"{TEXT}{question}<div id=one class=d-none>In spring.</div>{PROSE}", URL)
+
+
 def test_an_empty_code_block_leaves_no_fence():
     assert extract(f"{TEXT}<pre><code> </code></pre>", URL) == ARTICLE
 

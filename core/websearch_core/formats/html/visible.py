@@ -37,13 +37,13 @@ def keep_visible(body: Element) -> None:
     """Remove scripts, form controls and hidden elements, but not those that a click or the page's loading reveals."""
     _label_icons(body)
     body.remove(_NEVER_TEXT)
-    for element in body.select(_HIDDEN_BY_CLASS):
-        if len(element.text.strip()) < _LABEL and not element.closest("pre, td"):
-            element.extract()
-    hidden = body.select(_HIDDEN)
     opened = {
         name for control in body.select("[aria-controls]") for name in (control.attr("aria-controls") or "").split()
     }
+    for element in body.select(_HIDDEN_BY_CLASS):
+        if len(element.text.strip()) < _LABEL and not element.closest("pre, td") and not _is_panel(element, opened):
+            element.extract()
+    hidden = body.select(_HIDDEN)
     held_back: list[tuple[Element, Element]] = []
     # Innermost first, so that each element is judged by the text that it would show.
     for element in reversed(hidden):
