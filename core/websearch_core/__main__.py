@@ -1,3 +1,22 @@
-from .cli import app
+"""Starts the `websearch` command. A run is short, so most of its time would go to imports."""
 
-app(prog_name="websearch")
+import atexit
+import gc
+import sys
+
+
+def main() -> None:
+    # Imports make many objects and no garbage. Collecting, then and at exit, would take a third of the run.
+    gc.disable()
+    atexit.register(gc.freeze)
+    # Where their packages are installed, httpx would import its own command line, and httpcore a second event loop.
+    sys.modules["httpx._main"] = sys.modules["trio"] = None  # type: ignore[assignment]
+    from .cli import app
+
+    gc.freeze()
+    gc.enable()
+    app(prog_name="websearch")
+
+
+if __name__ == "__main__":
+    main()

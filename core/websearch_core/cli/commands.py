@@ -1,7 +1,5 @@
 """The commands and their options."""
 
-import atexit
-import gc
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -49,7 +47,6 @@ app = typer.Typer(
 @app.callback(invoke_without_command=True)
 def main(version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False) -> None:
     """Search the web through many engines with fallback, and read pages safely."""
-    atexit.register(gc.freeze)  # collecting every module's objects at exit would take a quarter of a short run
     if version:
         say(f"websearch-tools {__version__}")
         raise typer.Exit
