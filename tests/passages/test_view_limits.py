@@ -12,7 +12,8 @@ from websearch_core import FetchError, Page
 from websearch_core.fetch import view
 from websearch_core.passages import rerank
 from websearch_core.passages.find import find
-from websearch_core.passages.structure import DocumentText, Structure
+from websearch_core.passages.structure import DocumentText
+from websearch_core.passages.window import window
 
 PIECES = [
     "# a\n",
@@ -54,8 +55,8 @@ def work(text, syntax):
     """The processor time of a window, of each kind of find, and of what the caller then does."""
     start = time.process_time()
     for query in ('"a"', "a", '"a b" c', "what is a zebra"):
-        find(Structure(DocumentText(text, syntax, pages=1)), query, 0, 2000, None)
-    view._open(DocumentText(text, syntax), 0, ":~:text=zebra&a", len(text) // 2, True)
+        find(DocumentText(text, syntax, pages=1), query, 0, 2000, None)
+    window(DocumentText(text, syntax), 0, ":~:text=zebra&a", len(text) // 2, True)
     page = Page("https://a.example/", content=text, total_chars=len(text))
     page.to_text(), page.to_artifact()
     return time.process_time() - start

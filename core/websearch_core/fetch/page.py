@@ -24,51 +24,68 @@ def with_data(artifact: dict[str, Any], images: Sequence[Picture]) -> dict[str, 
 
 @dataclass(frozen=True)
 class Page:
-    """A window of a page's text, or the passages found in it, with what is known about the whole page."""
+    """A window of a page's text, or the passages found in it, with what is known about the whole page.
 
-    url: str  # after redirects
+    Attributes:
+        url: The address after redirects.
+        title: The page's title.
+        kind: `passthrough` for verbatim text, or `extracted`.
+        content: The window, or the passages, each run of them under its `[start=N]`.
+        total_chars: The length of the whole text.
+        start: The offset that the window or the search began at.
+        next_start: The `start` that continues the same call, or None. After a `find` it need not be an offset.
+        find: What was looked for.
+        reader: Which reader gave the text.
+        notes: What was skipped, changed or not understood.
+        date: The date that the page declares, as YYYY-MM-DD, or empty.
+        author: The declared author, or empty.
+        language: The declared language, or empty.
+        left_out: How many visible characters extraction left out, if that is much.
+        whole_page: Whether menus and sidebars were kept.
+        lead_in: The code fence, table header or page mark above a window that starts inside one.
+        lead_out: The fence below a window that ends inside code.
+        matched: False if `find` matched nothing.
+        pages: A PDF's number of pages; otherwise 0.
+        matches: How many rows, records or passages of the whole page match `find`; None without `find`.
+        matches_shown: How many of them are in `content`.
+        complete: False if only part of the page was read.
+        table_rows: The name and number of rows of the long tables that start in this window.
+        fragment: The fragment that the window opens at.
+        summary: Replaces the notice for pictures, and for PDF pages read out of order.
+        figures: The pages in `content` with a figure or a scan, for a tool with `images=True`.
+        images: Pictures, if the address is an image's or you asked for them.
+        outline: Every heading; past about 10,000, a sample.
+        links: The `text` and `url` of every link on the whole page, menus too.
+    """
+
+    url: str
     title: str = ""
     kind: Literal["passthrough", "extracted"] = "extracted"
     content: str = ""
     total_chars: int = 0
     start: int = 0
-    #: The `start` at which the same call goes on, or None at the end. After a `find` it need not be an offset.
     next_start: int | None = None
     find: str = ""
     reader: str = "local"
     notes: tuple[str, ...] = ()
-    #: What the page declares about itself, or empty. The date is YYYY-MM-DD.
     date: str = ""
     author: str = ""
     language: str = ""
-    #: How many visible characters extraction left out, when that is much of the page; `whole_page` brings them.
     left_out: int = 0
     whole_page: bool = False
-    #: The lines to put around `content` where a window cuts a code block, a table or a PDF's page.
     lead_in: str = ""
     lead_out: str = ""
-    #: False when `find` matched nothing. A short page is then still shown whole.
     matched: bool = True
-    #: How many pages the whole file has, if it is a PDF. Only then do page marks in `content` count.
     pages: int = 0
-    #: How many rows, records or passages of the whole page match `find`, and how many of them are in `content`.
     matches: int | None = None
     matches_shown: int = 0
-    #: False when only part of the page was read, such as a PDF that ran out of time.
     complete: bool = True
-    #: The name and the number of rows of the long tables that start in this window.
     table_rows: tuple[tuple[str, int], ...] = ()
-    #: The fragment that the window opens at, if any.
     fragment: str = ""
-    #: Replaces the usual notice when this is not a text window: for pictures, or PDF pages read out of order.
     summary: str = ""
-    #: The pages in `content` that have a figure or are scans. Only a tool with `images=True` looks for them.
     figures: tuple[int, ...] = ()
-    #: An artifact keeps only the media type and the page of each.
     images: tuple[Picture, ...] = ()
-    #: Every heading of the page, unless a note says that there are too many. An artifact keeps only the main ones.
     outline: tuple[Heading, ...] = field(default=(), repr=False, compare=False)
-    #: Every link on the whole page, menus too. An artifact keeps none.
     links: tuple[Link, ...] = field(default=(), repr=False, compare=False)
 
     @property
@@ -153,7 +170,11 @@ class Page:
         return self._is_partial and (not self.content if self.find else not self.start or bool(self.fragment))
 
     def to_text(self, *, show_id: bool = True) -> str:
-        """For a model: the notice, the page's details, an outline with the first window, and the text."""
+        """For a model: the notice, the page's details, an outline with the first window, and the text.
+
+        Args:
+            show_id: Whether to tell the model the id to cite.
+        """
         text = self.lead_in + self.content
         text += ("" if text.endswith("\n") else "\n") + self.lead_out if self.lead_out else ""
         shown = shorten_links(text, self.url) if self.kind == "extracted" and len(self.url) <= MAX_URL_CHARS else text
@@ -174,7 +195,7 @@ class Page:
         return "\n".join([*lines, shown] if shown else lines)
 
     def to_artifact(self) -> dict[str, Any]:
-        """For the application: plain JSON."""
+        """For the application: plain JSON, with only the main headings, and no links or picture data."""
         fields = {name: value for name, value in vars(self).items() if name != "links"}
         fields |= {"notes": list(self.notes), "outline": [each._asdict() for each in main_headings(self.outline)]}
         return fields | {
@@ -190,6 +211,11 @@ class Page:
 
     @classmethod
     def from_artifact(cls, artifact: Mapping[str, Any]) -> Self:
+        """Read back what `to_artifact` gave.
+
+        Args:
+            artifact: From this or any earlier release.
+        """
         fields = {name: artifact[name] for name in cls.__dataclass_fields__ if name in artifact}
         outline = tuple(Heading(**each) for each in artifact.get("outline", ()))
         fields.update(kind=artifact["type"], notes=tuple(artifact["notes"]), outline=outline)

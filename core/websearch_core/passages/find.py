@@ -16,7 +16,8 @@ from . import records
 from .excerpts import Budget, Candidates, Excerpts, Judged, select
 from .matches import FindQuery, Match, Matcher, Pattern
 from .split import PASSAGE_CHARS, Passage, passage_at, split
-from .structure import Structure, Title
+from .structure import DocumentText, Structure, Title
+from .window import Fields
 from .words import COMMON_WORDS, UNSPACED_RUN, fold, words_in
 
 #: Prose up to this long comes whole for words without quotation marks.
@@ -45,9 +46,15 @@ class Found(NamedTuple):
     start: int = 0
 
 
-def find(structure: Structure, words: str, start: int, max_chars: int, judged: Judged) -> Found | list[str]:
+def find(page: DocumentText, words: str, start: int, max_chars: int, judged: Judged) -> Fields | list[str]:
     """`start` is an offset to search from, or the `next_start` of the same find."""
-    return _Find(structure, words, start, max_chars).run(judged)
+    structure = Structure(page)
+    if isinstance(found := _Find(structure, words, start, max_chars).run(judged), list):
+        return found
+    fields = found._asdict() | {"find": words, "outline": structure.outline}
+    if page.growing and found.next_start is None:
+        fields["next_start"] = max(start, len(page.text))
+    return fields
 
 
 class _Find:

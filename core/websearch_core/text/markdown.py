@@ -100,7 +100,9 @@ def _url(link: re.Match[str]) -> str:
 # Our own labels
 
 GAP = "[…]"  # stands for `[start=N]` where an offset would be of no use
-#: An anchor named by this and a term's id stands where the list that defines the term has ended. No id has a space.
+#: Markdown cannot show a definition list, so anchors mark each of its terms and its end. Each is named by one of these,
+#: the number of lists around the list, a space, and a number that makes the name unique. No id has a space.
+TERM, END_OF_TERMS = "(term) ", "(end) "
 END_OF = "end of "
 PAGE_MARK = re.compile(r"^<!-- page (\d{1,9}) -->$", re.MULTILINE)
 _LABEL = re.compile(rf"^(?:\[start=\d+\]|{re.escape(GAP)}|{PAGE_MARK.pattern})$\n*", re.MULTILINE)
@@ -143,7 +145,13 @@ _EMPHASIS = re.compile(r"\*\*|`|[ \t]#++\s*+$")
 
 
 class Heading(NamedTuple):
-    """A heading, and the offset in the page's text at which it stands."""
+    """A heading of a page.
+
+    Attributes:
+        level: 1 to 6.
+        title: Its words, up to 100 characters.
+        start: Its offset, to pass as `start`.
+    """
 
     level: int
     title: str
