@@ -26,7 +26,12 @@ def read(body: bytes, content_type: str, url: str) -> Document:
 
 
 def extract(html: str | bytes, url: str = "") -> str:
-    """Return a page's main content as Markdown, with links resolved against `url`."""
+    """Return the main content of a page that you already have, as Markdown.
+
+    Args:
+        html: The page. Bytes are decoded as a browser would.
+        url: Its address, against which links are resolved.
+    """
     from .html import html_to_markdown
 
     return html_to_markdown(html if isinstance(html, str) else Download(url, "", html).text(), url)

@@ -21,7 +21,7 @@ from ..text.markdown import escape, link
 from .document import Document, Download, Format, Options, unpacks_past
 from .office import Office
 from .pdf import Pdf
-from .text import decode_as_from, extension
+from .text import extension
 
 _DAMAGE = (OSError, EOFError, ValueError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # flags of a ZIP entry
@@ -60,12 +60,7 @@ class Zip(Format):
             archive = zipfile.ZipFile(io.BytesIO(download.body))
             files = _files(archive, download.url)
             if not options.member:
-                sizes = {path: entry.file_size for path, entry in files.items()}
-                text, notes = _list_members(download.url, sizes)
-                notes += ("This is only the list of files. To read one or to find in it, follow its link.",) * bool(
-                    text
-                )
-                return Document("", "extracted", text or "The archive is empty.", members=tuple(files), notes=notes)
+                return _listing(download.url, files)
             if not (entry := files.get(options.member)):
                 raise FetchError("The archive has no file of that name.", "unreadable")
             if entry.flag_bits & _ENCRYPTED:
@@ -77,6 +72,14 @@ class Zip(Format):
             raise FetchError("The archive is compressed by a method that cannot be read.", "unreadable") from None
         except _DAMAGE:
             raise FetchError("The ZIP archive is damaged or incomplete, so it cannot be read.", "unreadable") from None
+
+
+def _listing(url: str, files: Mapping[str, zipfile.ZipInfo]) -> Document:
+    if not files:
+        return Document("", "extracted", "The archive is empty.")
+    text, notes = _list_members(url, {path: entry.file_size for path, entry in files.items()})
+    notes += ("This is only the list of files. To read one or to find in it, follow its link.",)
+    return Document("", "extracted", text, members=tuple(files), notes=notes)
 
 
 def _unpack(file: IO[bytes] | gzip.GzipFile, url: str, content_type: str, options: Options) -> Download:
@@ -126,7 +129,7 @@ def _files(archive: zipfile.ZipFile, url: str) -> dict[str, zipfile.ZipInfo]:
     unmarked = [entry for entry in entries if not entry.flag_bits & _UTF8_NAME]
     raw = [entry.orig_filename.encode("cp437").replace(b"\n", b" ") for entry in unmarked]
     # A few characters fit several code pages, of which GBK is the likeliest.
-    names = decode_as_from(Download(url, "", b"\n".join(raw)), "cn").split("\n")
+    names = Download(url, "", b"\n".join(raw)).text(country="cn").split("\n")
     decoded = dict(zip(unmarked, names, strict=False))
     return dict(zip(_member_paths(decoded.get(entry, entry.filename) for entry in entries), entries, strict=True))
 

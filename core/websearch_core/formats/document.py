@@ -7,10 +7,11 @@ import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import accumulate, chain, pairwise
 from typing import Literal, NamedTuple, Self
 
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_content_type_encoding
 
 from ..errors import FetchError
 
@@ -19,6 +20,9 @@ _MEDIA_TYPE = re.compile(
     r"\s*((?:application|audio|binary|font|image|message|model|multipart|text|video)/[a-z0-9][\w.+-]{0,79})\s*(?:[;,]|$)",
     re.IGNORECASE | re.ASCII,
 )
+_COUNTRY_DOMAIN = re.compile(r"\w+://[^/?#]*\.(?:[a-z]{2}|xn--[\w-]+)(?:[:/?#]|$)", re.IGNORECASE)
+#: Windows-1252's £ ¥ ± ² ³ ¼ ½ ¾, outside any word. The detector scores only letters, and would read £5 as Ł5.
+_WESTERN_SIGN = re.compile(rb"[\xa3\xa5\xb1-\xb3\xbc-\xbe](?<![a-zA-Z\x80-\xff].)(?![a-zA-Z\x80-\xff])")
 
 
 @dataclass(frozen=True)
@@ -40,19 +44,45 @@ class Download:
         """Enough of the body to tell its format."""
         return self.body[:2048]
 
-    def text(self) -> str:
-        """The body, decoded as a browser would."""
-        return html_to_unicode(self.content_type, self.body, url=self.url or None)[1]
+    def text(self, country: str = "") -> str:
+        """The body, decoded as a browser would. `country` hints at an unnamed encoding, if the address has none."""
+        if http_content_type_encoding(self.content_type) or html_body_declared_encoding(self.body):
+            return html_to_unicode(self.content_type, self.body)[1]
+        if _is_mostly_utf8(self.body):  # a browser gives up on UTF-8 at the first stray byte
+            return html_to_unicode("text/plain; charset=utf-8", self.body)[1]
+        country = country or ("uk" if _WESTERN_SIGN.search(self.body) else "com")
+        url = self.url if _COUNTRY_DOMAIN.match(self.url) else f"https://example.{country}/"
+        return html_to_unicode(None, self.body, url=url)[1]
+
+
+def _is_mostly_utf8(body: bytes) -> bool:
+    """Whether two in three of its characters beyond ASCII are valid, which in other encodings is rare."""
+    valid = body.decode(errors="ignore")
+    characters, stray_bytes = len(valid) - len(valid.encode("ascii", "ignore")), len(body) - len(valid.encode())
+    return characters + 1 >= 2 * stray_bytes and characters >= stray_bytes
 
 
 class Link(NamedTuple):
+    """A link on a page.
+
+    Attributes:
+        text: Its words.
+        url: Its absolute address.
+    """
+
     text: str
     url: str
 
 
 @dataclass(frozen=True)
 class Picture:
-    """An image or a page of a PDF, as a PNG or a JPEG that every vendor's models accept."""
+    """An image or a page of a PDF, in a form that every vendor's models accept.
+
+    Attributes:
+        data: The image's bytes.
+        media_type: `image/png` or `image/jpeg`.
+        page: Its page in a PDF, from 1, or None.
+    """
 
     data: bytes = field(repr=False)
     media_type: str
@@ -60,6 +90,7 @@ class Picture:
 
     @property
     def base64(self) -> str:
+        """`data` in Base64."""
         return base64.b64encode(self.data).decode()
 
 
@@ -103,7 +134,7 @@ class Document:
     #: Whether it has only pictures to give. For a caller that takes none, the format raises an error instead.
     is_textless: bool = False
 
-    @property
+    @cached_property
     def size(self) -> int:
         """About how many bytes of memory it holds."""
         many = (*chain.from_iterable(self.links), *self.anchors, *self.nofollow, *self.members, *self.notes)

@@ -24,15 +24,4 @@ def format_of(download: Download) -> Format:
 
 
 #: The first that accepts a download reads it.
-FORMATS: list[Format] = [
-    Pdf(),
-    ImageFile(),
-    Office(),
-    Gzip(),
-    Zip(),
-    Mail(),
-    Feed(),
-    Notebook(),
-    WebPage(),
-    Text(),
-]
+FORMATS = [Pdf(), ImageFile(), Office(), Gzip(), Zip(), Mail(), Feed(), Notebook(), WebPage(), Text()]

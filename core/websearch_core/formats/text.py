@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any, Literal
 
 from w3lib.encoding import read_bom
@@ -14,7 +13,6 @@ from .document import Document, Download, Format, Options
 
 # The "binary data bytes" of the WHATWG MIME Sniffing standard, without the bell and backspace of terminal logs.
 _BINARY_BYTE = re.compile(rb"[\x00-\x06\x0b\x0e-\x1a\x1c-\x1f]")
-_COUNTRY_DOMAIN = re.compile(r"\w+://[^/?#]*\.(?:[a-z]{2}|xn--[\w-]+)(?:[:/?#]|$)", re.IGNORECASE)
 _CSV_TYPES = {"text/csv", "application/csv", "text/x-csv", "text/comma-separated-values", "text/tab-separated-values"}
 
 
@@ -30,16 +28,8 @@ class Text(Format):
         return True
 
     def convert(self, download: Download, options: Options) -> Document:
-        syntax = _syntax(download)
-        # With no hint, the £ among a table's digits is read as the Polish Ł.
-        text, notes = visible_with_note(decode_as_from(download, "us") if syntax == "csv" else download.text())
-        return Document("", "passthrough", text, syntax, notes=notes)
-
-
-def decode_as_from(download: Download, country: str) -> str:
-    """The decoder takes the address's country as a hint at an unnamed encoding. Give it one where there is none."""
-    has_country = _COUNTRY_DOMAIN.match(download.url)
-    return (download if has_country else replace(download, url=f"https://example.{country}/")).text()
+        text, notes = visible_with_note(download.text())
+        return Document("", "passthrough", text, _syntax(download), notes=notes)
 
 
 def is_binary(download: Download) -> bool:
