@@ -173,6 +173,26 @@ def test_a_full_or_read_only_disk_costs_no_call(file, fault):
     assert file.sql("PRAGMA integrity_check") == [("ok",)]
 
 
+def test_a_file_that_is_deleted_while_in_use_is_made_anew(file, caplog):
+    web = WebSearch([fake("a")], store=file.path)
+    web.search("tea")
+    file.path.unlink()
+    assert [web.search("tea").cached for _ in range(2)] == [False, True]
+    assert (len(file.entries()), warnings(caplog)) == (1, [])
+
+
+def test_a_thread_that_outlives_the_main_one_still_stores(file):
+    python(f"""
+        import threading
+        from websearch_core import WebSearch
+        from websearch_core.testing import FakeEngine
+        web = WebSearch([FakeEngine([{{"title": "Tea", "url": "https://a.example/"}}])], store={str(file.path)!r})
+        web.search("tea")
+        threading.Thread(target=lambda: (threading.main_thread().join(), web.search("milk"))).start()
+    """)
+    assert len(file.entries()) == 2
+
+
 WRITER = """
 import itertools, os, sys
 from pathlib import Path

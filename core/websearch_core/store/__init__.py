@@ -9,16 +9,7 @@ from ..runtime.loop import LoopLocal
 from ..text.typed import is_unset, unquote, variable
 from .base import CountingStore, MemoryStore, SharedStore, Store, StoreBackend
 
-__all__ = [
-    "CountingStore",
-    "MemoryStore",
-    "Store",
-    "backend_at",
-    "check_store",
-    "open_store",
-    "shared_backend",
-    "within",
-]
+__all__ = ["CountingStore", "MemoryStore", "Store"]
 
 FILE_BYTES, _MIN_FILE_BYTES = 512_000_000, 1_000_000
 _FILE = "sqlite:///"

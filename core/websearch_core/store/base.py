@@ -20,33 +20,63 @@ _RECHECK_SECONDS = 1.0
 _WARNING_INTERVAL_SECONDS = 3600
 _MAX_BYTES = 32 * 1024 * 1024
 _MAX_KEYS = 100_000
-# The whole process shares these, so that a key's limits hold however many clients are made.
+# The whole process shares these, so that a key's limits hold however many clients are made. They are kept apart from
+# the values, so that a full cache cannot push them out.
 _next_turns: LRUCache[str, float] = LRUCache(_MAX_KEYS)
 _counts: TLRUCache[str, tuple[int, float]] = TLRUCache(_MAX_KEYS, lambda _, kept, now: now + kept[1])
 
 
 @runtime_checkable
 class Store(Protocol):
-    """Bytes that expire. Every method is called on the library's own event loop, and none may raise."""
+    """What `store=` takes, to keep answers, pages, pauses and limits elsewhere.
 
-    async def get(self, names: Sequence[str]) -> Sequence[bytes | None]: ...
+    Every method is called on the library's own event loop, and none may raise.
+    """
 
-    async def set(self, name: str, value: bytes, seconds: float) -> None: ...
+    async def get(self, names: Sequence[str]) -> Sequence[bytes | None]:
+        """Return each name's value, or None.
 
-    async def delete(self, name: str) -> None: ...
+        Args:
+            names: The entries to read.
+        """
+
+    async def set(self, name: str, value: bytes, seconds: float) -> None:
+        """Keep a value.
+
+        Args:
+            name: The entry.
+            value: JSON, with no key in it.
+            seconds: When it expires.
+        """
+
+    async def delete(self, name: str) -> None:
+        """Forget a value.
+
+        Args:
+            name: The entry.
+        """
 
     async def reserve(self, name: str, interval: float, max_wait: float) -> float:
-        """Return the wait for the next turn, where turns are `interval` apart. Take it if that is within `max_wait`."""
-        ...
+        """Return the seconds until a rate limit's next turn, and take it if that is soon enough.
+
+        Args:
+            name: The limit.
+            interval: Seconds between turns.
+            max_wait: The longest wait at which the turn is taken.
+        """
 
 
 @runtime_checkable
 class CountingStore(Store, Protocol):
-    """A store that can also keep an engine's `daily_limit`."""
+    """A `Store` that can also keep an engine's `daily_limit`."""
 
     async def count(self, name: str, seconds: float) -> int:
-        """Add one to a counter that expires in `seconds`, and return its new value."""
-        ...
+        """Add one to a counter, and return its new value.
+
+        Args:
+            name: The counter.
+            seconds: When it expires.
+        """
 
 
 def digest(*parts: object) -> str:
@@ -58,7 +88,11 @@ def entry(kind: str, *parts: str) -> str:
 
 
 class MemoryStore:
-    """A store in this process. Turns and counters are kept apart, so that a full cache cannot push them out."""
+    """The default store, of 32 MB. Give one to several clients, and they share it.
+
+    Args:
+        clock: Gives the time in seconds, for tests.
+    """
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock

@@ -1,7 +1,4 @@
-"""One SQLite file, which the processes of a machine share.
-
-Each command opens the file anew, on a thread. So no connection crosses a fork, and the file may be deleted at any time.
-"""
+"""One SQLite file, which the processes of a machine share. Each command runs on a thread."""
 
 import asyncio
 import contextlib
@@ -10,15 +7,15 @@ import sqlite3
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from .base import StoreBackend
+from .base import StoreBackend, T
 
-T = TypeVar("T")
 FORMAT_VERSION = 1
-_APPLICATION_ID = b"webs"  # in the file's header, where SQLite keeps it at byte 68
+_APPLICATION_ID = b"webs"  # in the file's header, at byte 68; the version is at byte 60
 #: A hit updates its entry's time of use only this often, since a write makes the other processes wait.
 _USE_SECONDS = 3600
 _SPARE_BYTES = 32_768  # for the pages that an insert may add to the table and its indexes
@@ -34,16 +31,65 @@ CREATE TABLE IF NOT EXISTS limits (name TEXT PRIMARY KEY, expires REAL, total IN
 COMMIT;
 """
 
-# Closing any descriptor of a file drops all of the process's locks on it, so one command runs at a time.
-_one_command = threading.Lock()
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=_one_command.acquire, after_in_parent=_one_command.release, after_in_child=_one_command.release
-    )
-
 
 class NotOurs(Exception):
     """The file is another program's, or a later release's."""
+
+
+class _Connection:
+    """The process's one connection, and its lock. Closing any descriptor of a file drops the process's locks on it.
+
+    Opening costs more than most commands, so it stays open until someone else changes, replaces or deletes the file.
+    """
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self._db: sqlite3.Connection | None = None
+        self._last_seen: object = None
+        if hasattr(os, "register_at_fork"):  # SQLite forbids a connection to cross a fork
+            os.register_at_fork(
+                before=self.close_and_lock, after_in_parent=self.lock.release, after_in_child=self.lock.release
+            )
+
+    @contextlib.contextmanager
+    def to(self, path: Path) -> Iterator[sqlite3.Connection]:
+        """Commit at the end of the block."""
+        with self.lock:
+            try:
+                if self._db is None or self._last_seen != _file_state(path):
+                    self._close()
+                    self._db = _open(path)
+                    # The journal makes a killed process harmless. Only a power cut can damage the file.
+                    self._db.execute("PRAGMA synchronous = OFF")
+                    if not self._db.execute("PRAGMA user_version").fetchone()[0]:
+                        self._db.executescript(_SCHEMA)
+                with self._db:
+                    yield self._db
+                self._last_seen = _file_state(path)
+            except Exception as error:
+                self._close()
+                if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                    path.unlink(missing_ok=True)  # it is ours, and only a cache, so the next command starts anew
+                raise
+
+    def close_and_lock(self) -> None:
+        self.lock.acquire()
+        self._close()
+
+    def _close(self) -> None:
+        if self._db:
+            self._db.close()
+        self._db = None
+
+
+_connection = _Connection()
+
+
+def _file_state(path: Path) -> object:
+    with contextlib.suppress(FileNotFoundError):
+        status = path.stat()
+        return path, status.st_ino, status.st_size, status.st_mtime_ns
+    return None
 
 
 class SqliteBackend(StoreBackend):
@@ -53,59 +99,55 @@ class SqliteBackend(StoreBackend):
     def __init__(self, path: Path, max_bytes: int) -> None:
         super().__init__()
         self.path, self.max_bytes = path, max_bytes
+        self._thread = ThreadPoolExecutor(1, "websearch-store")  # starting one for each command costs more than most do
 
     def describe(self, error: Exception) -> str:
         reason = getattr(error, "strerror", None) or str(error) or "it takes too long"
         return f"The store {self.path} cannot be used ({reason})"
 
     async def get(self, names: Sequence[str]) -> Sequence[bytes | None]:
-        return await asyncio.to_thread(self.run, _get, names)
+        return await self._on_thread(_get, names)
 
     async def set(self, name: str, value: bytes, seconds: float) -> None:
-        await asyncio.to_thread(self.run, _set, name, value, seconds, self.max_bytes)
+        await self._on_thread(_set, name, value, seconds, self.max_bytes)
 
     async def delete(self, name: str) -> None:
-        await asyncio.to_thread(self.run, _delete, name)
+        await self._on_thread(_delete, name)
 
     async def reserve(self, name: str, interval: float, max_wait: float) -> float:
-        return await asyncio.to_thread(self.run, _reserve, name, interval, max_wait)
+        return await self._on_thread(_reserve, name, interval, max_wait)
 
     async def count(self, name: str, seconds: float) -> int:
-        return await asyncio.to_thread(self.run, _count, name, seconds)
+        return await self._on_thread(_count, name, seconds)
+
+    def _on_thread(self, command: Callable[..., T], *args: Any) -> Awaitable[T]:
+        try:
+            return asyncio.wrap_future(self._thread.submit(self.run, command, *args))
+        except RuntimeError:  # pools refuse work once the main thread has ended, but other threads may still search
+            return asyncio.to_thread(self.run, command, *args)
 
     def run(self, command: Callable[..., T], *args: Any) -> T:
         """Call `command` with a connection, and commit what it has begun. This blocks."""
-        with _one_command:
-            is_new = self._claim()
-            try:
-                connection = sqlite3.connect(self.path, timeout=self.timeout, isolation_level=None)
-                with contextlib.closing(connection), connection:
-                    # The journal makes a killed process harmless. Only a power cut can damage the file.
-                    connection.execute("PRAGMA synchronous = OFF")
-                    if is_new or not (version := connection.execute("PRAGMA user_version").fetchone()[0]):
-                        connection.executescript(_SCHEMA)
-                    elif version > FORMAT_VERSION:
-                        raise NotOurs("a later release wrote it")
-                    return command(connection, *args)
-            except sqlite3.DatabaseError as error:
-                if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-                    self.path.unlink(missing_ok=True)  # it is ours, and only a cache, so the next command starts anew
-                raise
+        with _connection.to(self.path) as db:
+            return command(db, *args)
 
-    def _claim(self) -> bool:
-        """Make the file, for its owner alone, or check that it is ours. Return whether it is empty."""
-        if not self.path.exists():
-            self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
-            self.path.touch(0o600)
-        if not self.path.is_file():
-            raise NotOurs("it is not a file")
-        with self.path.open("rb") as file:
-            header = file.read(100)
-        if not header:
-            self.path.chmod(0o600)
-        elif header[68:72] != _APPLICATION_ID:
-            raise NotOurs("it is not a file of this library")
-        return not header
+
+def _open(path: Path) -> sqlite3.Connection:
+    """Make the file, for its owner alone, or check that it is ours."""
+    if not path.exists():
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        path.touch(0o600)
+    if not path.is_file():
+        raise NotOurs("it is not a file")
+    with path.open("rb") as file:
+        header = file.read(100)
+    if not header:
+        path.chmod(0o600)
+    elif header[68:72] != _APPLICATION_ID:
+        raise NotOurs("it is not a file of this library")
+    elif int.from_bytes(header[60:64]) > FORMAT_VERSION:
+        raise NotOurs("a later release wrote it")
+    return sqlite3.connect(path, SqliteBackend.timeout, isolation_level=None, check_same_thread=False)
 
 
 def _get(db: sqlite3.Connection, names: Sequence[str]) -> list[bytes | None]:
