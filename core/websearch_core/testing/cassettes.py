@@ -27,10 +27,12 @@ _MATCH_ON = ("method", "scheme", "host", "port", "path", "query", "body")
 
 
 def vcr_config(**overrides: Any) -> dict[str, Any]:
-    """Keyword arguments for `vcr.use_cassette` or `vcr.VCR`, or the value of pytest-recording's `vcr_config` fixture.
+    """Return the settings for `vcr.use_cassette`, `vcr.VCR` or pytest-recording's `vcr_config` fixture.
 
-    While such a cassette is open, each call runs as it would on a new client, whatever ran before it. `overrides`
-    takes any setting of vcrpy; hooks and patches are added to ours.
+    While such a cassette is open, each call runs as it would on a new client. Secrets are not stored.
+
+    Args:
+        **overrides: Any setting of vcrpy. Hooks and patches are added to ours.
     """
     _mask_vcr_logs()
     with _lock:
@@ -49,9 +51,10 @@ def vcr_config(**overrides: Any) -> dict[str, Any]:
 
 @contextlib.contextmanager
 def freeze_web(path: str | os.PathLike[str]) -> Iterator[None]:
-    """Replay the searches and pages that the cassette at `path` knows, and add new ones to it. It needs vcrpy.
+    """In a `with` block, replay known searches and pages and record new ones, while the model runs live. Needs vcrpy.
 
-    Nothing else is recorded or replayed, so a chat model runs live.
+    Args:
+        path: The cassette, which is written when the block ends.
     """
     from vcr import matchers
     from vcr.cassette import Cassette

@@ -16,14 +16,25 @@ from ..services.engine import ALL_FILTERS
 from ..services.messages import Outcome
 from ..text.clean import one_line, strip_html
 from ..text.scripts import HAN
-from .loopback import LoopbackServer, Request, Response
+from .loopback import LoopbackServer, ReceivedRequest, Response
 
 Rows = Sequence[Mapping[str, str]]
 _FAILURES = [outcome for outcome in get_args(Outcome) if outcome != "ok"]
 
 
 class FakeEngine(Provider):
-    """An engine in memory. Its rows go through the real chain; `results`, `fail` and `delay` can be changed."""
+    """An engine in memory, whose rows go through the real chain and cleaning.
+
+    Args:
+        results: Rows with `title`, `url` and optionally `snippet`, `date`, `site_name` and `content`; or a dict of
+            such rows for each query.
+        name: The engine's name.
+        fail: An outcome to fail with, such as "rate_limited". It is never retried.
+        delay: Seconds that each search takes.
+
+    Attributes:
+        queries: What it has been asked.
+    """
 
     url = "https://fake.invalid"
     filters = ALL_FILTERS
@@ -37,17 +48,9 @@ class FakeEngine(Provider):
         fail: Outcome | None = None,
         delay: float = 0,
     ) -> None:
-        """
-        Args:
-            results: Rows with `title`, `url` and optionally `snippet`, `date`, `site_name` and `content`; or such rows
-                for each query.
-            fail: An outcome such as "rate_limited" to fail with.
-            delay: Seconds to take over each search.
-        """
         self.name, self.label = name, f"Fake engine {name}"
         super().__init__()
         self.results, self.fail, self.delay = results, fail, delay
-        #: What it has been asked.
         self.queries: list[Query] = []
 
     async def exchange(self, query: Query, wire: Wire) -> Reply:
@@ -69,10 +72,15 @@ Turn = str | ToolCall | list[ToolCall]
 
 
 class ScriptedModel(LoopbackServer):
-    """A chat server in OpenAI's format that follows a script. Give `base_url` to any OpenAI-style client.
+    """A `LoopbackServer` that answers chat requests in OpenAI's format from a script.
 
-    Each turn is the text to say, a `(tool, arguments)` pair, a list of such pairs, or a function from the messages so
-    far to one of those. A conversation's first reply is the first turn, and so on; the last turn repeats.
+    Args:
+        *turns: A conversation's replies, of which the last repeats. Each is a text, a `(tool, arguments)` pair, a list
+            of such pairs, or a function from the messages so far to one of those.
+        port: Fix it if a cassette will record the server. By default, any free one.
+
+    Attributes:
+        base_url: The address to give an OpenAI-style client.
     """
 
     def __init__(self, *turns: Turn | Callable[[Sequence[dict[str, Any]]], Turn], port: int = 0) -> None:
@@ -82,7 +90,7 @@ class ScriptedModel(LoopbackServer):
         super().__init__(self._respond, port)
         self.base_url = f"{self.url}/v1"
 
-    def _respond(self, request: Request) -> Response:
+    def _respond(self, request: ReceivedRequest) -> Response:
         messages = request.json["messages"]
         step = sum(message["role"] == "assistant" for message in messages)
         turn = self._turns[min(step, len(self._turns) - 1)]
@@ -226,7 +234,11 @@ class _SandboxEngine(Provider):
 
 
 class Sandbox(LoopbackServer):
-    """Use it in a `with` block, or call `close`. Give it a fixed `port` if a cassette will record it."""
+    """A `LoopbackServer` that stands in for the web, with six pages in English and Chinese and a full-text index.
+
+    Args:
+        port: Fix it if a cassette will record the server. By default, any free one.
+    """
 
     def __init__(self, port: int = 0) -> None:
         self._faults: dict[str, Fault | None] = {}
@@ -239,18 +251,28 @@ class Sandbox(LoopbackServer):
         IN_PROCESS.add(("http", "127.0.0.1", self.port))
 
     def engine(self, name: str = "sandbox", fault: Fault | None = None) -> Provider:
-        """An engine over the index, for `WebSearch(providers=[...])`. Each name has its own switch."""
+        """Return an engine over the index, for `WebSearch`.
+
+        Args:
+            name: The engine's name.
+            fault: How it fails, as in `set_fault`.
+        """
         self.set_fault(name, fault)
         return _SandboxEngine(name, self.url)
 
     def set_fault(self, name: str, fault: Fault | None) -> None:
-        """Make an engine fail from now on, or with None, work again."""
+        """Make an engine fail from now on, or work again.
+
+        Args:
+            name: The engine's name.
+            fault: `rate_limited`, `unavailable`, `blocked`, `auth`, `quota`, `junk`, `empty`, `slow`, `silent` or None.
+        """
         if fault is not None and fault not in get_args(Fault):
             raise ValueError(f"fault must be one of {', '.join(get_args(Fault))}")
         self._faults[name] = fault
 
     def fetcher(self) -> WebFetch:
-        """A reader that admits the sandbox's pages, and nothing else."""
+        """Return a `WebFetch` that reads the sandbox's pages, and nothing else."""
         return WebFetch(allow_networks=["127.0.0.1/32"], allow=[f"{self.url}/*"], fetchers=[])
 
     def close(self) -> None:
@@ -259,7 +281,7 @@ class Sandbox(LoopbackServer):
         with self._lock:
             self._index.close()
 
-    def _respond(self, request: Request) -> Response:
+    def _respond(self, request: ReceivedRequest) -> Response:
         first, _, rest = request.path[1:].partition("/")
         if page := next((page for page in PAGES if (first, rest) == ("pages", page.slug)), None):
             head = f"<!doctype html><html lang={page.language}><title>{page.title}</title><nav>Sandbox</nav>"

@@ -14,7 +14,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 
 @dataclass
-class Request:
+class ReceivedRequest:
     method: str
     path: str
     query: dict[str, str]
@@ -30,7 +30,14 @@ class Request:
 
 @dataclass
 class Response:
-    #: Text or bytes; a dict, sent as JSON; or chunks, sent as they come.
+    """What a `LoopbackServer` sends.
+
+    Attributes:
+        body: Text or bytes; a dict, sent as JSON; or chunks, sent as they come.
+        status: The HTTP status.
+        headers: The type is HTML or JSON unless they name another.
+    """
+
     body: str | bytes | dict[str, Any] | Iterable[bytes] = b""
     status: int = 200
     headers: Mapping[str, str] = field(default_factory=dict)
@@ -45,7 +52,7 @@ class _Handler(BaseHTTPRequestHandler):
         target = urlsplit(self.path)
         body = self.rfile.read(int(self.headers.get("content-length") or 0))
         query = dict(parse_qsl(target.query, keep_blank_values=True))
-        request = Request(self.command, target.path, query, self.headers, body, self.client_address[1])
+        request = ReceivedRequest(self.command, target.path, query, self.headers, body, self.client_address[1])
         self.server.owner.requests.append(request)
         self._send(self.server.owner.respond(request))
 
@@ -83,13 +90,23 @@ class _Server(ThreadingHTTPServer):
 
 
 class LoopbackServer:
-    """Listens from the moment that it is made, until `close` or the end of a `with` block."""
+    """An HTTP server on 127.0.0.1, which listens until `close()` or the end of its `with` block.
+
+    Args:
+        respond: Returns the `Response` to a request, which has `method`, `path`, `query`, `headers`, `body` and `json`.
+        port: By default, any free one.
+        tls: A server's context, to serve HTTPS.
+
+    Attributes:
+        url: Its address.
+        requests: All that it has received.
+    """
 
     def __init__(
-        self, respond: Callable[[Request], Response], port: int = 0, tls: ssl.SSLContext | None = None
+        self, respond: Callable[[ReceivedRequest], Response], port: int = 0, tls: ssl.SSLContext | None = None
     ) -> None:
         self.respond = respond
-        self.requests: list[Request] = []
+        self.requests: list[ReceivedRequest] = []
         #: A handler that stays silent waits on this.
         self.closed = threading.Event()
         self._server = _Server(("127.0.0.1", port), _Handler)
