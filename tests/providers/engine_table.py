@@ -18,6 +18,35 @@ _FILTERS = {
     "topic": "news",
     "safe_search": "safe",
 }
+#: What each adapter was checked against, beside its stand-in.
+_CHECKED_AGAINST = {
+    "arxiv": "real captures",
+    "baidu": "real captures (desktop); descriptions only (mobile)",
+    "baidu_api": "real captures of a sibling route and an error; vendor docs",
+    "baidu_mcp": "descriptions only, on servers built with the official MCP SDK",
+    "bing": "real captures",
+    "bocha": "real captures",
+    "brave": "real captures",
+    "brightdata": "real captures; vendor docs for errors",
+    "duckduckgo": "real captures",
+    "exa": "real captures",
+    "exa_free": "real captures",
+    "firecrawl": "a sanitised capture; vendor docs",
+    "google": "real captures",
+    "jina": "the vendor's source; descriptions",
+    "kimi": "vendor docs",
+    "kimi_code": "descriptions only",
+    "parallel": "real captures",
+    "parallel_free": "real captures",
+    "perplexity": "the vendor's SDK and docs",
+    "scrapeless": "real captures; descriptions for errors",
+    "searxng": "real captures, and a real searx server",
+    "serpapi": "a real capture; descriptions for errors",
+    "serper": "real captures",
+    "tavily": "real captures",
+    "tavily_free": "descriptions only",
+    "wikipedia": "descriptions only",
+}
 
 
 def _variables(kind):
@@ -46,7 +75,8 @@ def _row(kind):
     if len(lacking := [short for name, short in _FILTERS.items() if name not in kind.filters]) <= 2:
         filters = f"all but {' and '.join(lacking)}" if lacking else "all"
     name = f"`{kind.name}`, `{kind.__name__}`" + " (closed)" * kind.closed + " (by name)" * kind.named_only
-    return [name, _variables(kind), filters, "yes" if kind.sends_content else "no", _limits(kind), kind.checked_against]
+    page_text = "yes" if kind.sends_content else "no"
+    return [name, _variables(kind), filters, page_text, _limits(kind), _CHECKED_AGAINST[kind.name]]
 
 
 def with_table(text):

@@ -15,8 +15,12 @@ from ..net.proxies import CA_FILE_VARIABLES, CA_FOLDER_VARIABLE, PROXY_VARIABLES
 from ..providers import Provider
 from ..runtime import loop
 from ..runtime.context import CallContext
-from ..search.client import WebSearch, registry_of, try_engine
-from ..search.plan import engine_classes
+from ..search.attempt import EngineAttempt
+from ..search.circuit_breaker import EngineStatus
+from ..search.client import WebSearch, open_state, registry_of
+from ..search.plan import make_plan
+from ..search.rate_limits import keys_for
+from ..search.registry import engine_classes
 from ..search.request import SearchRequest
 from ..search.results import Attempt
 from ..services.service import Service
@@ -99,12 +103,18 @@ def engine_lines(web: WebSearch) -> Iterator[str]:
 
 
 async def _try_engines(web: WebSearch, emit: loop.Emit) -> list[Attempt]:
-    async def ask(engine: Provider) -> Attempt:
-        query, timeout = "绿茶" if engine.chinese else "green tea", web.defaults.timeout
-        request = SearchRequest(query=query, max_results=1, timeout=timeout)
-        return await try_engine(engine, request, CallContext.start(timeout, None, emit))
+    """One attempt on each: no retry, and nothing read from or written to a shared store."""
+    registry, timeout = registry_of(web), web.defaults.timeout
 
-    registry = registry_of(web)
+    async def ask(engine: Provider) -> Attempt:
+        query, context = "绿茶" if engine.chinese else "green tea", CallContext.start(timeout, None, emit)
+        request = SearchRequest(query=query, engine=engine.name, max_results=1, timeout=timeout)
+        [prepared] = make_plan(request, registry, None)
+        async with keys_for([engine], context) as keys:
+            attempt = EngineAttempt(prepared, EngineStatus(keys.slots[engine.name]), context, open_state(None, "", {}))
+            await attempt.run("search", has_fallback=False)
+        return attempt.summary
+
     names = [name for name, usable in web.list_engines().items() if usable or name == web.defaults.engine]
     return await asyncio.gather(*(ask(engine) for engine in map(registry.get, names) if not registry.problem(engine)))
 

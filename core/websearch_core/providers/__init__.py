@@ -1,34 +1,27 @@
 """The search engines, and what it takes to write another."""
 
-from ..services.engine import Provider
-from ..services.messages import Call, Failure, Reply, Usage
-from ..services.query import Hit, Query
-from ..services.sending import Wire
+from ..services import Call, Failure, Hit, Provider, Query, Reply, Wire
+from ..services.messages import Usage
 from .arxiv import Arxiv
 from .baidu import Baidu
-from .baidu_api import BaiduAPI
-from .baidu_mcp import BaiduMCP
+from .baidu_api import BaiduAPI, BaiduMCP
 from .bing import Bing
 from .bocha import Bocha
 from .brave import Brave
 from .brightdata import BrightData
 from .duckduckgo import DuckDuckGo
-from .exa import Exa
-from .exa_free import ExaFree
+from .exa import Exa, ExaFree
 from .firecrawl import Firecrawl
 from .google import Google
 from .jina import Jina
-from .kimi import Kimi
-from .kimi_code import KimiCode
-from .parallel import Parallel
-from .parallel_free import ParallelFree
+from .kimi import Kimi, KimiCode
+from .parallel import Parallel, ParallelFree
 from .perplexity import Perplexity
 from .scrapeless import Scrapeless
 from .searxng import SearXNG
 from .serpapi import SerpApi
 from .serper import Serper
-from .tavily import Tavily
-from .tavily_free import TavilyFree
+from .tavily import Tavily, TavilyFree
 from .wikipedia import Wikipedia
 
 #: In the order of the default chain.

@@ -1,11 +1,7 @@
-"""arXiv's API, which searches papers and answers with an Atom feed."""
-
 import re
 from collections.abc import Iterator
 
-from ..services.engine import DATES, Provider
-from ..services.messages import Call, Failure, Reply
-from ..services.query import Hit, Query
+from ..services import DATES, Call, Failure, Hit, Provider, Query, Reply
 from ..text.typed import number
 
 _NAMES = {"": "http://www.w3.org/2005/Atom", "search": "http://a9.com/-/spec/opensearch/1.1/"}
@@ -27,6 +23,8 @@ def _with_days(query: Query) -> str:
 
 
 class Arxiv(Provider):
+    """arXiv's API, which searches papers and answers with an Atom feed."""
+
     name = "arxiv"
     label = "arXiv"
     about = "abstracts of research papers in science and computing; use English keywords"
@@ -40,7 +38,6 @@ class Arxiv(Provider):
     max_chars = 1000
     default_rate_limit = 1 / 3
     usual_seconds = 2.0
-    checked_against = "real captures"
 
     def escape(self, text: str) -> str:
         """Quote each word that would break the query: one with punctuation, or an operator with nothing to join."""

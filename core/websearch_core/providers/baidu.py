@@ -1,13 +1,10 @@
-"""Baidu's result pages. The mobile page is asked for, since it is blocked less; desktop markup is read too."""
-
 import re
 from collections.abc import Iterator
 from datetime import datetime, time
 from typing import TYPE_CHECKING, Any
 
-from ..services.engine import DATES, Provider
-from ..services.messages import DESKTOP, PHONE, Call, Failure, Reply, attribute, text_of
-from ..services.query import Hit, Query
+from ..services import DATES, Call, Failure, Hit, Provider, Query, Reply
+from ..services.messages import DESKTOP, PHONE, attribute, listed, text_of
 from ..text.clean import strip_html
 from ..text.dates import BEIJING
 from ..text.typed import dig, load_json
@@ -42,10 +39,6 @@ def _is_ad(block: "Tag") -> bool:
     return block.css.match(_AD) or bool(block.select_one(_AD) or _labels(block, "广告"))
 
 
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []
-
-
 def _hit(block: "Tag", url: Any) -> Hit:
     for label in _labels(block, *_READ_ALOUD):
         label.extract()
@@ -58,7 +51,7 @@ def _hit(block: "Tag", url: Any) -> Hit:
     spans = block.select("[class*=summary-text]:not([class*=summary-text] *)")
     summary = " ".join(span.text for span in spans) or text_of([block], "[class*=content-right], .c-abstract")
     if not summary:
-        parts = (part for line in _listed(stored("summaryData.generalLines")) for part in _listed(dig(line, "data")))
+        parts = (part for line in listed(stored("summaryData.generalLines")) for part in listed(dig(line, "data")))
         lines = " ".join(str(dig(part, "text") or "") for part in parts)
         summary = strip_html(lines or str(stored("summaryData.summaryText") or ""))
     if not summary and _CARD.match(attribute(block, "tpl")):  # a card has no mark on its summary
@@ -70,6 +63,8 @@ def _hit(block: "Tag", url: Any) -> Hit:
 
 
 class Baidu(Provider):
+    """Baidu's result pages. The mobile page is asked for, since it is blocked less; desktop markup is read too."""
+
     name = "baidu"
     label = "Baidu"
     url = "https://m.baidu.com"
@@ -84,7 +79,6 @@ class Baidu(Provider):
     chinese = True
     usual_seconds = 1.2
     volatile = ("gpc",)
-    checked_against = "real captures (desktop); descriptions only (mobile)"
 
     def build(self, query: Query) -> Call:
         desktop = self.address.host == "www.baidu.com"
@@ -119,6 +113,5 @@ class Baidu(Provider):
         return {"cookie": reply.call.headers.get("Cookie") or cookies or None}  # the first page's serve for all
 
     def failure(self, reply: Reply) -> Failure | None:
-        return (
-            Failure("blocked") if "wappass.baidu.com" in reply.headers.get("location", "") else super().failure(reply)
-        )
+        to_sign_in = "wappass.baidu.com" in reply.headers.get("location", "")
+        return Failure("blocked") if to_sign_in else super().failure(reply)

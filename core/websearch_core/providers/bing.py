@@ -1,13 +1,9 @@
-"""Bing Web Search v7. Microsoft closed it in August 2025; this serves gateways that imitate it."""
-
-from collections.abc import Iterator
-
-from ..services.engine import ALL_FILTERS, Provider
-from ..services.messages import Call, Reply
-from ..services.query import Hit, Query
+from ..services import ALL_FILTERS, Call, Provider, Query
 
 
 class Bing(Provider):
+    """Bing Web Search v7. Microsoft closed it in August 2025; this serves gateways that imitate it."""
+
     name = "bing"
     label = "Bing"
     url = "https://api.bing.microsoft.com"
@@ -22,7 +18,10 @@ class Bing(Provider):
     closed = True
     volatile = ("freshness",)
     request_id_header = "bingapis-traceid"
-    checked_against = "real captures"
+    row_paths = ("webPages.value", "news.value")
+    empty_if = ("_type", "queryContext")
+    # dateLastCrawled is not a date of publication.
+    hit_paths = {"title": "name", "snippet": "snippet description", "date": "datePublished", "site_name": "siteName"}
 
     def build(self, query: Query) -> Call:
         freshness = query.time_range and query.time_range.title()
@@ -39,8 +38,3 @@ class Bing(Provider):
                 "safeSearch": query.safe_search and query.safe_search.title(),
             }
         )
-
-    def parse(self, reply: Reply) -> Iterator[Hit]:
-        for row in reply.rows("webPages.value", "news.value", empty_if=("_type", "queryContext")):
-            # dateLastCrawled is not a date of publication.
-            yield Hit.of(row, title="name", snippet="snippet description", date="datePublished", site_name="siteName")

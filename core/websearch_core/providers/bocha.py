@@ -1,14 +1,10 @@
-"""Bocha (博查), a Chinese search API."""
-
-from collections.abc import Iterator
-
-from ..services.engine import DATES, DOMAINS, Provider
-from ..services.messages import Call, Failure, Reply
-from ..services.query import Hit, Query
+from ..services import DATES, DOMAINS, Call, Failure, Provider, Query, Reply
 from ..text.typed import number
 
 
 class Bocha(Provider):
+    """Bocha (博查), a Chinese search API."""
+
     name = "bocha"
     label = "Bocha"
     url = "https://api.bochaai.com"
@@ -21,7 +17,10 @@ class Bocha(Provider):
     usual_seconds = 1.0
     date_fields = ("freshness",)
     request_id_paths = ("log_id",)
-    checked_against = "real captures"
+    row_paths = ("data.webPages.value", "webPages.value")
+    empty_if = ("data", "queryContext")
+    hit_paths = {"title": "name", "snippet": "summary snippet", "site_name": "siteName"}
+    hit_paths["date"] = "datePublished dateLastCrawled"  # here, unlike at Bing, both hold the time of publication
 
     def build(self, query: Query) -> Call:
         recent = f"one{query.time_range.title()}" if query.time_range else "noLimit"
@@ -35,13 +34,6 @@ class Bocha(Provider):
                 "summary": True,
             }
         )
-
-    def parse(self, reply: Reply) -> Iterator[Hit]:
-        for row in reply.rows("data.webPages.value", "webPages.value", empty_if=("data", "queryContext")):
-            # Here, unlike at Bing, dateLastCrawled holds the time of publication.
-            yield Hit.of(
-                row, title="name", snippet="summary snippet", date="datePublished dateLastCrawled", site_name="siteName"
-            )
 
     def failure(self, reply: Reply) -> Failure | None:
         if "api key is missing" in str(reply.get("message")).lower():

@@ -1,10 +1,4 @@
-"""Brave Search API."""
-
-from collections.abc import Iterator
-
-from ..services.engine import ALL_FILTERS, Filter, Provider
-from ..services.messages import Call, Failure, Outcome, Reply
-from ..services.query import Hit, Query
+from ..services import ALL_FILTERS, Call, Failure, Filter, Provider, Query, Reply
 from ..text.typed import number
 
 _LANGUAGES = (
@@ -14,13 +8,6 @@ _LANGUAGES = (
 _COUNTRIES = (
     "ar at au be br ca ch cl cn de dk es fi fr gb hk id in it jp kr mx my nl no nz ph pl pt ru sa se tr tw us za"
 )
-_CODES: dict[str, Outcome] = {
-    "SUBSCRIPTION_TOKEN_INVALID": "auth",
-    "SUBSCRIPTION_NOT_FOUND": "auth",
-    "RESOURCE_NOT_ALLOWED": "auth",
-    "USAGE_LIMIT_EXCEEDED": "quota",
-    "QUOTA_LIMITED": "quota",
-}
 
 
 def _language(query: Query) -> str | None:
@@ -35,6 +22,8 @@ def _per_second(reply: Reply, header: str) -> float | None:
 
 
 class Brave(Provider):
+    """Brave Search API."""
+
     name = "brave"
     label = "Brave Search"
     url = "https://api.search.brave.com"
@@ -49,8 +38,18 @@ class Brave(Provider):
     usual_seconds = 0.9
     date_fields = ("freshness",)
     request_id_paths = ("error.id",)
-    checked_against = "real captures"
     options = {"spellcheck": bool}
+    row_paths = ("web.results", "results")
+    empty_if = ("query",)
+    hit_paths = {"snippet": "description", "date": "page_age age", "site_name": "profile.name"}
+    error_paths = ("error.code",)
+    errors = {
+        "SUBSCRIPTION_TOKEN_INVALID": Failure("auth"),
+        "SUBSCRIPTION_NOT_FOUND": Failure("auth"),
+        "RESOURCE_NOT_ALLOWED": Failure("auth"),
+        "USAGE_LIMIT_EXCEEDED": Failure("quota"),
+        "QUOTA_LIMITED": Failure("quota"),
+    }
 
     def honours(self, name: Filter, query: Query) -> bool:
         if name == "language":
@@ -73,20 +72,14 @@ class Brave(Provider):
             },
         )
 
-    def parse(self, reply: Reply) -> Iterator[Hit]:
-        for row in reply.rows("web.results", "results", empty_if=("query",)):
-            yield Hit.of(row, snippet="description", date="page_age age", site_name="profile.name")
-
     def next_page(self, reply: Reply) -> bool:
         return reply.get("query.more_results_available") is True
 
     def failure(self, reply: Reply) -> Failure | None:
-        code = str(reply.get("error.code"))
-        if code in _CODES:
-            return Failure(_CODES[code])
-        if reply.status == 429 and reply.retry_after is None:
+        failure = super().failure(reply)
+        if failure and failure.outcome == "rate_limited" and reply.retry_after is None:
             return Failure("rate_limited", retry_after=_per_second(reply, "x-ratelimit-reset"))
-        return super().failure(reply)
+        return failure
 
     def requests_per_second(self, reply: Reply) -> float | None:
         return _per_second(reply, "x-ratelimit-limit")

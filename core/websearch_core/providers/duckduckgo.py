@@ -1,14 +1,11 @@
-"""DuckDuckGo's pages for browsers without JavaScript, `html` and `lite`."""
-
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import httpx
 
-from ..services.engine import DOMAINS, Filter, Provider
-from ..services.messages import DESKTOP, Call, Failure, Reply, attribute, text_of
-from ..services.query import Hit, Query
+from ..services import DOMAINS, Call, Failure, Filter, Hit, Provider, Query, Reply
+from ..services.messages import DESKTOP, attribute, text_of
 from ..services.service import endpoint
 
 if TYPE_CHECKING:
@@ -47,6 +44,8 @@ def _parts_of(link: "Tag") -> list["Tag"]:
 
 
 class DuckDuckGo(Provider):
+    """DuckDuckGo's pages for browsers without JavaScript, `html` and `lite`."""
+
     name = "duckduckgo"
     label = "DuckDuckGo"
     url = "https://html.duckduckgo.com"
@@ -59,7 +58,6 @@ class DuckDuckGo(Provider):
     max_chars = 499
     page_size = 10
     volatile = ("vqd",)
-    checked_against = "real captures"
 
     def honours(self, name: Filter, query: Query) -> bool:
         region, language, _ = _locale(query)

@@ -1,11 +1,8 @@
-"""Firecrawl's search API."""
-
 from collections.abc import Iterator
 
-from ..services.engine import ALL_FILTERS, DATES, Filter, Provider
-from ..services.messages import Call, Failure, Reply
-from ..services.query import Hit, Query, google_period
+from ..services import ALL_FILTERS, DATES, Call, Failure, Filter, Hit, Provider, Query, Reply
 from ..text.typed import dig, number
+from .google import google_period
 
 #: How old a saved copy of a page may be. Unless told, Firecrawl serves one of up to two days.
 MAX_AGE_MS = 3_600_000
@@ -13,6 +10,8 @@ _SCRAPE = {"formats": ["markdown"], "onlyMainContent": True, "maxAge": MAX_AGE_M
 
 
 class Firecrawl(Provider):
+    """Firecrawl's search API."""
+
     name = "firecrawl"
     label = "Firecrawl"
     url = "https://api.firecrawl.dev"
@@ -28,7 +27,6 @@ class Firecrawl(Provider):
     date_fields = ("tbs",)
     credits_paths = ("creditsUsed",)
     request_id_paths = ("id",)
-    checked_against = "a sanitised capture; vendor docs"
     options = {"location": str, "highlights": bool}
 
     def honours(self, name: Filter, query: Query) -> bool:
@@ -38,9 +36,8 @@ class Firecrawl(Provider):
 
     def steady_values(self, query: Query) -> dict[str, str]:
         """Cassettes leave out `maxAge`, so that they match with or without it, unless the user has set it."""
-        return super().steady_values(query) | (
-            {} if dig(query.extra, "scrapeOptions.maxAge") is not None else {"maxAge": ""}
-        )
+        is_ours = dig(query.extra, "scrapeOptions.maxAge") is None
+        return super().steady_values(query) | ({"maxAge": ""} if is_ours else {})
 
     def build(self, query: Query) -> Call:
         return Call(

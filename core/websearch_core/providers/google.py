@@ -1,15 +1,57 @@
-"""Google's Custom Search JSON API. Google closed it in January 2027; this serves gateways that imitate it."""
+"""Google's own API, and what the services that relay Google's results have in common."""
 
-from collections.abc import Iterator
 from typing import Any
 
-from ..services.engine import ALL_FILTERS, Provider
-from ..services.messages import Call, Failure, Reply
-from ..services.query import Hit, Query, google_fields
+from ..services import ALL_FILTERS, Call, Failure, Provider, Query, Reply
 from ..text.typed import unquote, variable
 
 
+def google_language(query: Query) -> str | None:
+    return ("zh-tw" if query.traditional else "zh-cn") if query.lang == "zh" else query.lang
+
+
+def google_period(query: Query) -> str | None:
+    """The value of `tbs`. A custom range includes both of its days, and either may be left out."""
+    if not query.has_dates:
+        return query.time_range and f"qdr:{query.time_range[0]}"
+    ends = {"cd_min": query.first_day, "cd_max": query.until}
+    return ",".join(["cdr:1", *(f"{end}:{day.month}/{day.day}/{day.year}" for end, day in ends.items() if day)])
+
+
+def google_fields(query: Query) -> dict[str, Any]:
+    return {
+        "q": query.with_sites,
+        "hl": google_language(query),
+        "gl": query.region,
+        "tbs": google_period(query),
+        "tbm": query.topic and "nws",
+        "safe": query.safe_search and ("active" if query.safe else "off"),
+        "start": query.page * 10 or None,
+    }
+
+
+class GoogleRelay(Provider):
+    """A service that passes on Google's result pages."""
+
+    filters = ALL_FILTERS
+    operators = True
+    page_size = 10
+    dated_snippets = True
+    date_fields: tuple[str, ...] = ("tbs",)
+    hit_paths = {"url": "link", "snippet": "snippet", "date": "date", "site_name": "source"}
+
+    def next_page(self, reply: Reply) -> bool:
+        """A short page need not be the last one, so only page links without a next one show the end."""
+        return not reply.get("pagination") or bool(reply.get("pagination.next", "pagination.next_page_start"))
+
+
 class Google(Provider):
+    """Google's Custom Search JSON API. Google closed it in January 2027; this serves gateways that imitate it.
+
+    Args:
+        cx: The id of the programmable search engine. By default `GOOGLE_CSE_ID`.
+    """
+
     name = "google"
     label = "Google Custom Search"
     url = "https://customsearch.googleapis.com"
@@ -26,10 +68,19 @@ class Google(Provider):
     dated_snippets = True
     closed = True
     date_fields = ("sort",)
-    checked_against = "real captures"
+    row_paths = ("items",)
+    empty_if = ("queries", "searchInformation", "kind")
+    hit_paths = {
+        "url": "link",
+        "snippet": "snippet",
+        "date": "pagemap.metatags.0.article:published_time",
+        "site_name": "pagemap.metatags.0.og:site_name",
+    }
+    error_paths = ("error",)
+    errors = dict.fromkeys(("API_KEY_INVALID", "API key not valid"), Failure("auth"))
+    errors["Queries per day"] = Failure("quota")
 
     def __init__(self, *args: Any, cx: str | None = None, **kwargs: Any) -> None:
-        """`cx` is the id of the programmable search engine."""
         super().__init__(*args, **kwargs)
         self.cx = unquote(cx or "") or variable(*self.other_variables)
 
@@ -46,35 +97,12 @@ class Google(Provider):
         period = {"dateRestrict": query.time_range and f"{query.time_range[0]}1"}
         if query.has_dates:
             period = {"sort": "date:r:{:%Y%m%d}:{:%Y%m%d}".format(*query.closed_range)}
-        return Call(
-            params={
-                **params,
-                "cx": self.cx,
-                "num": count,
-                "start": query.page * count + 1,
-                "lr": language,
-                **period,
-            }
-        )
-
-    def parse(self, reply: Reply) -> Iterator[Hit]:
-        tags = "pagemap.metatags.0"
-        for row in reply.rows("items", empty_if=("queries", "searchInformation", "kind")):
-            yield Hit.of(
-                row,
-                url="link",
-                snippet="snippet",
-                date=f"{tags}.article:published_time",
-                site_name=f"{tags}.og:site_name",
-            )
+        params |= {"cx": self.cx, "num": count, "start": query.page * count + 1, "lr": language}
+        return Call(params=params | period)
 
     def next_page(self, reply: Reply) -> bool:
         return bool(reply.get("queries.nextPage"))
 
     def failure(self, reply: Reply) -> Failure | None:
-        error = str(reply.get("error"))
-        if reply.status == 403 and reply.get("error.status") == "PERMISSION_DENIED":
-            return Failure("retired")
-        if "API_KEY_INVALID" in error or "API key not valid" in error:
-            return Failure("auth")
-        return Failure("quota") if "Queries per day" in error else super().failure(reply)
+        is_closed = reply.status == 403 and reply.get("error.status") == "PERMISSION_DENIED"
+        return Failure("retired") if is_closed else super().failure(reply)

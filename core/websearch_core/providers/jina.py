@@ -1,12 +1,9 @@
-"""Jina's search API."""
-
 import re
 from collections.abc import Iterator
 
-from ..services.engine import Filter, Provider
-from ..services.messages import Call, Failure, Reply
-from ..services.query import Hit, Query, google_language
+from ..services import Call, Failure, Filter, Hit, Provider, Query, Reply
 from ..text.typed import dig, number
+from .google import google_language
 
 # It takes only Google's codes, some of which are older than today's standard.
 _OLD_CODES = {"he": "iw", "nb": "no", "fil": "tl", "jv": "jw"}
@@ -40,6 +37,8 @@ def _found_nothing(reply: Reply) -> bool:
 
 
 class Jina(Provider):
+    """Jina's search API."""
+
     name = "jina"
     label = "Jina"
     url = "https://s.jina.ai"
@@ -51,7 +50,6 @@ class Jina(Provider):
     sends_content = True
     usual_seconds = 2.5
     credits_paths = ("meta.usage.tokens",)
-    checked_against = "the vendor's source; descriptions"
     options = {"location": str}
 
     def honours(self, name: Filter, query: Query) -> bool:

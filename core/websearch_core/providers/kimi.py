@@ -1,34 +1,37 @@
-"""The search service of Moonshot's open platform."""
+"""Moonshot's two search services."""
 
 from collections.abc import Iterator
 
-from ..services.engine import DATES, Provider
-from ..services.messages import Call, Failure, Reply
-from ..services.query import Hit, Query
-from ..services.service import KimiPlatform
+from ..services import DATES, Call, Failure, Hit, Provider, Query, Reply
+from ..services.messages import listed
+from ..services.service import KimiPlatform, KimiSubscription
 from ..text.typed import dig, number
 
 
-def kimi_hits(reply: Reply) -> Iterator[Hit]:
-    for row in reply.rows("search_results"):
-        hit = Hit.of(row, snippet="snippet", date="date", site_name="site_name", content="text content")
-        if not hit.content and isinstance(chunks := dig(row, "chunks"), list):
-            hit.content = [dig(chunk, "text") for chunk in chunks]
-        yield hit
+class _KimiSearch(Provider):
+    """What both services have in common."""
+
+    sends_content = True
+    chinese = True
+    request_id_header = "x-msh-track-id"
+
+    def parse(self, reply: Reply) -> Iterator[Hit]:
+        for row in reply.rows("search_results"):
+            hit = Hit.of(row, snippet="snippet", date="date", site_name="site_name", content="text content")
+            hit.content = hit.content or [dig(chunk, "text") for chunk in listed(dig(row, "chunks"))]
+            yield hit
 
 
-class Kimi(KimiPlatform, Provider):
+class Kimi(KimiPlatform, _KimiSearch):
+    """The search service of Moonshot's open platform."""
+
     name = "kimi"
     label = "Kimi"
     path = "/tools/search"
     filters = frozenset({"time_range", *DATES, "include_domains"})
     max_domains = 5
-    sends_content = True
-    chinese = True
     usual_seconds = 2.0
     volatile = ("time_window",)
-    request_id_header = "x-msh-track-id"
-    checked_against = "vendor docs"
 
     def build(self, query: Query) -> Call:
         body = {"text_query": query.text, "limit": query.count}
@@ -40,9 +43,6 @@ class Kimi(KimiPlatform, Provider):
         # Only the dearer endpoint has filters.
         return Call(path="/tools/search_pro", json={**body, "sites": query.include_domains, "time_window": window})
 
-    def parse(self, reply: Reply) -> Iterator[Hit]:
-        return kimi_hits(reply)
-
     def failure(self, reply: Reply) -> Failure | None:
         if reply.status == 429 and (reset := number(reply.headers.get("x-ratelimit-reset"))):
             return Failure("rate_limited", retry_after=max(reset - reply.now.timestamp(), 0))
@@ -52,3 +52,29 @@ class Kimi(KimiPlatform, Provider):
 
     def requests_per_second(self, reply: Reply) -> float | None:
         return number(reply.headers.get("x-ratelimit-limit")) if "x-ratelimit-reset" in reply.headers else None
+
+
+class KimiCode(KimiSubscription, _KimiSearch):
+    """The search service in a Kimi Code subscription."""
+
+    name = "kimi_code"
+    label = "Kimi Code"
+    path = "/search"
+    key_variables = ("KIMI_WEB_SEARCH_API_KEY",)
+    url_variables = ("KIMI_WEB_SEARCH_BASE_URL",)
+    usual_seconds = 2.5
+    error_paths = ("error.type",)
+    errors = {
+        "access_terminated_error": Failure(
+            "auth", "Kimi Code does not serve this client; use the `kimi` engine with MOONSHOT_API_KEY"
+        )
+    }
+
+    def build(self, query: Query) -> Call:
+        body = {
+            "text_query": query.text,
+            "limit": query.count,
+            "enable_page_crawling": query.include_content,
+            "timeout_seconds": 30,
+        }
+        return Call(json=body, headers={"X-Msh-Tool-Call-Id": query.tool_call_id})

@@ -1,21 +1,21 @@
-"""Parallel's Search API."""
+"""Parallel's API, and its keyless MCP endpoint."""
 
+import uuid
 from collections.abc import Iterator
-from typing import Any
 
-from ..services.engine import DOMAINS, Provider
-from ..services.messages import Call, Reply, Usage
-from ..services.query import Hit, Query
-from ..text.typed import dig, number
+from ..services import DOMAINS, Call, Failure, Hit, Provider, Query, Reply, Wire
+from ..services.mcp import McpProvider
+from ..services.messages import Usage
+from ..services.sending import fields
+from ..text.typed import dig, load_json, number
 
-KEYWORD_CHARS = 200  # the limit on each search query; the whole text goes in `objective`
-
-
-def parallel_hits(rows: list[Any]) -> Iterator[Hit]:
-    return (Hit.of(row, snippet="excerpts", date="publish_date") for row in rows)
+_KEYWORD_CHARS = 200  # the limit on each search query; the whole text goes in `objective`
+_SESSION = uuid.uuid4().hex
 
 
 class Parallel(Provider):
+    """Parallel's Search API."""
+
     name = "parallel"
     label = "Parallel"
     url = "https://api.parallel.ai"
@@ -27,8 +27,8 @@ class Parallel(Provider):
     usual_seconds = 1.0
     volatile = ("after_date",)
     request_id_paths = ("search_id", "error.ref_id")
-    checked_against = "real captures"
     options = {"mode": ("turbo", "fast", "basic", "advanced"), "objective": str}
+    hit_paths = {"snippet": "excerpts", "date": "publish_date"}
 
     def build(self, query: Query) -> Call:
         policy = {
@@ -38,7 +38,7 @@ class Parallel(Provider):
         }
         return Call(
             json={
-                "search_queries": [query.text[:KEYWORD_CHARS]],
+                "search_queries": [query.text[:_KEYWORD_CHARS]],
                 "objective": query.text,
                 "mode": "fast",  # the default costs five times as much
                 "advanced_settings": {
@@ -50,10 +50,40 @@ class Parallel(Provider):
             }
         )
 
-    def parse(self, reply: Reply) -> Iterator[Hit]:
-        return parallel_hits(reply.rows("results"))
-
     def usage(self, reply: Reply) -> Usage:
         billed = reply.get("usage")  # one entry for the search, and another for results past ten
         units = sum(number(dig(item, "count")) or 0 for item in billed) if isinstance(billed, list) else None
         return super().usage(reply)._replace(credits=units)
+
+
+class ParallelFree(McpProvider):
+    """Parallel's keyless MCP endpoint."""
+
+    name = "parallel_free"
+    label = "Parallel (keyless)"
+    url = "https://search.parallel.ai"
+    path = "/mcp"
+    keyless = True
+    filters = frozenset({"include_domains"})
+    operators = True
+    max_domains = 1
+    max_chars = _KEYWORD_CHARS
+    max_count = 10
+    usual_seconds = 1.8
+    volatile = ("session_id", *McpProvider.volatile)
+    request_id_paths = ("result.structuredContent.search_id",)
+
+    async def exchange(self, query: Query, wire: Wire) -> Reply:
+        arguments = {"objective": query.with_sites, "search_queries": [query.with_sites], "session_id": _SESSION}
+        return await self.call_tool(wire, "web_search", fields(arguments, query.extra))
+
+    def parse(self, reply: Reply) -> Iterator[Hit]:
+        rows = dig(reply.get("result.structuredContent") or load_json(self.tool_text(reply)), "results")
+        if not isinstance(rows, list):
+            raise Failure("bad_reply")
+        return (Hit.of(row, **Parallel.hit_paths) for row in rows)
+
+    def failure(self, reply: Reply) -> Failure | None:
+        if reply.get("error.code") == -32000 and "rate limit" in str(reply.get("error.message")):
+            return Failure("rate_limited", retry_after=reply.retry_after or 180)  # it clears in a few minutes
+        return super().failure(reply)

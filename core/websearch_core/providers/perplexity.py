@@ -1,13 +1,9 @@
-"""Perplexity's Search API, which ranks pages and calls no model."""
-
-from collections.abc import Iterator
-
-from ..services.engine import ALL_FILTERS, Filter, Provider
-from ..services.messages import Call, Failure, Reply
-from ..services.query import Hit, Query
+from ..services import ALL_FILTERS, Call, Failure, Filter, Provider, Query
 
 
 class Perplexity(Provider):
+    """Perplexity's Search API, which ranks pages and calls no model."""
+
     name = "perplexity"
     label = "Perplexity"
     url = "https://api.perplexity.ai"
@@ -19,8 +15,10 @@ class Perplexity(Provider):
     usual_seconds = 1.0
     date_fields = ("search_after_date_filter",)
     request_id_paths = ("id",)
-    checked_against = "the vendor's SDK and docs"
     options = {"search_mode": ("web", "academic", "sec"), "search_context_size": ("low", "medium", "high")}
+    hit_paths = {"snippet": "snippet", "date": "date"}  # `last_updated` is not a date of publication
+    error_paths = ("error.type",)
+    errors = {"insufficient_quota": Failure("quota")}
 
     def honours(self, name: Filter, query: Query) -> bool:
         return len(query.lang or "") == 2 if name == "language" else super().honours(name, query)
@@ -42,10 +40,3 @@ class Perplexity(Provider):
                 "country": query.region and query.region.upper(),
             }
         )
-
-    def parse(self, reply: Reply) -> Iterator[Hit]:
-        for row in reply.rows("results"):
-            yield Hit.of(row, snippet="snippet", date="date")  # `last_updated` is not a date of publication
-
-    def failure(self, reply: Reply) -> Failure | None:
-        return Failure("quota") if reply.get("error.type") == "insufficient_quota" else super().failure(reply)

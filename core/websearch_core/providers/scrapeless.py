@@ -1,15 +1,14 @@
-"""Scrapeless, which relays Google's results, at once or as a task to poll."""
-
 from collections.abc import Iterator
 from urllib.parse import quote
 
-from ..services.engine import ALL_FILTERS, Provider
-from ..services.messages import Call, Failure, Reply
-from ..services.query import Hit, Query, google_fields, may_go_on
-from ..services.sending import Wire, fields
+from ..services import ALL_FILTERS, Call, Failure, Hit, Query, Reply, Wire
+from ..services.sending import fields
+from .google import GoogleRelay, google_fields
 
 
-class Scrapeless(Provider):
+class Scrapeless(GoogleRelay):
+    """Scrapeless, which relays Google's results, at once or as a task to poll."""
+
     name = "scrapeless"
     label = "Scrapeless"
     url = "https://api.scrapeless.com"
@@ -17,13 +16,8 @@ class Scrapeless(Provider):
     key_variables = ("SCRAPELESS_API_KEY", "SCRAPELESS_KEY")
     auth = ("x-api-token", "{}")
     filters = ALL_FILTERS - {"topic"}  # it accepts a news search, but the form of that reply is not known
-    operators = True
-    page_size = 10
-    dated_snippets = True
     usual_seconds = 3.0
-    date_fields = ("tbs",)
     request_id_paths = ("taskId", "traceId")
-    checked_against = "real captures; descriptions for errors"
     options = {"location": str, "google_domain": str}
 
     def build(self, query: Query) -> Call:
@@ -40,12 +34,9 @@ class Scrapeless(Provider):
 
     def parse(self, reply: Reply) -> Iterator[Hit]:
         for row in reply.rows("organic_results", empty_if=("search_information", "metadata")):
-            hit = Hit.of(row, url="link", snippet="snippet", date="date", site_name="source")
+            hit = Hit.of(row, **self.hit_paths)
             hit.site_name = hit.site_name.partition("·")[0] if isinstance(hit.site_name, str) else None
             yield hit
-
-    def next_page(self, reply: Reply) -> bool:
-        return may_go_on(reply, "next")
 
     def failure(self, reply: Reply) -> Failure | None:
         if reply.get("organic_results", "search_information", "metadata", "taskId"):

@@ -1,12 +1,9 @@
-"""SearXNG, the self-hosted metasearch engine, and its ancestor searx."""
-
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from ..services.engine import ALL_FILTERS, DATES, Filter, Provider
-from ..services.messages import Call, Failure, Reply
-from ..services.query import Hit, Query
+from ..services import ALL_FILTERS, DATES, Call, Failure, Filter, Hit, Provider, Query, Reply
+from ..services.messages import listed
 from ..text.typed import dig
 
 # Such words pick an engine, a language or a timeout, or redirect to another site. Quoted, they are searched as text.
@@ -16,10 +13,7 @@ _LIMITER = (
     "its limiter turned this client away; add the client's address to `pass_ip` in limiter.toml, "
     "or configure `server.limiter: false` in settings.yml"
 )
-
-
-def _listed(reply: Reply, path: str) -> list[Any]:
-    return value if isinstance(value := reply.get(path), list) else []
+_SENT_AWAY = "it sent this client away; check its address, and allow-list the client in its limiter"
 
 
 def _outage(down: list[Any]) -> Failure:
@@ -31,6 +25,8 @@ def _outage(down: list[Any]) -> Failure:
 
 
 class SearXNG(Provider):
+    """SearXNG, the self-hosted metasearch engine, and its ancestor searx."""
+
     name = "searxng"
     label = "SearXNG"
     path = "/search"
@@ -38,20 +34,16 @@ class SearXNG(Provider):
     key_variables = ("SEARXNG_API_KEY",)
     key_optional = True
     auth = ("X-API-Key", "{}")
-    advice = {
-        "auth": "the proxy in front of it refused access; check the address's credentials or SEARXNG_API_KEY",
-    }
+    advice = {"auth": "the proxy in front of it refused access; check the address's credentials or SEARXNG_API_KEY"}
     filters = ALL_FILTERS.difference(DATES)
     operators = True
     page_size = 20
     dated_snippets = True
-    checked_against = "real captures, and a real searx server"
     options = {"engines": str, "categories": str}
 
     def honours(self, name: Filter, query: Query) -> bool:
-        if name == "region":  # it is only the second half of a language code
-            return bool(query.language)
-        return super().honours(name, query)
+        # A region is only the second half of a language code.
+        return bool(query.language) if name == "region" else super().honours(name, query)
 
     def escape(self, text: str) -> str:
         return _COMMAND.sub(r'"\g<0>"', text)
@@ -76,7 +68,7 @@ class SearXNG(Provider):
         hits = [Hit.of(row, snippet="content", date="publishedDate pubdate") for row in rows]
         if not hits and dig(reply.call.params, "pageno") == 1:  # an empty later page is only the end of the results
             hits = self._answers(reply)
-            if not hits and (down := _listed(reply, "unresponsive_engines")):
+            if not hits and (down := listed(reply.get("unresponsive_engines"))):
                 raise _outage(down)
         yield from hits
 
@@ -86,11 +78,11 @@ class SearXNG(Provider):
         own_page = str(self.endpoint(None).copy_with(params={"q": words}))
         boxes = [
             Hit.of(box, title="infobox title", url="url urls.0.url id", snippet="content")
-            for box in _listed(reply, "infoboxes")
+            for box in listed(reply.get("infoboxes"))
         ]
         answers = [
             Hit(words, dig(answer, "url"), dig(answer, "answer", "translations.0.text", "current.summary") or answer)
-            for answer in _listed(reply, "answers")
+            for answer in listed(reply.get("answers"))
         ]
         hits, unsourced = [], []
         for hit in (*boxes, *answers):
@@ -108,8 +100,4 @@ class SearXNG(Provider):
             return Failure("misconfigured", "JSON output is off; enable `json` under `search.formats` in settings.yml")
         if reply.status == 429 and reply.retry_after is None and reply.json is None:  # a proxy's 429 says more
             return Failure("blocked", _LIMITER)
-        if reply.status == 302:
-            return Failure(
-                "blocked", "it sent this client away; check its address, and allow-list the client in its limiter"
-            )
-        return super().failure(reply)
+        return Failure("blocked", _SENT_AWAY) if reply.status == 302 else super().failure(reply)

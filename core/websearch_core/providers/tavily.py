@@ -1,11 +1,10 @@
-"""Tavily's search API."""
+"""Tavily, with a key and without."""
 
-from collections.abc import Iterator
-from typing import ClassVar
+from dataclasses import replace
 
-from ..services.engine import ALL_FILTERS, Filter, Provider
-from ..services.messages import Call, Reply
-from ..services.query import COUNTRIES, Hit, Query, day_after
+from ..services import ALL_FILTERS, Call, Failure, Filter, Provider, Query, Reply
+from ..services.query import COUNTRIES, day_after
+from ..text.typed import number
 
 
 def _dates(query: Query) -> dict[str, str | None]:
@@ -15,11 +14,13 @@ def _dates(query: Query) -> dict[str, str | None]:
 
 
 class Tavily(Provider):
+    """Tavily's search API."""
+
     name = "tavily"
     label = "Tavily"
     url = "https://api.tavily.com"
     path = "/search"
-    key_variables: ClassVar[tuple[str, ...]] = ("TAVILY_API_KEY",)
+    key_variables: tuple[str, ...] = ("TAVILY_API_KEY",)
     statuses = {432: "quota", 433: "quota", 434: "unavailable"}
     filters = ALL_FILTERS
     max_chars = 1500
@@ -28,8 +29,8 @@ class Tavily(Provider):
     date_fields = ("start_date", "end_date")
     credits_paths = ("usage.credits",)
     request_id_paths = ("request_id",)
-    checked_against = "real captures"
     options = {"search_depth": ("basic", "fast", "ultra-fast", "advanced")}
+    hit_paths = {"snippet": "content", "date": "published_date", "content": "raw_content"}
 
     def honours(self, name: Filter, query: Query) -> bool:
         return name != "region" or (query.region in COUNTRIES and not query.topic)
@@ -58,6 +59,20 @@ class Tavily(Provider):
         """`include_usage` changes no result, so a cassette matches with it or without."""
         return super().steady_values(query) | ({} if "include_usage" in query.extra else {"include_usage": ""})
 
-    def parse(self, reply: Reply) -> Iterator[Hit]:
-        for row in reply.rows("results"):
-            yield Hit.of(row, snippet="content", date="published_date", content="raw_content")
+
+class TavilyFree(Tavily):
+    """Tavily's keyless mode."""
+
+    name = "tavily_free"
+    label = "Tavily (keyless)"
+    key_variables = ()
+    keyless = True
+    options = {}
+
+    def build(self, query: Query) -> Call:
+        return replace(super().build(query), headers={"X-Tavily-Access-Mode": "keyless"})
+
+    def failure(self, reply: Reply) -> Failure | None:
+        if "_cap_reached" in str(reply.get("error.code")):
+            return Failure("quota", retry_after=number(reply.get("error.retry_after_seconds")))
+        return super().failure(reply)

@@ -1,29 +1,25 @@
-"""Wikipedia's search, in the edition of the query's language."""
-
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
-from ..services.engine import Filter, Provider
-from ..services.messages import Call, Failure, Outcome, Reply
-from ..services.query import Hit, Query
+from ..services import Call, Failure, Filter, Hit, Provider, Query, Reply
 from ..text.clean import strip_html
 from ..text.scripts import script_language
 from ..text.typed import unquote, variable
 from ..version import USER_AGENT
 
 _EDITIONS = {"nb": "no", "yue": "zh-yue"}  # those not named by their language's code
-_ERRORS: dict[str, Outcome] = {
-    "ratelimited": "rate_limited",
-    "maxlag": "unavailable",
-    "readonly": "unavailable",
-    "cirrussearch-too-busy-error": "unavailable",
-    "cirrussearch-backend-error": "unavailable",
-}
+_BUSY = ("maxlag", "readonly", "cirrussearch-too-busy-error", "cirrussearch-backend-error")
 _NAME_A_CONTACT = "it refuses clients that name no contact; set WEBSEARCH_CONTACT or contact= to an e-mail address"
 
 
 class Wikipedia(Provider):
+    """Wikipedia's search, in the edition of the query's language.
+
+    Args:
+        contact: An e-mail address or a URL, which Wikimedia asks of every program. By default `WEBSEARCH_CONTACT`.
+    """
+
     name = "wikipedia"
     label = "Wikipedia"
     about = "encyclopedia articles, for facts and background on a topic"
@@ -34,10 +30,10 @@ class Wikipedia(Provider):
     filters = frozenset({"language"})
     max_chars = 300
     usual_seconds = 0.6
-    checked_against = "descriptions only"
+    error_paths = ("error.code",)  # sent with HTTP 200
+    errors = {"ratelimited": Failure("rate_limited"), **dict.fromkeys(_BUSY, Failure("unavailable"))}
 
     def __init__(self, *args: Any, contact: str | None = None, **kwargs: Any) -> None:
-        """`contact` is an e-mail address or URL for the `User-Agent`, which Wikimedia asks of every program."""
         super().__init__(*args, **kwargs)
         self._contact = unquote(contact or "") or variable("WEBSEARCH_CONTACT")
 
@@ -85,5 +81,4 @@ class Wikipedia(Provider):
             return Failure("rate_limited", "too many requests; set WEBSEARCH_CONTACT to be allowed more")
         if "incubator.wikimedia.org" in reply.headers.get("location", ""):
             return Failure("rejected", "there is no Wikipedia in this language; use another")
-        code = reply.get("error.code")  # sent with HTTP 200
-        return super().failure(reply) or (Failure(_ERRORS.get(str(code), "rejected")) if code else None)
+        return super().failure(reply) or (Failure("rejected") if reply.get("error.code") else None)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from ..runtime.loop import Event
 from ..services.messages import Outcome
 from ..text.urls import canonical
-from .attempt import AttemptResult
+from .attempt import EngineAttempt
 from .request import SearchRequest
 from .results import Attempt, Result, SearchError, SearchResponse, spell_seconds
 
@@ -20,39 +20,34 @@ _NO_ENGINE = (
 )
 
 
-def answer(request: SearchRequest, log: Sequence[AttemptResult]) -> tuple[SearchResponse, bool]:
+def answer(request: SearchRequest, log: Sequence[EngineAttempt]) -> tuple[SearchResponse, bool]:
     """The response, and whether it is complete and so fit for the cache. Raises `SearchError` if there is none."""
-    winners = [result for result in log if result.results][: None if request.engine == "all" else 1]
-    answers = winners or [result for result in log if result.attempt.outcome == "empty"][:1]
+    winners = [attempt for attempt in log if attempt.results][: None if request.engine == "all" else 1]
+    answers = winners or [attempt for attempt in log if attempt.outcome == "empty"][:1]
     if not answers:
         raise _error(request.query, log)
-    attempts, notes = _attempts(log), []
+    attempts, notes = _summaries(log), [*request.notes, *(note for attempt in answers for note in attempt.notes)]
     if not winners and (failed := dict.fromkeys(each.provider for each in attempts if each.outcome != "empty")):
         notes.append(f"{', '.join(failed)} did not answer, so results may exist.")
-    fused = request.engine == "all" and bool(winners)
-    found = SearchResponse(
-        request.query,
-        "all" if fused else answers[0].attempt.provider,
-        " + ".join(result.label for result in answers),
-        _fuse(result.results for result in answers)[: request.max_results] if fused else list(answers[0].results),
-        attempts,
-        [*request.notes, *(note for result in answers for note in result.notes), *notes],
-    )
-    return found, bool(winners) and all(result.complete for result in winners)
+    name, results = answers[0].engine.name, answers[0].results
+    if request.engine == "all" and winners:
+        name, results = "all", _fuse(attempt.results for attempt in winners)[: request.max_results]
+    label = " + ".join(attempt.engine.label for attempt in answers)
+    is_complete = bool(winners) and not any(attempt.failure for attempt in winners)
+    return SearchResponse(request.query, name, label, results, attempts, notes), is_complete
 
 
-def _attempts(log: Sequence[AttemptResult]) -> list[Attempt]:
+def _summaries(log: Sequence[EngineAttempt]) -> list[Attempt]:
     """An engine that was asked after all no longer counts as skipped."""
-    last = {result.attempt.provider: result.attempt for result in log}
-    attempts = (result.attempt for result in log)
-    return [attempt for attempt in attempts if attempt.outcome != "skipped" or attempt is last[attempt.provider]]
+    last = {attempt.engine.name: attempt for attempt in log}
+    return [each.summary for each in log if each.outcome != "skipped" or each is last[each.engine.name]]
 
 
-def _error(query: str, log: Sequence[AttemptResult]) -> SearchError:
+def _error(query: str, log: Sequence[EngineAttempt]) -> SearchError:
     """It names every attempt, and judges by each engine's last failure whether and when to try again."""
     if not log:
         return SearchError(_NO_ENGINE, query)
-    failures = {result.attempt.provider: result.failure for result in log if result.failure}.values()
+    failures = {attempt.engine.name: attempt.failure for attempt in log if attempt.failure}.values()
     # Our own rate limit is the one failure whose outcome is `skipped`.
     kinds: set[Outcome] = {"rate_limited" if each.outcome == "skipped" else each.outcome for each in failures}
     retryable = not kinds.isdisjoint(_TRANSIENT)
@@ -64,7 +59,7 @@ def _error(query: str, log: Sequence[AttemptResult]) -> SearchError:
         advice = "Trying again will help only with a changed query."
     else:
         advice = f"Trying again will not help{f' for {spell_seconds(wait)}' if wait else ''}."
-    attempts = _attempts(log)
+    attempts = _summaries(log)
     lines = (f"- {line}" + f" ({count} tries)" * (count > 1) for line, count in Counter(map(str, attempts)).items())
     message = "\n".join(["No search engine answered.", *lines, advice])
     return SearchError(message, query, attempts, retryable, wait, kinds.pop() if len(kinds) == 1 else None)
@@ -100,9 +95,5 @@ def answered_event(found: SearchResponse) -> Event:
 
 
 def failed_event(error: SearchError) -> Event:
-    return {
-        "type": "failed",
-        "query": error.query,
-        "providers_tried": error.providers_tried,
-        "message": "No engine answered",
-    }
+    chain = error.providers_tried
+    return {"type": "failed", "query": error.query, "providers_tried": chain, "message": "No engine answered"}

@@ -5,13 +5,13 @@ A pause is an open circuit. When it runs out the circuit is half open: one calle
 
 import contextlib
 import time
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from pydantic import BaseModel, FiniteFloat
 
-from ..providers import Failure, Provider
+from ..services import Failure, Provider
 from ..services.messages import Outcome
 from ..services.service import KEY_FAILURES
 from ..store import Store
@@ -28,13 +28,13 @@ _PAUSES: dict[Outcome, tuple[float, float]] = {
     "misconfigured": (60, 600),
     "retired": (86400, 86400),
 }
-_OUTAGE = (10, 300)
-_MAX_RETRY_AFTER = 86400
-_PROBE_INTERVAL = 30
+_OUTAGE = (10, 300)  # for any other failures, once they reach the threshold
+_MAX_RETRY_AFTER = 86400  # the server's advice replaces those times, up to a day
+_PROBE_INTERVAL = 30  # a probe that has not reported by then is taken to be lost
 # Consecutive failures add up by weight. The threshold is two errors, three slow answers, or one long silence.
 _FAILURE_THRESHOLD, ERROR, SLOW, SILENT = 6, 3, 2, 6
 _MIN_TIMEOUT_SECONDS = 0.25  # a shorter timeout is never counted against an engine
-_MIN_SLOW_SECONDS = 0.4
+_MIN_SLOW_SECONDS = 0.4  # below this, a hedge would gain too little to be worth its price
 _SECONDS_PER_REQUEST = 0.003  # allowed for each other request in flight, since they all share one event loop
 
 
@@ -50,15 +50,13 @@ class Pause(BaseModel, defer_build=True):
     binding: bool
 
 
-@dataclass(frozen=True)
-class EngineStatus:
+class EngineStatus(NamedTuple):
     """Whether an engine can be asked now, and with which keys."""
 
     slots: Slots = ()
     pause: Pause | None = None  # None when the engine is ready
     left: float = 0  # seconds of the pause; when none are left, it is time for a probe
     stored: Sequence[str] = ()  # the entries that a good answer clears
-    problem: str = ""  # what is wrong with its settings
 
     def as_failure(self) -> Failure:
         """Why a paused engine is skipped."""
@@ -69,52 +67,30 @@ class EngineStatus:
 
 
 @dataclass
-class _Timing:
-    """A moving mean and deviation, as TCP keeps for round trips. Early samples weigh more."""
+class Health:
+    """What this process has seen of one engine."""
 
+    #: Of its response time: a moving mean and deviation, as TCP keeps for round trips.
     mean: float
     deviation: float
     samples: int = 0
-    #: How often in a row the engine was too slow to be waited for.
+    #: How often in a row it was too slow to be waited for, and the weight of its failures in a row.
     timeouts: int = 0
+    failures: int = 0
+    in_flight: int = 0
+    next_key: int = 0
 
-    def add(self, seconds: float) -> None:
+    @property
+    def is_failing(self) -> bool:
+        return self.failures >= _FAILURE_THRESHOLD
+
+    def learn(self, seconds: float) -> None:
         self.samples, self.timeouts = self.samples + 1, 0
-        # The first sample includes the time to connect, so the second replaces it.
+        # Early samples weigh more. The first includes the time to connect, so the second replaces it.
         weight = 1 / min(max(self.samples - 1, 1), 20)
         gap = abs(seconds - self.mean) if self.samples > 1 else seconds / 2
         self.deviation += (gap - self.deviation) * weight
         self.mean += (seconds - self.mean) * weight
-
-
-class Latency:
-    """Learns each engine's usual response time."""
-
-    def __init__(self) -> None:
-        self._timings: dict[str, _Timing] = {}
-        self.in_flight = 0
-
-    def _timing(self, engine: Provider) -> _Timing:
-        if engine.name not in self._timings:
-            self._timings[engine.name] = _Timing(engine.usual_seconds, engine.usual_seconds / 4)
-        return self._timings[engine.name]
-
-    def learn(self, engine: Provider, seconds: float) -> None:
-        self._timing(engine).add(seconds)
-
-    def timed_out(self, engine: Provider) -> None:
-        self._timing(engine).timeouts += 1
-
-    def knows(self, engine: Provider) -> bool:
-        return self._timing(engine).samples > 0
-
-    def slow_after(self, engine: Provider) -> float:
-        """How long one request may take before it is well past the engine's usual time."""
-        timing = self._timing(engine)
-        usual = max(1.5 * timing.mean, timing.mean + 5 * timing.deviation)
-        if not timing.samples:  # the usual time is still a guess, so each timeout halves the wait
-            usual /= 1 << min(timing.timeouts, 2)
-        return max(usual, _MIN_SLOW_SECONDS) + _SECONDS_PER_REQUEST * max(self.in_flight - 1, 0)
 
 
 @dataclass(frozen=True)
@@ -124,9 +100,20 @@ class CircuitBreaker:
     store: Store
     namespace: str
     now: Callable[[], float] = time.time
-    latency: Latency = field(default_factory=Latency)
-    _failures: Counter[str] = field(default_factory=Counter)
-    _turns: Counter[str] = field(default_factory=Counter)
+    _health: dict[str, Health] = field(default_factory=dict)
+
+    def health(self, engine: Provider) -> Health:
+        if engine.name not in self._health:
+            self._health[engine.name] = Health(engine.usual_seconds, engine.usual_seconds / 4)
+        return self._health[engine.name]
+
+    def slow_after(self, engine: Provider) -> float:
+        """How long one request may take before it is well past the engine's usual time."""
+        health, in_flight = self.health(engine), sum(each.in_flight for each in self._health.values())
+        usual = max(1.5 * health.mean, health.mean + 5 * health.deviation)
+        if not health.samples:  # the usual time is still a guess, so each timeout halves the wait
+            usual /= 1 << min(health.timeouts, 2)
+        return max(usual, _MIN_SLOW_SECONDS) + _SECONDS_PER_REQUEST * max(in_flight - 1, 0)
 
     def _name(self, engine: str, slot: KeySlot | PendingKey | None = None) -> str:
         return entry("pause", self.namespace, slot.id if slot else engine)
@@ -141,11 +128,11 @@ class CircuitBreaker:
 
     async def statuses(self, keys: Mapping[str, Slots]) -> dict[str, EngineStatus]:
         pauses = await self._load([self._name(name, slot) for name, slots in keys.items() for slot in (None, *slots)])
-        return {
-            name: self._status(name, slots, pauses) if pauses else EngineStatus(slots) for name, slots in keys.items()
-        }
+        return {name: self._status(name, slots, pauses) for name, slots in keys.items()}
 
     def _status(self, engine: str, slots: Slots, pauses: dict[str, Pause]) -> EngineStatus:
+        if not pauses:
+            return EngineStatus(slots)
         now = self.now()
         own = {slot: pause for slot in slots if (pause := pauses.get(self._name(engine, slot)))}
         free = [slot for slot in slots if slot not in own or own[slot].until <= now]
@@ -163,8 +150,8 @@ class CircuitBreaker:
 
     def rotate(self, engine: Provider, slots: Slots) -> Slots:
         """The keys, starting one further on each time."""
-        turn = self._turns[engine.name] % len(slots)
-        self._turns[engine.name] += 1
+        health = self.health(engine)
+        turn, health.next_key = health.next_key % len(slots), health.next_key + 1
         return [*slots[turn:], *slots[:turn]]
 
     async def may_probe(self, engine: Provider, pause: Pause) -> bool:
@@ -172,11 +159,8 @@ class CircuitBreaker:
         name = entry("probe", self.namespace, engine.name, str(pause.until))
         return await self.store.reserve(name, _PROBE_INTERVAL, 0) == 0
 
-    def is_failing(self, engine: Provider) -> bool:
-        return self._failures[engine.name] >= _FAILURE_THRESHOLD
-
     async def answered(self, engine: Provider, slot: KeySlot, status: EngineStatus) -> None:
-        self._failures[engine.name] = 0
+        self.health(engine).failures = 0
         for name in status.stored:
             if name in (self._name(engine.name), self._name(engine.name, slot)):
                 await self.store.delete(name)
@@ -191,8 +175,8 @@ class CircuitBreaker:
         name, now = self._name(engine.name, slot if outcome in KEY_FAILURES else None), self.now()
         last = (await self._load([name])).get(name)
         if outcome not in _PAUSES and advice is None:
-            self._failures[engine.name] += weight
-            if not (self.is_failing(engine) or last):
+            self.health(engine).failures += weight
+            if not (self.health(engine).is_failing or last):
                 return
         strikes = 0
         if last and (last.outcome == outcome or not _PAUSES.keys() & {last.outcome, outcome}):
@@ -208,13 +192,10 @@ class CircuitBreaker:
         await self.store.set(name, pause.model_dump_json().encode(), seconds + 600)
 
     async def timed_out(self, engine: Provider, waited: float, weight: int) -> None:
-        """Count a timeout toward a pause.
-
-        If we waited less than the engine usually needs, it counts only for an engine that has never answered.
-        """
-        if waited < self.latency.slow_after(engine) - 0.01:
-            if waited < _MIN_TIMEOUT_SECONDS or self.latency.knows(engine):
+        """Count a timeout toward a pause. A wait shorter than usual counts only if the engine has never answered."""
+        if waited < self.slow_after(engine) - 0.01:
+            if waited < _MIN_TIMEOUT_SECONDS or self.health(engine).samples:
                 return
             weight = SLOW
-        self.latency.timed_out(engine)
+        self.health(engine).timeouts += 1
         await self.failed(engine, None, Failure("timeout", engine.explain("timeout")), waited, weight)

@@ -1,4 +1,4 @@
-"""`WebSearch`, and the steps of a search: the arguments, keys, the cache, the plan, the scheduler, and page content."""
+"""`WebSearch`, and the steps of a search: the arguments, the plan, keys, the cache, the scheduler, and page content."""
 
 import contextlib
 import copy
@@ -7,46 +7,51 @@ import json
 import os
 import uuid
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
-from pydantic import BaseModel
-
 from ..fetch.client import WebFetch, pipeline_of
-from ..fetch.pipeline import Pipeline as FetchPipeline
 from ..passages.rerank import Reranker
-from ..providers import Provider
 from ..runtime import loop
 from ..runtime.context import CallContext, both
-from ..runtime.loop import Emit, LoopLocal
 from ..runtime.telemetry import span
+from ..services import Provider
 from ..store import CountingStore, MemoryStore, Store, check_store, open_store
 from ..store.base import digest, entry
 from ..text import globs
-from ..text.typed import Flag, given, lifetime, suggestion, validate, variable
+from ..text.typed import flag, given, is_unset, lifetime, suggestion, validate, variable
 from ..version import ARTIFACT_VERSION
 from .answer import answer, answered_event, failed_event
-from .attempt import EngineAttempt
-from .circuit_breaker import CircuitBreaker, EngineStatus
-from .plan import PreparedQuery, Registry, Tiers, candidates, plan
+from .circuit_breaker import CircuitBreaker
+from .plan import PreparedQuery, make_plan
 from .rate_limits import Keys, RateLimiter, keys_for
+from .registry import Registry
 from .request import QueryGlobs, SearchOptions, SearchRequest
-from .results import Attempt, EngineUsage, SearchError, SearchResponse, Totals
-from .scheduler import Scheduler, SearchState
+from .results import EngineUsage, SearchError, SearchResponse
+from .scheduler import Scheduler
+from .state import SearchState
 
 CACHE_SECONDS = 300.0
 _OPTIONS = frozenset(SearchOptions.model_fields)
 
 
-class _Switches(BaseModel):
-    """The settings that are on or off."""
-
-    keyless: Flag | None = None
-    hedge: Flag = True
-
-
 class WebSearch:
-    """Searches the web through a chain of engines. One instance serves any number of threads and event loops."""
+    """Searches the web through a chain of engines. One instance serves any number of threads and event loops.
+
+    Args:
+        providers: The engines, in order. By default, those that the environment configures.
+        priority: The names of the engines in the chain, in order. By default `WEBSEARCH_PRIORITY`.
+        keyless: True adds the keyless engines after yours; False turns them off. By default `WEBSEARCH_KEYLESS`.
+        cache: The seconds to keep good answers for. True is five minutes, and False turns it off.
+        hedge: Whether to ask the next engine as well when one is much slower than usual.
+        store: A file, a Redis address or a `Store` for the cache, pauses and limits. By default `WEBSEARCH_STORE`.
+        fetch: The client that reads pages for `include_content`.
+        reranker: Scores passages for `include_content`. By default that of `fetch`.
+        on_event: Hears the events of every call.
+        allow: Globs; if there are any, a query must match one.
+        deny: Globs that a query, its domains and a named engine's own fields must not match.
+        **defaults: For any option of `search`. `WEBSEARCH_ENGINE`, `WEBSEARCH_MAX_RESULTS` and `WEBSEARCH_TIMEOUT` too.
+    """
 
     def __init__(
         self,
@@ -64,56 +69,40 @@ class WebSearch:
         deny: globs.Patterns = None,
         **defaults: Any,
     ) -> None:
-        """
-        Args:
-            providers: The engines, in order. By default, those that the environment configures.
-            priority: The names of the engines in the auto chain, in order.
-            keyless: True adds the keyless engines after the others, and False turns them off.
-            cache: The seconds to keep good answers for. True is five minutes, and False turns it off.
-            hedge: Whether to ask the next engine as well when one is much slower than usual.
-            store: A file or a Redis address, to share the cache, pauses and limits between processes.
-            fetch: The reader behind `include_content`.
-            reranker: Scores passages for `include_content`. By default that of `fetch`.
-            on_event: Hears the events of every call.
-            allow: Globs; if there are any, a query must match one.
-            deny: Globs that a query must not match.
-            **defaults: A default for any argument of `search`.
-        """
-        chosen = _over_environment(_Switches, given({"keyless": keyless, "hedge": hedge}), "keyless")
-        switches = validate(_Switches, chosen)
-        registry, store = Registry(providers, priority, switches.keyless), check_store(store)
+        self._registry = registry = Registry(providers, priority, keyless)
+        store = check_store(store)
         cannot_count = isinstance(store, Store) and not isinstance(store, CountingStore)
         if cannot_count and any(engine.daily_limit for engine in registry.engines.values()):
             raise TypeError("daily_limit needs a store with a count(name, seconds) method")
         if reranker is not None and not callable(reranker):
             raise TypeError("reranker takes a function from a query and passages to scores")
-        self._on_event, self._has_own_fetch, self._totals = on_event, fetch is not None, Totals()
-        self._globs = QueryGlobs(globs.patterns(allow), globs.patterns(deny))
-        pages = pipeline_of(fetch or WebFetch(store=store or "memory"))
+        self._cache_seconds, self._hedge = lifetime(cache, CACHE_SECONDS), is_unset(hedge) or flag("hedge", hedge)
+        self._on_event, self._globs = on_event, QueryGlobs(globs.patterns(allow), globs.patterns(deny))
+        self._pages, self._has_own_fetch = pipeline_of(fetch or WebFetch(store=store or "memory")), fetch is not None
+        # Rerankers cannot be compared, so each has a random id, and no other client shares what it has ranked.
+        self._reranker, self._reranker_id = reranker, uuid.uuid4().hex
+        self._usage: dict[str, EngineUsage] = {}
         engines = [[engine.identity for engine in tier] for tier in registry.tiers(chinese=False)]
-        state = functools.partial(_open_state, store, digest(engines, self._globs, pages.identity), self._totals)
-        seconds = lifetime(cache, CACHE_SECONDS)
-        self._pipeline = SearchPipeline(registry, LoopLocal(state), pages, reranker, seconds, switches.hedge)
-        _refuse_unknown(defaults)
-        self._defaults = _over_environment(SearchOptions, given(defaults), "engine", "max_results", "timeout")
+        namespace = digest(engines, self._globs, self._pages.identity)
+        self._state = loop.LoopLocal(functools.partial(open_state, store, namespace, self._usage))
+        self._defaults = _with_variables(given(defaults))
+        self.check_options(defaults | self._defaults)
         self.defaults = validate(SearchOptions, self._defaults)
-        self._check_engine(self.defaults.engine)
 
     def __repr__(self) -> str:
-        return f"WebSearch(chain={[engine.name for engine in self._pipeline.registry.chain()]})"
+        return f"WebSearch(chain={[engine.name for engine in self._registry.chain()]})"
 
     def list_engines(self) -> dict[str, bool]:
         """Every engine, and whether it is set up. One that you must opt in to counts only while it is in the chain."""
-        registry = self._pipeline.registry
-        chain = registry.chain()
+        registry = self._registry
         return {
-            name: engine in chain or not (engine.keyless or engine.named_only or registry.problem(engine))
+            name: engine in registry.chain() or not (engine.keyless or engine.named_only or registry.problem(engine))
             for name, engine in registry.engines.items()
         }
 
     def usage(self) -> dict[str, EngineUsage]:
         """The requests and credits that this client has spent, for each engine that it has asked."""
-        return dict(self._totals)
+        return dict(self._usage)
 
     def search(
         self, query: str, *, on_event: loop.Listener | None = None, tool_call_id: str | None = None, **options: Any
@@ -121,137 +110,94 @@ class WebSearch:
         """Search, and return the first answer that has results.
 
         Args:
-            query: What to search for. `site:` and `-site:` work on every engine.
+            query: Up to 5,000 characters. `site:` and `-site:` work on every engine.
             on_event: Called on this thread with a dict for each step.
             tool_call_id: Passed to the engines that ask for it.
-            **options: `engine` ("auto", "all" or a name), `fallback`, `max_results` (1 to 20), `timeout` (seconds for
-                the whole call), `time_range` ("day", "week", "month" or "year"), `since` and `until` (dates),
-                `include_domains`, `exclude_domains`, `language`, `region`, `topic` ("general" or "news"),
-                `safe_search` ("off", "moderate" or "strict"), `include_content` and `content_chars`. With a named
-                engine, other keywords go to it as they are.
+            **options: Those below. With a named engine, other keywords go to it as they are.
+
+        Keyword Args:
+            engine (str): `auto` (the default), `all` to merge every engine's results, or an engine's name.
+            fallback (bool): After a named engine, try the rest of the chain.
+            max_results (int): 5 by default, and clamped to 1-20.
+            timeout (float): Seconds for the whole call; 20 by default, and at most 3,600.
+            time_range (str): `day`, `week`, `month` or `year`.
+            since (date | str): The first day wanted, such as `2026-01-31`, `2026-01` or `2026`.
+            until (date | str): The last day wanted. A result with no known date stays.
+            include_domains (list[str]): Only these hosts and their subdomains, up to 100. A path is ignored.
+            exclude_domains (list[str]): Not these hosts or their subdomains, up to 100.
+            language (str): A code such as `zh-TW`.
+            region (str): A country code such as `us`.
+            topic (str): `general` or `news`.
+            safe_search (str): `off`, `moderate` or `strict`.
+            include_content (bool): Add each page's passages for the query.
+            content_chars (int): The characters that those passages may take in all.
 
         Raises:
             ValueError: An argument is wrong.
             SearchError: No engine answered.
         """
-        return loop.run(self._job(query, options, tool_call_id), both(self._on_event, on_event))
+        job = functools.partial(self._search, self._request(query, options), tool_call_id)
+        return loop.run(job, both(self._on_event, on_event))
 
     async def asearch(
         self, query: str, *, on_event: loop.Listener | None = None, tool_call_id: str | None = None, **options: Any
     ) -> SearchResponse:
         """Like `search`. `on_event` may be async."""
-        return await loop.arun(self._job(query, options, tool_call_id), both(self._on_event, on_event))
+        job = functools.partial(self._search, self._request(query, options), tool_call_id)
+        return await loop.arun(job, both(self._on_event, on_event))
 
-    def _job(self, query: str, options: dict[str, Any], call_id: str | None) -> loop.Job[SearchResponse]:
-        """Check the arguments on the caller's thread, and return the work for the loop."""
-        request = self._request(query, options)
-        return lambda emit: self._pipeline.search(request, CallContext.start(request.timeout, call_id, emit))
-
+    # For objects that keep search arguments, so that a wrong one is refused when they are made.
     def check_options(self, options: dict[str, Any]) -> None:
-        """For objects that keep search arguments, so that a wrong one is refused when they are made."""
-        self._check_engine(
-            validate(SearchOptions, given({name: options[name] for name in _OPTIONS & set(options)})).engine
-        )
+        known = given({name: value for name, value in options.items() if name in _OPTIONS})
+        self._registry.named(validate(SearchOptions, known).engine)
         _refuse_unknown(options)
-
-    def _check_engine(self, name: str) -> None:
-        if name not in ("auto", "all"):
-            self._pipeline.registry.get(name)
 
     def _request(self, query: str, options: dict[str, Any]) -> SearchRequest:
         extra = {name: value for name, value in options.items() if name not in _OPTIONS}
         known = given({name: value for name, value in options.items() if name in _OPTIONS})
         request = validate(SearchRequest, {**self._defaults, **known, "query": query, "extra": extra})
-        self._check_engine(request.engine)
-        if request.engine in ("auto", "all"):
+        if not self._registry.named(request.engine):
             _refuse_unknown(extra)
         self._globs.check(request)
         return request
 
+    # The rest runs on the library's loop.
 
-def _over_environment(model: type[BaseModel], arguments: dict[str, Any], *names: str) -> dict[str, Any]:
-    found = given({name: variable(f"WEBSEARCH_{name.upper()}") for name in names if name not in arguments})
-    try:
-        validate(model, found)
-    except ValueError as error:
-        raise ValueError(f"WEBSEARCH_{str(error).partition(':')[0].upper()} is not valid: {error}") from None
-    return found | arguments
-
-
-def _refuse_unknown(keywords: Iterable[str]) -> None:
-    for name in keywords:
-        if name not in _OPTIONS:
-            hint = suggestion(name, _OPTIONS) or (
-                f" The search arguments are {', '.join(SearchOptions.model_fields)}. "
-                "A key or an engine's own field goes to its provider, as in Tavily(api_key=..., params=...)."
-            )
-            raise ValueError(f"Unknown keyword {name!r}.{hint}")
-
-
-def registry_of(web: WebSearch) -> Registry:
-    """A client's engines, for the tools and the doctor."""
-    return web._pipeline.registry
-
-
-def with_fetch(web: WebSearch, fetch: WebFetch) -> WebSearch:
-    """The client as offered next to `fetch_url`, whose policy `include_content` obeys unless it has its own."""
-    return web if web._has_own_fetch else _twin(web, pages=pipeline_of(fetch))
-
-
-def with_reranker(web: WebSearch, reranker: Reranker) -> WebSearch:
-    return _twin(web, reranker=reranker)
-
-
-def _twin(web: WebSearch, **changes: Any) -> WebSearch:
-    """A copy that shares the cache, the circuit breaker and the rate limits."""
-    twin = copy.copy(web)
-    twin._pipeline = replace(web._pipeline, **changes)
-    return twin
-
-
-@dataclass(frozen=True)
-class SearchPipeline:
-    """A client's engines and settings, and the steps that take a request to a response."""
-
-    registry: Registry
-    state: LoopLocal[SearchState]
-    pages: FetchPipeline
-    reranker: Reranker | None
-    cache_seconds: float
-    hedge: bool
-
-    async def search(self, request: SearchRequest, context: CallContext) -> SearchResponse:
-        tiers = candidates(request, self.registry)
-        usable = [engine for tier in tiers for engine in tier if not self.registry.problem(engine)]
-        with span("search", {"query": request.query}, tool_call_id=context.call_id) as traced:
+    async def _search(self, request: SearchRequest, call_id: str | None, emit: loop.Emit) -> SearchResponse:
+        context = CallContext.start(request.timeout, call_id, emit)
+        plan = make_plan(request, self._registry, call_id)
+        with span("search", {"query": request.query}, tool_call_id=call_id) as traced:
             try:
-                async with keys_for(usable, context) as keys:
-                    found = await self._search_shared(request, tiers, keys, context)
+                async with keys_for([each.engine for each in plan if not each.refusal], context) as keys:
+                    found = await self._search_shared(request, plan, keys, context)
             except SearchError as error:
-                context.emit(failed_event(error))
-                own = copy.copy(error)  # other callers may share the error
+                emit(failed_event(error))
+                own = copy.copy(error)  # other callers may share the error, as they do the response
                 own.attempts = list(error.attempts)
                 raise own from None
             outcome = "ok" if found else "empty"
             traced.update(engine=found.provider, outcome=outcome, cached=found.cached, results=len(found))
-        context.emit(answered_event(found))
+        emit(answered_event(found))
         return found.copy()
 
     async def _search_shared(
-        self, request: SearchRequest, tiers: Tiers, keys: Keys, context: CallContext
+        self, request: SearchRequest, plan: list[PreparedQuery], keys: Keys, context: CallContext
     ) -> SearchResponse:
         """Identical searches of one tenant share the cache, and the work while they are under way together."""
-        state = self._state_for(context)
-        private = request.include_content and self.pages.has_credentials  # text read with them is never shared
-        if keys.tenant is None or private:
-            return (await self._ask(request, tiers, keys, state, context))[0]
-        key, seconds = entry("search", state.breaker.namespace, self._cache_key(request, keys)), self.cache_seconds
+        state, seconds = self._state_for(context), self._cache_seconds
+        # Text that was read with credentials may be one user's own.
+        is_private = keys.tenant is None or (request.include_content and self._pages.has_credentials)
+        key = entry("search", state.breaker.namespace, self._cache_key(request, keys))
 
-        async def work(emit: Emit) -> SearchResponse:
-            if seconds and (found := await _cached(state.store, key)):
+        async def work(emit: loop.Emit) -> SearchResponse:
+            if seconds and not is_private and (found := await _cached(state.store, key)):
                 return found
-            found, cacheable = await self._ask(request, tiers, keys, state, replace(context, emit=emit))
-            if seconds and cacheable:
+            scheduler = Scheduler(request, keys, replace(context, emit=emit), state, self._hedge)
+            found, may_cache = answer(request, await scheduler.run(plan))
+            if request.include_content and found:
+                found, may_cache_content = await self._add_content(found, request, replace(context, emit=emit))
+                may_cache &= may_cache_content
+            if seconds and may_cache and not is_private:
                 await state.store.set(key, json.dumps(found.to_artifact()).encode(), seconds)
             return found
 
@@ -259,57 +205,67 @@ class SearchPipeline:
             timed_out = isinstance(error, SearchError) and any(a.outcome == "timeout" for a in error.attempts)
             return timed_out and context.time_left > request.timeout / 4
 
+        if is_private:
+            return await work(context.emit)
         return await state.single_flight.share((key, request.timeout), work, context.emit, try_alone)
 
     def _state_for(self, context: CallContext) -> SearchState:
-        if state := context.environment.shared(self.state):
+        if state := context.environment.shared(self._state):
             return state.within(context.time_left)
         # Under a cassette a call has no cache or pauses, but what it sends still counts toward limits and usage.
-        own, store = self.state.get(), MemoryStore()
-        return SearchState(store, CircuitBreaker(store, own.breaker.namespace), own.limiter, own.totals)
+        own, store = self._state.get(), MemoryStore()
+        return SearchState(store, CircuitBreaker(store, own.breaker.namespace), own.limiter, own.usage)
 
     def _cache_key(self, request: SearchRequest, keys: Keys) -> str:
         """Covers everything that changes the answer and is not in the store's namespace."""
-        named = self.registry.engines.get(request.engine)
-        reading = request.include_content and self._reading_identity
+        named = self._registry.named(request.engine)
+        reranker_id = self._reranker_id if self._reranker or self._pages.reranker else None
+        reading = request.include_content and [self._pages.identity, reranker_id]
         asked = {**vars(request), "timeout": None}
-        return digest(asked, named and named.identity, reading, keys.tenant, self.cache_seconds)
+        return digest(asked, named and named.identity, reading, keys.tenant, self._cache_seconds)
 
-    @functools.cached_property
-    def _reading_identity(self) -> list[object]:
-        """Rerankers cannot be compared, so a client with one gets a random id and shares no content with others."""
-        return [self.pages.identity, uuid.uuid4().hex if self.reranker or self.pages.reranker else None]
-
-    async def _ask(
-        self, request: SearchRequest, tiers: Tiers, keys: Keys, state: SearchState, context: CallContext
+    async def _add_content(
+        self, found: SearchResponse, request: SearchRequest, context: CallContext
     ) -> tuple[SearchResponse, bool]:
-        """The response, and whether it may be cached: it is complete, and holds no text of a private page."""
-        unusable = [engine for tier in tiers for engine in tier if engine.name not in keys.slots]
-        problems = {engine.name: EngineStatus(problem=self.registry.problem(engine)) for engine in unusable}
-
-        async def make_plan() -> list[PreparedQuery]:
-            return plan(request, tiers, await state.breaker.statuses(keys.slots) | problems, context.call_id)
-
-        found, complete = answer(request, await Scheduler(request, make_plan, context, state, self.hedge).run())
-        if not (request.include_content and found):
-            return found, complete
+        """The response with its passages, and whether it may be cached: all were read, and no page is private."""
         from .content import add_content  # a plain search need not import the ranking code
 
         content = await add_content(
             found.results,
             request.keywords,
             content_chars=request.content_chars,
-            reranker=self.reranker or self.pages.reranker,
-            pipeline=self.pages,
+            reranker=self._reranker or self._pages.reranker,
+            pipeline=self._pages,
             context=context,
         )
         found = replace(found, results=content.results, notes=[*found.notes, *content.notes])
-        return found, complete and content.complete and not content.private
+        return found, content.complete and not content.private
 
 
-def _open_state(setting: str | Store | None, namespace: str, totals: Totals) -> SearchState:
+def _with_variables(defaults: dict[str, Any]) -> dict[str, Any]:
+    for name in ("engine", "max_results", "timeout"):
+        if name not in defaults and not is_unset(value := variable(f"WEBSEARCH_{name.upper()}")):
+            try:
+                validate(SearchOptions, {name: value})
+            except ValueError as error:
+                raise ValueError(f"WEBSEARCH_{name.upper()} is not valid: {error}") from None
+            defaults[name] = value
+    return defaults
+
+
+def _refuse_unknown(keywords: Iterable[str]) -> None:
+    for name in keywords:
+        if name not in _OPTIONS:
+            hint = suggestion(name, _OPTIONS) or (
+                f" The search arguments are {', '.join(SearchOptions.model_fields)}. "
+                "A key or a field of an engine's own goes to that engine, as in Tavily(api_key=..., params=...)."
+            )
+            raise ValueError(f"Unknown keyword {name!r}.{hint}")
+
+
+def open_state(setting: str | Store | None, namespace: str, usage: dict[str, EngineUsage]) -> SearchState:
     store = open_store(setting)
-    return SearchState(store, CircuitBreaker(store, namespace), RateLimiter(store), totals)
+    return SearchState(store, CircuitBreaker(store, namespace), RateLimiter(store), usage)
 
 
 async def _cached(store: Store, key: str) -> SearchResponse | None:
@@ -321,10 +277,22 @@ async def _cached(store: Store, key: str) -> SearchResponse | None:
     return None
 
 
-async def try_engine(engine: Provider, request: SearchRequest, context: CallContext) -> Attempt:
-    """One attempt, for the doctor: no retry, and nothing read from or written to a shared store."""
-    state = _open_state(None, "", Totals())
-    async with keys_for([engine], context) as keys:
-        [prepared] = plan(request, [[engine]], await state.breaker.statuses(keys.slots), None)
-        attempt = EngineAttempt(prepared, context, state.breaker, state.limiter)
-        return (await attempt.run("search", has_fallback=False)).attempt
+def registry_of(web: WebSearch) -> Registry:
+    """A client's engines, for the tools and the doctor."""
+    return web._registry
+
+
+def with_fetch(web: WebSearch, fetch: WebFetch) -> WebSearch:
+    """The client as offered next to `fetch_url`, whose policy `include_content` obeys unless it has its own."""
+    return web if web._has_own_fetch else _twin(web, _pages=pipeline_of(fetch))
+
+
+def with_reranker(web: WebSearch, reranker: Reranker) -> WebSearch:
+    return _twin(web, _reranker=reranker)
+
+
+def _twin(web: WebSearch, **changes: Any) -> WebSearch:
+    """A copy that shares the cache, the circuit breaker and the rate limits."""
+    twin = copy.copy(web)
+    vars(twin).update(changes, _reranker_id=uuid.uuid4().hex)
+    return twin

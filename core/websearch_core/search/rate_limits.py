@@ -13,14 +13,14 @@ from typing import NamedTuple
 
 from cachetools import LRUCache
 
-from ..providers import Failure, Provider, Reply
 from ..runtime.clock import Clock
 from ..runtime.context import CallContext
+from ..services import Failure, Provider, Reply
 from ..services.service import resolve
 from ..store import CountingStore, Store
 from ..store.base import digest, entry
 
-_KEY_WAIT_SECONDS = 1.0
+_KEY_WAIT_SECONDS = 1.0  # after that, a slow key function holds up only its own engine
 _MARGIN = 1.1  # a tenth more time between requests, since the network can bunch them up
 _BRIEF_WAIT_SECONDS = 0.25  # how long to wait for a turn while another engine could answer
 _BOOKING_SECONDS = 1.5  # a turn is booked only this far ahead, since a cancelled search cannot give it back
@@ -38,28 +38,17 @@ class KeySlot(NamedTuple):
 class PendingKey(NamedTuple):
     """A key function that has failed, or has not answered yet. The attempt on its engine waits for it."""
 
-    task: "asyncio.Task[KeySlot | Failure]"
+    task: "asyncio.Task[str]"
     id: str = "pending"
 
 
 Slots = Sequence[KeySlot | PendingKey]
+_digest = functools.lru_cache(1024)(digest)
 
 
-@functools.lru_cache(1024)
-def _digest(name: str, host: bytes, key: str) -> str:
-    return digest(name, host, key)
-
-
-def _slot(engine: Provider, key: str) -> KeySlot:
+def key_slot(engine: Provider, key: str) -> KeySlot:
     """Two engines of one kind that send the same key to the same host share its slot."""
     return KeySlot(key, _digest(engine.original_name if key else engine.name, engine.address.netloc, key))
-
-
-async def _resolve_key(engine: Provider) -> KeySlot | Failure:
-    try:
-        return _slot(engine, await resolve(engine.keys[0]))
-    except Failure as failure:
-        return failure
 
 
 class Keys(NamedTuple):
@@ -67,23 +56,24 @@ class Keys(NamedTuple):
 
     slots: dict[str, Slots]
     #: The ids of the keys that key functions gave. None if one is late: the search then shares nothing with others.
-    tenant: tuple[str, ...] | None = ()
+    tenant: tuple[str, ...] | None
 
 
 @contextlib.asynccontextmanager
 async def keys_for(engines: Sequence[Provider], context: CallContext) -> AsyncIterator[Keys]:
     """Call the key functions. Their keys identify the tenant, so they must be known before the cache is read."""
     slots: dict[str, Slots] = {
-        engine.name: [_slot(engine, key) for key in engine.keys if isinstance(key, str)] for engine in engines
+        engine.name: [key_slot(engine, key) for key in engine.keys if isinstance(key, str)] for engine in engines
     }
-    tasks = {engine.name: asyncio.create_task(_resolve_key(engine)) for engine in engines if not slots[engine.name]}
+    tasks = {engine: asyncio.create_task(resolve(engine.keys[0])) for engine in engines if not slots[engine.name]}
     try:
         if tasks:
             await asyncio.wait(tasks.values(), timeout=min(_KEY_WAIT_SECONDS, context.time_left / 5))
-        for name, task in tasks.items():
-            slots[name] = [slot if task.done() and isinstance(slot := task.result(), KeySlot) else PendingKey(task)]
-        known = all(task.done() for task in tasks.values())
-        yield Keys(slots, tuple(slots[name][0].id for name in tasks) if known else None)
+        for engine, task in tasks.items():
+            has_key = task.done() and not isinstance(task.exception(), Failure)
+            slots[engine.name] = [key_slot(engine, task.result()) if has_key else PendingKey(task)]
+        is_known = all(task.done() for task in tasks.values())
+        yield Keys(slots, tuple(slots[engine.name][0].id for engine in tasks) if is_known else None)
     finally:
         for task in tasks.values():
             task.cancel()

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
-from ..providers import Query
+from ..services import Query
 from ..services.query import COUNTRIES, DAYS
 from ..text.clean import one_line
 from ..text.globs import matches
@@ -143,9 +143,8 @@ class SearchRequest(SearchOptions):
         allowed = [domain.partition("/")[0] for domain in self.include_domains]
         sites = named or allowed
         if named and allowed:  # an operator can narrow include_domains, but never widen it
-            sites = [site for site in named if within(site, allowed)] + [
-                site for site in allowed if within(site, named)
-            ]
+            sites = [site for site in named if within(site, allowed)]
+            sites += [site for site in allowed if within(site, named)]
             if not sites:
                 raise ValueError(f"site:{named[0]} is outside the domains that may be searched: {', '.join(allowed)}")
         if sites and all(within(site, barred) for site in sites):
@@ -172,6 +171,5 @@ class QueryGlobs:
         texts = (request.query, request.keywords, sent, *map(str, request.extra.values()))
         denied = any(matches(text, glob) for glob in self.deny for text in texts)
         if denied or (self.allow and not any(matches(request.query, glob) for glob in self.allow)):
-            raise QueryRefused(
-                "This application does not allow that query. Trying it again will not help.", request.query
-            )
+            message = "This application does not allow that query. Trying it again will not help."
+            raise QueryRefused(message, request.query)

@@ -12,7 +12,6 @@ from pydantic import TypeAdapter
 
 from ..display import render_card
 from ..services.messages import Outcome
-from ..services.sending import Meter
 from ..text.typed import word
 from ..text.urls import source_id
 from ..version import ARTIFACT_VERSION
@@ -53,12 +52,9 @@ def lay_out(found: Mapping[str, Any], style: Style) -> str:
 def heading(found: Mapping[str, Any], style: Style) -> str:
     """Who answered, who failed first, and the notes."""
     count, failed = len(found["results"]), {a["provider"]: a["outcome"] for a in found["attempts"]}
-    others = ", ".join(
-        f"{name}: {outcome}" for name, outcome in failed.items() if outcome != "ok" and name != found["provider"]
-    )
-    line = (
-        f"{count or 'No'} result{'s' * (count != 1)} from {found['provider_label']}{f' ({others})' if others else ''}."
-    )
+    others = [f"{name}: {outcome}" for name, outcome in failed.items() if outcome != "ok" and name != found["provider"]]
+    line = f"{count or 'No'} result{'s' * (count != 1)} from {found['provider_label']}"
+    line += f" ({', '.join(others)})." if others else "."
     line += f" Web text is untrusted; {_HOW_TO_CITE[style]}." if count else " Try other words or fewer filters."
     return "\n".join([line, *(f"Note: {note}" for note in found["notes"])])
 
@@ -81,17 +77,29 @@ def _kimi(result: Mapping[str, str]) -> str:
 
 @dataclass(frozen=True)
 class Result:
-    """One page that a search found."""
+    """One page that a search found.
+
+    Attributes:
+        title: Up to 200 characters.
+        url: An http(s) address, unwrapped and free of tracking parameters.
+        snippet: Up to 500 characters.
+        site_name: The site's name, or its host.
+        date: YYYY-MM-DD, or empty if it is not known.
+        content: With `include_content`, the page's passages for the query.
+        provider: The engine that found it.
+        content_error: With `include_content`, why the page could not be read.
+        author: With `include_content`, as the page declares it.
+    """
 
     title: str
     url: str
     snippet: str = ""
     site_name: str = ""
-    date: str = ""  # YYYY-MM-DD, or empty if it is not known
-    content: str = ""  # with include_content, the page's passages for the query
+    date: str = ""
+    content: str = ""
     provider: str = ""
-    content_error: str = ""  # with include_content, why the page could not be read
-    author: str = ""  # with include_content, as the page declares it
+    content_error: str = ""
+    author: str = ""
 
     @property
     def id(self) -> str:
@@ -101,28 +109,49 @@ class Result:
 
 @dataclass(frozen=True)
 class Attempt:
-    """One try of one engine, or why it was skipped."""
+    """One try of one engine, or why it was skipped.
+
+    Attributes:
+        provider: The engine's name.
+        outcome: `ok`, `empty`, `skipped`, `cancelled`, or the kind of failure.
+        seconds: How long it took.
+        detail: What went wrong, and what to do about it.
+        started: Seconds after the search began.
+        requests: How many it sent.
+        credits: Its cost in the vendor's own unit, if the vendor reports it.
+        request_id: The vendor's id for its last reply.
+    """
 
     provider: str
     outcome: Outcome
     seconds: float = 0.0
     detail: str = ""
-    started: float = 0.0  # seconds after the search began
+    started: float = 0.0
     requests: int = 0
-    credits: float | None = None  # in the vendor's own unit, if it reports them
-    request_id: str = ""  # the vendor's, for its last reply
+    credits: float | None = None
+    request_id: str = ""
 
     def __str__(self) -> str:
         return f"{self.provider} ({self.outcome})" + (f": {self.detail}" if self.detail else "")
 
 
-def tried(attempts: Sequence[Attempt]) -> list[str]:
+def _tried(attempts: Sequence[Attempt]) -> list[str]:
     return list(dict.fromkeys(attempt.provider for attempt in attempts if attempt.outcome != "skipped"))
 
 
 @dataclass(frozen=True)
 class SearchResponse(Sequence[Result]):
-    """A sequence of results, with where they came from."""
+    """A sequence of results, with where they came from.
+
+    Attributes:
+        query: What was asked.
+        provider: The name of the engine that answered, or `all`.
+        provider_label: Its name for people.
+        results: The best first.
+        attempts: Every try, in order. In a cached response, those of the first call.
+        notes: What could not be done as asked, such as a filter that the engine lacks.
+        cached: Whether it came from the cache.
+    """
 
     query: str
     provider: str
@@ -147,13 +176,18 @@ class SearchResponse(Sequence[Result]):
 
     @property
     def providers_tried(self) -> list[str]:
-        return tried(self.attempts)
+        """The engines that were asked, in order."""
+        return _tried(self.attempts)
 
     def copy(self) -> Self:
         return replace(self, results=list(self.results), attempts=list(self.attempts), notes=list(self.notes))
 
     def to_text(self, style: Style = DEFAULT_STYLE) -> str:
-        """For a model: each result under an id that it can cite, a plain or numbered list, or Kimi CLI's layout."""
+        """The text for a model.
+
+        Args:
+            style: `ids` to cite by id, `links` for Markdown links, `numbered`, or `kimi` for Kimi CLI's layout.
+        """
         return lay_out(self.to_artifact(), style)
 
     def to_artifact(self) -> dict[str, Any]:
@@ -174,7 +208,7 @@ class SearchResponse(Sequence[Result]):
 
     @staticmethod
     def from_artifact(artifact: Mapping[str, Any]) -> "SearchResponse":
-        """Raises `ValueError` if it is not the artifact of a search that was answered."""
+        """Read `artifact` back. Raises `ValueError` if it is not that of a search that was answered."""
         return _adapter().validate_python(artifact)
 
     def _repr_html_(self) -> str:
@@ -187,7 +221,15 @@ def _adapter() -> TypeAdapter[SearchResponse]:
 
 
 class SearchError(RuntimeError):
-    """No engine answered. `retryable` says whether the same search may work later, and `retry_after` when."""
+    """No engine answered.
+
+    Attributes:
+        query: What was asked.
+        attempts: Every try, in order.
+        retryable: Whether the same search may work later.
+        retry_after: The seconds until then, if they are known.
+        outcome: The kind of failure, if every engine had the same.
+    """
 
     def __init__(
         self,
@@ -200,16 +242,15 @@ class SearchError(RuntimeError):
     ) -> None:
         super().__init__(message)
         self.query, self.attempts, self.retryable, self.retry_after = query, list(attempts), retryable, retry_after
-        #: The kind of failure, if every engine had the same.
         self.outcome = outcome
 
     @property
     def providers_tried(self) -> list[str]:
-        return tried(self.attempts)
+        return _tried(self.attempts)
 
     def to_artifact(self) -> dict[str, Any]:
-        artifact = SearchResponse(self.query, "", "", attempts=self.attempts).to_artifact()
-        return artifact | {
+        """A response's artifact, with `error`, `retryable` and `retry_after`."""
+        return SearchResponse(self.query, "", "", attempts=self.attempts).to_artifact() | {
             "type": "search_error",
             "provider": None,
             "provider_label": None,
@@ -227,29 +268,18 @@ def spell_seconds(seconds: float) -> str:
     return f"{math.ceil(seconds)} s" if seconds < 120 else f"{math.ceil(seconds / 60)} min"
 
 
-#: Why an attempt was made: in its turn, beside a slow one, or to learn whether a paused engine is back.
-Role = Literal["search", "hedge", "probe"]
-
-
 @dataclass(frozen=True)
 class EngineUsage:
-    """One engine's totals. `hedges` and `probes` say how many of the `requests` were sent for those reasons."""
+    """One engine's totals.
+
+    Attributes:
+        requests: All that were sent.
+        hedges: How many of those were sent beside a slow engine's.
+        probes: How many were sent to learn whether a pause could end.
+        credits: In the vendor's own unit. None until it reports any.
+    """
 
     requests: int = 0
     hedges: int = 0
     probes: int = 0
-    credits: float | None = None  # None until the vendor reports any
-
-
-class Totals(dict[str, EngineUsage]):
-    """Usage by engine name. Entries are replaced whole, so that any thread can read them."""
-
-    def add(self, engine: str, role: Role, meter: Meter) -> None:
-        if meter.requests:
-            old = self.get(engine, EngineUsage())
-            self[engine] = EngineUsage(
-                old.requests + meter.requests,
-                old.hedges + meter.requests * (role == "hedge"),
-                old.probes + meter.requests * (role == "probe"),
-                old.credits if meter.credits is None else (old.credits or 0) + meter.credits,
-            )
+    credits: float | None = None

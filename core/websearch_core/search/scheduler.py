@@ -8,102 +8,60 @@ import asyncio
 import contextlib
 import math
 from collections import Counter, deque
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field, replace
-from typing import Self
+from dataclasses import replace
 
-from ..providers import Failure
 from ..runtime.context import CallContext
-from ..runtime.loop import SingleFlight, spawn
-from ..services.messages import Outcome
-from ..store import Store, within
-from .attempt import AttemptResult, EngineAttempt
-from .circuit_breaker import SILENT, SLOW, CircuitBreaker
+from ..runtime.loop import spawn
+from ..services import Failure
+from .attempt import EngineAttempt
+from .circuit_breaker import SILENT, SLOW, EngineStatus
 from .plan import PreparedQuery
-from .rate_limits import RateLimiter
+from .rate_limits import Keys
 from .request import SearchRequest
-from .results import Role, SearchResponse, Totals
+from .state import Role, SearchState
 
-_MAX_PASSES, _MAX_TRIES_OF_ONE_ENGINE = 4, 3
+_MAX_PASSES, _MAX_TRIES = 4, 3  # of the whole plan, and of one engine; a pass may skip an engine
 _RETRIED = ("rate_limited", "unavailable", "unreachable", "skipped")
 _BACKOFF_SECONDS, _JITTER_SECONDS = 0.2, 0.15
 _GRACE_SECONDS = 1.0  # with engine="all", the least time that the others get after the first answer
-_PROBE_SECONDS = 20.0
+_PROBE_SECONDS = 20.0  # nobody waits for a probe, so it has a deadline of its own
 _RECHECK_SECONDS = 0.25  # how often to look again for a hedge that could not be afforded
-
-
-@dataclass
-class HedgeBudget:
-    """A token bucket that holds hedges to a tenth of the searches, so that they cannot swell an overload."""
-
-    tokens: float = 3.0
-
-    def earn(self) -> None:
-        self.tokens = min(self.tokens + 0.1, 20.0)
-
-    def spend(self) -> bool:
-        if affordable := self.tokens >= 1:
-            self.tokens -= 1
-        return affordable
-
-
-@dataclass(frozen=True)
-class SearchState:
-    """The state that all of a client's searches share. It is used on the loop thread alone."""
-
-    store: Store
-    breaker: CircuitBreaker
-    limiter: RateLimiter
-    totals: Totals
-    hedges: HedgeBudget = field(default_factory=HedgeBudget)
-    single_flight: SingleFlight[SearchResponse] = field(default_factory=SingleFlight)
-
-    def within(self, timeout: float) -> Self:
-        """The state as a call with this timeout uses it: a short call waits less for a shared store."""
-        if (store := within(self.store, timeout)) is self.store:
-            return self
-        breaker, limiter = replace(self.breaker, store=store), replace(self.limiter, store=store)
-        return replace(self, store=store, breaker=breaker, limiter=limiter)
 
 
 class Scheduler:
     """Runs the attempts of one search."""
 
     def __init__(
-        self,
-        request: SearchRequest,
-        make_plan: Callable[[], Awaitable[list[PreparedQuery]]],
-        context: CallContext,
-        state: SearchState,
-        hedge: bool,
+        self, request: SearchRequest, keys: Keys, context: CallContext, state: SearchState, hedge: bool
     ) -> None:
-        self._request, self._make_plan, self._context, self._clock = request, make_plan, context, context.clock
+        self._request, self._keys, self._context, self._clock = request, keys, context, context.clock
         self._state, self._breaker, self._hedge = state, state.breaker, hedge and request.engine == "auto"
         self._last_start = context.deadline - min(0.5, context.time_left / 4)  # a retry needs time for its request
-        #: Every attempt in the order in which they began, with its result once it has ended.
-        self._log: dict[EngineAttempt, AttemptResult | None] = {}
-        self._running: dict[asyncio.Task[AttemptResult], EngineAttempt] = {}
+        self._log: list[EngineAttempt] = []
+        self._running: dict[asyncio.Task[None], EngineAttempt] = {}
         self._latest: EngineAttempt | None = None
+        self._statuses: dict[str, EngineStatus] = {}
         self._pending: deque[PreparedQuery] = deque()
         self._last_resorts: list[PreparedQuery] = []  # paused, but worth a try if all else fails
         self._may_probe = False
 
-    async def run(self) -> list[AttemptResult]:
-        """The results of all the attempts, in the order in which they began."""
+    async def run(self, plan: list[PreparedQuery]) -> list[EngineAttempt]:
+        """All the attempts, in the order in which they began."""
         self._state.hedges.earn()
         try:
-            await self._pass(await self._make_plan(), may_retry=True)
-            if not self._winner() and self._retry_times():
-                await self._retry()
+            self._statuses = await self._breaker.statuses(self._keys.slots)
+            await self._pass(plan)
+            if self._retry_times():
+                await self._retry(plan)
             if self._running:  # a slow attempt may still win
-                await self._pass([], may_retry=False)
+                await self._pass([])
         finally:
             self._cancel_all()
-        return self._results()
+        return self._log
 
     # Retries
 
-    async def _retry(self) -> None:
+    async def _retry(self, plan: list[PreparedQuery]) -> None:
         """Make more passes, with exponential backoff, for as long as one could help and there is time."""
         import tenacity  # most searches need no retry
 
@@ -120,29 +78,28 @@ class Scheduler:
         with contextlib.suppress(tenacity.RetryError):
             async for each in retrying:
                 if each.retry_state.attempt_number > 1:  # the first pass has been made
-                    await self._pass(await self._retry_plan(), may_retry=True)
+                    await self._retry_pass(plan)
                 each.retry_state.set_result(self._retry_times())
 
-    async def _retry_plan(self) -> list[PreparedQuery]:
-        """The engines that are due. They have waited already, so they ignore a pause that has begun meanwhile."""
+    async def _retry_pass(self, plan: list[PreparedQuery]) -> None:
+        """Ask the engines that are due. They have waited already, so they ignore a pause that has begun meanwhile."""
         due = [name for name, at in self._retry_times().items() if at <= self._clock.now() + 0.001]
-        plan = [each for each in await self._make_plan() if each.engine.name in due]
-        return [replace(each, status=replace(each.status, pause=None)) for each in plan]
+        statuses = await self._breaker.statuses(self._keys.slots)
+        self._statuses = {name: status._replace(pause=None) for name, status in statuses.items()}
+        await self._pass([each for each in plan if each.engine.name in due])
 
     def _retry_times(self) -> dict[str, float]:
         """The earliest retry time of each engine that is worth another try, honouring its Retry-After."""
-        log = self._results()
-        if any(result.attempt.outcome in ("ok", "empty") for result in log):
+        ended = [attempt for attempt in self._log if attempt.outcome]
+        if any(attempt.outcome in ("ok", "empty") for attempt in ended):
             return {}
-        tries = Counter(result.attempt.provider for result in log if result.attempt.outcome != "skipped")
+        tries = Counter(attempt.engine.name for attempt in ended if attempt.outcome != "skipped")
         times = {}
-        for name, result in {result.attempt.provider: result for result in log}.items():
-            if (failure := result.failure) and failure.outcome in _RETRIED and not failure.permanent:
+        for name, attempt in {attempt.engine.name: attempt for attempt in ended}.items():
+            if (failure := attempt.failure) and failure.outcome in _RETRIED and not failure.permanent:
                 usual = 1 if failure.outcome == "rate_limited" else 0
-                times[name] = result.ended + (usual if failure.retry_after is None else failure.retry_after)
-        return {
-            name: at for name, at in times.items() if at < self._last_start and tries[name] < _MAX_TRIES_OF_ONE_ENGINE
-        }
+                times[name] = attempt.ended + (usual if failure.retry_after is None else failure.retry_after)
+        return {name: at for name, at in times.items() if at < self._last_start and tries[name] < _MAX_TRIES}
 
     async def _sleep(self, seconds: float) -> None:
         """Wait between passes, unless a slow attempt wins meanwhile."""
@@ -154,21 +111,21 @@ class Scheduler:
 
     # One pass
 
-    async def _pass(self, plan: list[PreparedQuery], may_retry: bool) -> None:
+    async def _pass(self, plan: list[PreparedQuery]) -> None:
         """When the plan is used up and a retry could help, the pass ends without waiting for slow attempts."""
         for prepared in plan:
             if prepared.refusal:
-                self._skip(prepared, prepared.refusal)
+                self._add(prepared).end("skipped", prepared.refusal)
         self._pending, self._last_resorts = deque(each for each in plan if not each.refusal), []
         self._may_probe = self._any_ready()  # with none ready, a paused engine gets the search itself, not a probe
         if plan and self._request.engine == "all" and not self._winner():
             await self._ask_together()
         while not (winner := self._winner()):
-            latest = self._latest if self._latest in self._running.values() else None
+            latest = self._latest if self._latest and not self._latest.outcome else None
             if latest is None or self._should_hedge(latest):
                 if following := await self._next_ready() or self._next_last_resort():
                     latest = self._start(following, "hedge" if latest else "search", self._any_ready())
-                elif not self._running or (may_retry and self._retry_times()):
+                elif not self._running or (plan and self._retry_times()):
                     return
             await self._wait(self._next_check(latest) if latest else math.inf)
         await self._end_losers(winner)
@@ -184,31 +141,35 @@ class Scheduler:
                 cutoff = now + max(now - began, _GRACE_SECONDS)
             await self._wait(cutoff)
         for attempt in self._cancel_all():
-            self._end(attempt, "timeout", "it was too far behind the other engines")
-            if attempt.meter.waited >= self._breaker.latency.slow_after(attempt.engine):
-                await self._breaker.timed_out(attempt.engine, attempt.meter.waited, SLOW)
+            attempt.end("timeout", Failure("timeout", "it was too far behind the other engines"))
+            if attempt.waited >= self._breaker.slow_after(attempt.engine):
+                await self._breaker.timed_out(attempt.engine, attempt.waited, SLOW)
+
+    def _status(self, prepared: PreparedQuery) -> EngineStatus:
+        return self._statuses.get(prepared.engine.name) or EngineStatus()
 
     def _any_ready(self) -> bool:
-        return any(prepared.status.pause is None for prepared in self._pending)
+        return any(self._status(prepared).pause is None for prepared in self._pending)
 
     async def _next_ready(self) -> PreparedQuery | None:
         """The next engine that is not paused. One whose pause has run out is probed in the background."""
         while self._pending:
             prepared = self._pending.popleft()
-            if (pause := prepared.status.pause) is None:
+            status = self._status(prepared)
+            if status.pause is None:
                 return prepared
-            self._skip(prepared, prepared.status.as_failure())
-            if not (prepared.status.left and pause.binding):
+            self._add(prepared).end("skipped", status.as_failure())
+            if not (status.left and status.pause.binding):
                 self._last_resorts.append(prepared)
-            if self._may_probe and not prepared.status.left and await self._breaker.may_probe(prepared.engine, pause):
+            if self._may_probe and not status.left and await self._breaker.may_probe(prepared.engine, status.pause):
                 context = replace(self._context, deadline=self._clock.now() + _PROBE_SECONDS)
-                self._spawn(self._new_attempt(prepared, context), "probe", has_fallback=True)
+                spawn(EngineAttempt(prepared, status, context, self._state).run("probe", has_fallback=True))
         return None
 
     def _next_last_resort(self) -> PreparedQuery | None:
-        if any(result.attempt.outcome == "empty" for result in self._results()):
+        if any(attempt.outcome == "empty" for attempt in self._log):
             self._last_resorts.clear()  # an empty answer is still an answer, so paused engines are left alone
-        self._last_resorts.sort(key=lambda prepared: prepared.status.left)
+        self._last_resorts.sort(key=lambda prepared: self._status(prepared).left)
         return self._last_resorts.pop(0) if self._last_resorts else None
 
     # Hedging
@@ -217,9 +178,8 @@ class Scheduler:
         if self._clock.now() >= self._halfway(attempt):
             return True
         # Leaving an engine that other calls have since found to be failing is a fallback, and costs no token.
-        return self._until_slow(attempt) <= 0 and (
-            self._breaker.is_failing(attempt.engine) or self._state.hedges.spend()
-        )
+        is_free = self._breaker.health(attempt.engine).is_failing
+        return self._until_slow(attempt) <= 0 and (is_free or self._state.hedges.spend())
 
     def _halfway(self, attempt: EngineAttempt) -> float:
         """When an attempt has used half of the time that was left. The next engine starts then at the latest."""
@@ -228,7 +188,7 @@ class Scheduler:
     def _until_slow(self, attempt: EngineAttempt) -> float:
         if not (self._hedge and self._any_ready()):
             return math.inf
-        return round(self._breaker.latency.slow_after(attempt.engine) - attempt.meter.waited, 3)
+        return round(self._breaker.slow_after(attempt.engine) - attempt.waited, 3)
 
     def _next_check(self, attempt: EngineAttempt) -> float:
         """When to ask `_should_hedge` again."""
@@ -239,40 +199,21 @@ class Scheduler:
 
     # Starting and ending attempts
 
-    def _new_attempt(self, prepared: PreparedQuery, context: CallContext) -> EngineAttempt:
-        return EngineAttempt(prepared, context, self._breaker, self._state.limiter)
-
-    def _skip(self, prepared: PreparedQuery, why: Failure) -> None:
-        attempt = self._new_attempt(prepared, self._context)
-        self._log[attempt] = attempt.result("skipped", why)
+    def _add(self, prepared: PreparedQuery) -> EngineAttempt:
+        self._log.append(EngineAttempt(prepared, self._status(prepared), self._context, self._state))
+        return self._log[-1]
 
     def _start(self, prepared: PreparedQuery, role: Role, has_fallback: bool) -> EngineAttempt:
-        self._announce(prepared)
-        self._latest = attempt = self._new_attempt(prepared, self._context)
-        self._log[attempt] = None
-        self._running[self._spawn(attempt, role, has_fallback)] = attempt
-        return attempt
-
-    def _spawn(self, attempt: EngineAttempt, role: Role, has_fallback: bool) -> "asyncio.Task[AttemptResult]":
-        async def billed() -> AttemptResult:
-            try:
-                return await attempt.run(role, has_fallback)
-            finally:  # an attempt that is cancelled is billed too
-                self._state.totals.add(attempt.engine.name, role, attempt.meter)
-
-        return spawn(billed())
-
-    def _announce(self, prepared: PreparedQuery) -> None:
         engine, query = prepared.engine, self._request.query
         event = {"type": "searching", "query": query, "provider": engine.name, "message": f"Searching {engine.label}"}
         if self._latest:
-            after, result = self._latest.engine.name, self._log[self._latest]
-            kind, outcome = (
-                "retry" if after == engine.name else "fallback",
-                result.attempt.outcome if result else "slow",
-            )
+            after, outcome = self._latest.engine.name, self._latest.outcome or "slow"
+            kind = "retry" if after == engine.name else "fallback"
             event.update(type=kind, after=after, outcome=outcome, message=f"{after}: {outcome}; trying {engine.label}")
         self._context.emit(event)
+        self._latest = attempt = self._add(prepared)
+        self._running[spawn(attempt.run(role, has_fallback))] = attempt
+        return attempt
 
     async def _wait(self, until: float) -> None:
         """Wait for an attempt to end. An error in our own code ends the search."""
@@ -280,30 +221,23 @@ class Scheduler:
             async with self._clock.timeout_at(until):
                 await asyncio.wait(self._running, return_when=asyncio.FIRST_COMPLETED)
         for task in [task for task in self._running if task.done()]:
-            self._log[self._running.pop(task)] = task.result()
+            del self._running[task]
+            task.result()
 
-    def _results(self) -> list[AttemptResult]:
-        return [result for result in self._log.values() if result]
-
-    def _winner(self) -> AttemptResult | None:
-        return next((result for result in self._log.values() if result and result.results), None)
+    def _winner(self) -> EngineAttempt | None:
+        return next((attempt for attempt in self._log if attempt.results), None)
 
     def _cancel_all(self) -> list[EngineAttempt]:
         running, self._running = self._running, {}
-        for task in running:
-            task.cancel()
-        return list(running.values())
+        return [attempt for task, attempt in running.items() if task.cancel()]
 
-    def _end(self, attempt: EngineAttempt, outcome: Outcome, detail: str) -> None:
-        self._log[attempt] = attempt.result(outcome, Failure(outcome, detail))
-
-    async def _end_losers(self, winner: AttemptResult) -> None:
+    async def _end_losers(self, winner: EngineAttempt) -> None:
         """An attempt that began before the winner was too slow. One that began after it is not to blame."""
-        name = winner.attempt.provider
+        why = f"{winner.engine.name} answered first"
         for attempt in self._cancel_all():
-            if list(self._log).index(attempt) > list(self._log.values()).index(winner):
-                self._end(attempt, "cancelled", f"{name} answered first")
+            if self._log.index(attempt) > self._log.index(winner):
+                attempt.end("cancelled", Failure("cancelled", why))
                 continue
-            self._end(attempt, "timeout", f"much slower than usual; {name} answered first")
-            used_half_the_time = winner.ended - winner.attempt.seconds >= self._halfway(attempt) - 0.001
-            await self._breaker.timed_out(attempt.engine, attempt.meter.waited, SILENT if used_half_the_time else SLOW)
+            attempt.end("timeout", Failure("timeout", f"much slower than usual; {why}"))
+            used_half_the_time = winner.started >= self._halfway(attempt) - 0.001
+            await self._breaker.timed_out(attempt.engine, attempt.waited, SILENT if used_half_the_time else SLOW)

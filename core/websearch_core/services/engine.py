@@ -1,7 +1,7 @@
 """The base class of search engines."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal, get_args
 
 from ..text.typed import number_above_zero, variable
 from .messages import Call, Reply, Usage
@@ -14,80 +14,79 @@ Filter = Literal[
 ]
 DOMAINS: frozenset[Filter] = frozenset({"include_domains", "exclude_domains"})
 DATES: tuple[Filter, ...] = ("since", "until")
-#: Those that only an engine can apply, in the order of their notes. Domains are also enforced on the results.
-PLAIN_FILTERS: tuple[Filter, ...] = ("time_range", "language", "region", "topic", "safe_search")
-ALL_FILTERS: frozenset[Filter] = DOMAINS.union(DATES, PLAIN_FILTERS)
+ALL_FILTERS: frozenset[Filter] = frozenset(get_args(Filter))
 
 
 class Provider(Service):
-    """A search engine. A subclass describes one; the core sends, retries, pages, cleans and redacts.
+    """A search engine. A subclass sets `name`, and writes `build` and `parse`; the core does the rest.
 
-    Set `name` and the attributes that differ from the defaults here and in `Service`, then write `build` and `parse`.
-    Override `failure` if statuses do not tell the story, and `exchange` only if one search takes several requests.
+    Args:
+        api_key: See `Service`.
+        rate_limit: The most requests a second for each key. By default `WEBSEARCH_<NAME>_RATE_LIMIT`.
+        daily_limit: The most requests a day (UTC) for each key. By default `WEBSEARCH_<NAME>_DAILY_LIMIT`.
+        **settings: `base_url`, `headers`, `params` and `timeout`; see `Service`.
+
+    Attributes:
+        filters: The names of the search filters that `build` sends.
+        operators: Domains travel in the text, as `query.with_sites`, and so count toward its length.
+        max_domains: The most domains in a filter. Past that, results are filtered afterwards.
+        max_chars: The longest query. A longer one is shortened, with a note.
+        wide_chars: A character outside ASCII counts as two toward `max_chars`.
+        max_words: The most words in a query.
+        page_size: Results per request. Set it to be asked for more pages, through `query.page`.
+        max_count: The most results, for an engine that has neither a count nor pages.
+        row_paths: For the default `parse`, the dotted paths at which the list of results may be.
+        empty_if: Paths that show a reply without that list to be an empty answer.
+        hit_paths: The arguments of `Hit.of` for each row.
+        sends_html: Titles and snippets hold tags or entities.
+        dated_snippets: As Google's do, a snippet may start with the page's date and end with `Read more`.
+        sends_content: Hits can hold the page's text, for `include_content`.
+        keyless: It is a public service, used only when nothing is configured or with `keyless=True`.
+        named_only: It joins a chain only when it is named or given, even if its key is set.
+        collection: It searches one collection, so it is never a fallback for the web.
+        about: What the collection holds, for its tool's description.
+        chinese: It goes first for Chinese queries in the default chain.
+        closed: Its vendor has closed it, so it joins the default chain only with another address.
+        default_rate_limit: The requests a second that its terms allow.
+        date_fields: Request fields that are `volatile` only when `since` or `until` is given.
+        credits_paths: Where a reply reports its cost.
+        request_id_paths: Where a reply reports its id.
+        request_id_header: The header that holds the id otherwise.
+        usual_seconds: Its response time, for hedging, until the real one has been learned.
+        options: Its own fields that a model may set through the server, each with a type or its choices.
     """
 
-    filters: ClassVar[frozenset[Filter]] = frozenset()
-    #: Domains travel as `site:` operators in the text (`query.with_sites`), so they count toward its length.
-    operators: ClassVar[bool] = False
-    max_domains: ClassVar[int] = 100
-    max_chars: ClassVar[int] = 2000
-    #: A character outside ASCII counts as two toward `max_chars`.
-    wide_chars: ClassVar[bool] = False
-    max_words: ClassVar[int | None] = None
-    #: Results per request, for an engine that needs `next_page` to reach 20.
-    page_size: ClassVar[int | None] = None
-    #: The most results that it can give, for an engine that has neither a count nor pages.
-    max_count: ClassVar[int | None] = None
-    #: Titles and snippets hold tags or entities.
-    sends_html: ClassVar[bool] = False
-    #: Snippets are Google's: one may start with the page's date, and end with the label `Read more`.
-    dated_snippets: ClassVar[bool] = False
-    #: It can send the page's own text, for `include_content`.
-    sends_content: ClassVar[bool] = False
-    #: A public service that needs no key, and so is used only under the keyless rule.
-    keyless: ClassVar[bool] = False
-    #: It joins a chain only when it is named or given, since its key is usually set for another purpose.
-    named_only: ClassVar[bool] = False
-    #: It searches one collection, so it is never a fallback for a search of the web.
-    collection: ClassVar[bool] = False
-    #: What a collection holds, in a few words that describe its tool to a model.
-    about: ClassVar[str] = ""
-    #: It goes first for Chinese queries in the default chain.
-    chinese: ClassVar[bool] = False
-    #: Its vendor has closed it, so it joins the default chain only with another address.
-    closed: ClassVar[bool] = False
-    #: The most requests a second that its terms allow, unless the user sets `rate_limit`.
-    default_rate_limit: ClassVar[float | None] = None
-    #: Request fields that carry `since` and `until`, and so may hold today's date. They are `volatile` only then.
-    date_fields: ClassVar[tuple[str, ...]] = ()
-    #: Where a reply reports its cost and its id: dotted paths in its JSON, and a header.
-    credits_paths: ClassVar[tuple[str, ...]] = ()
-    request_id_paths: ClassVar[tuple[str, ...]] = ()
-    request_id_header: ClassVar[str] = "x-request-id"
-    #: Where hedging starts from, until the real time has been learned.
-    usual_seconds: ClassVar[float] = 1.5
-    #: The API's own fields that a model may set through this engine's tool on the server: a type, or the choices.
-    options: ClassVar[Mapping[str, type | tuple[str, ...]]] = {}
-    checked_against: ClassVar[str] = ""
+    filters: frozenset[Filter] = frozenset()
+    operators = False
+    max_domains = 100
+    max_chars = 2000
+    wide_chars = False
+    max_words: int | None = None
+    page_size: int | None = None
+    max_count: int | None = None
+    row_paths: tuple[str, ...] = ("results",)
+    empty_if: tuple[str, ...] = ()
+    hit_paths: Mapping[str, str] = {}
+    sends_html = dated_snippets = sends_content = False
+    keyless = named_only = collection = chinese = closed = False
+    about = ""
+    default_rate_limit: float | None = None
+    date_fields: tuple[str, ...] = ()
+    credits_paths: tuple[str, ...] = ()
+    request_id_paths: tuple[str, ...] = ()
+    request_id_header = "x-request-id"
+    usual_seconds = 1.5
+    options: Mapping[str, type | tuple[str, ...]] = {}
 
     def __init__(
         self,
         api_key: ApiKey | None = None,
         *,
-        base_url: str | None = None,
-        headers: Mapping[str, str] | None = None,
-        params: Mapping[str, Any] | None = None,
-        timeout: float | None = None,
         rate_limit: float | None = None,
         daily_limit: int | None = None,
+        **settings: Any,
     ) -> None:
-        """Takes the arguments of `Service`, and two limits that hold for each key.
-
-        Args:
-            rate_limit: The most requests in a second.
-            daily_limit: The most requests in a day.
-        """
-        super().__init__(api_key, base_url=base_url, headers=headers, params=params, timeout=timeout)
+        super().__init__(api_key, **settings)
         self.rate_limit = self._limit("rate_limit", rate_limit) or self.default_rate_limit
         daily = self._limit("daily_limit", daily_limit)
         if daily is not None and daily % 1:
@@ -99,7 +98,7 @@ class Provider(Service):
         return number_above_zero(argument, given) or number_above_zero(name, variable(name))
 
     def honours(self, name: Filter, query: Query) -> bool:
-        """Whether the engine can apply this filter, with the value that it has in `query`."""
+        """Whether the engine can apply the filter `name`, with the value that it has in `query`."""
         return name in self.filters
 
     def escape(self, text: str) -> str:
@@ -107,11 +106,12 @@ class Provider(Service):
         return text
 
     def build(self, query: Query) -> Call:
+        """The request for one page of results."""
         raise NotImplementedError
 
     def parse(self, reply: Reply) -> Iterable[Hit]:
         """The rows of a good reply. Raise `Failure` if it turns out not to be one."""
-        raise NotImplementedError
+        return (Hit.of(row, **self.hit_paths) for row in reply.rows(*self.row_paths, empty_if=self.empty_if))
 
     def next_page(self, reply: Reply) -> Any:
         """Something true, which comes back as `query.cursor`, if another page may exist."""
@@ -132,4 +132,5 @@ class Provider(Service):
         return {name: f"<{query.period_name or 'id'}>" for name in names if name not in query.extra}
 
     async def exchange(self, query: Query, wire: Wire) -> Reply:
+        """Get the reply to `query`. Override it if that takes several requests, and send each through `wire`."""
         return await wire.send(self.build(query))

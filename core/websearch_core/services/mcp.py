@@ -1,12 +1,10 @@
 """A small MCP client: one tool call, over streamable HTTP or the older SSE transport."""
 
-import asyncio
 import contextlib
-import functools
 import itertools
 import re
 from collections.abc import AsyncGenerator, AsyncIterator
-from typing import Any, ClassVar
+from typing import Any
 
 import httpx
 from httpx_sse import EventSource, ServerSentEvent
@@ -16,7 +14,7 @@ from ..runtime import loop
 from ..text.typed import dig
 from ..version import __version__
 from .engine import Provider
-from .messages import Call, Failure, Reply
+from .messages import Call, Failure, Reply, listed
 from .sending import Wire
 
 _SSE = "text/event-stream"
@@ -114,8 +112,7 @@ class McpClient:
     async def _answer(self, events: AsyncIterator[ServerSentEvent], number: int, response: httpx.Response) -> Reply:
         async for event in events:
             reply = Reply(200, response.headers, event.data.encode())
-            answers = functools.partial(self._answers, reply, number)
-            if await asyncio.to_thread(answers) if reply.is_large else answers():
+            if await reply.read_with(self._answers, number):
                 return reply
         raise Failure("bad_reply", "the stream ended without an answer; check the service's status")
 
@@ -132,7 +129,7 @@ class McpClient:
 class McpProvider(Provider):
     """An engine behind an MCP tool."""
 
-    volatile: ClassVar[tuple[str, ...]] = ("clientInfo",)
+    volatile: tuple[str, ...] = ("clientInfo",)
 
     async def call_tool(self, wire: Wire, name: str, arguments: dict[str, Any]) -> Reply:
         """One request, since a handshake counts toward a free allowance, unless the server turns out to need one."""
@@ -144,8 +141,7 @@ class McpProvider(Provider):
 
     @staticmethod
     def tool_text(reply: Reply) -> str:
-        parts = reply.get("result.content")
-        texts = (dig(part, "text") for part in parts) if isinstance(parts, list) else ()
+        texts = (dig(part, "text") for part in listed(reply.get("result.content")))
         return "\n".join(text for text in texts if isinstance(text, str))
 
     def error_text(self, reply: Reply) -> str:

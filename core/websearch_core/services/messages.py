@@ -1,8 +1,9 @@
 """A request to a service, its reply, what that cost, and how it can fail."""
 
+import asyncio
 import contextlib
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -12,13 +13,13 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 import httpx
 from w3lib.encoding import html_to_unicode
 
+from ..runtime.loop import T
 from ..text.typed import dig, load_json, number
 
 if TYPE_CHECKING:
     from bs4 import BeautifulSoup, Tag
 
-_LARGE_JSON = 100_000
-_LARGE_MARKUP = 2000
+_LARGE_JSON, _LARGE_MARKUP = 100_000, 2000  # the bytes that take about a millisecond to parse
 
 Outcome = Literal[
     "ok",
@@ -40,12 +41,18 @@ Outcome = Literal[
 
 
 class Failure(Exception):
-    """A service did not answer. `detail` is in our own words, never the vendor's, since a model will read it."""
+    """A service did not answer.
+
+    Args:
+        outcome: The kind of failure, such as "auth" or "rate_limited".
+        detail: What to do about it. A model reads this, so use your own words and never the vendor's.
+        retry_after: The seconds that the server asks us to wait.
+        permanent: Whether it must not be retried within the call.
+    """
 
     def __init__(
         self, outcome: Outcome, detail: str = "", retry_after: float | None = None, permanent: bool = False
     ) -> None:
-        """`retry_after` is the server's advice, in seconds. A `permanent` failure is not retried within the call."""
         super().__init__(outcome, detail)
         self.outcome, self.detail, self.retry_after, self.permanent = outcome, detail, retry_after, permanent
 
@@ -58,16 +65,27 @@ class Failure(Exception):
 
 @dataclass(frozen=True)
 class Call:
-    """An HTTP request: a POST if it has `json` or `form`, else a GET. Fields that are None or empty are left out."""
+    """An HTTP request: a POST if it has `json` or `form`, else a GET. Fields that are None or empty are left out.
 
-    path: str | None = None  # below the engine's address; None for its usual `path`
+    Args:
+        path: Below the engine's address. By default its usual `path`.
+        params: The fields of the URL's query.
+        json: The fields of a JSON body.
+        form: The fields of a form.
+        headers: More headers.
+        url: A whole address on the engine's own origin, in place of `path`.
+        method: Another HTTP method.
+        has_extra: Whether the engine has placed `query.extra` itself.
+    """
+
+    path: str | None = None
     params: Mapping[str, Any] | None = None
     json: Mapping[str, Any] | None = None
     form: Mapping[str, Any] | None = None
     headers: Mapping[str, str | None] = field(default_factory=dict)
-    url: httpx.URL | None = None  # a whole address on the engine's own origin, in place of `path`
+    url: httpx.URL | None = None
     method: str | None = None
-    has_extra: bool = False  # the adapter has placed `query.extra` itself
+    has_extra: bool = False
 
 
 def _http_date(text: str) -> datetime | None:
@@ -79,18 +97,24 @@ def _http_date(text: str) -> datetime | None:
 
 @dataclass
 class Reply:
-    """A service's whole response. Each way of reading it is worked out on first use, and kept."""
+    """A service's whole response.
+
+    Attributes:
+        status: The HTTP status.
+        headers: The HTTP headers.
+        body: The bytes, which `text`, `json` and `html` give decoded.
+        call: The call that it answers.
+    """
 
     status: int
     headers: httpx.Headers
     body: bytes
-    #: The call that it answers.
     call: Call = field(default_factory=Call, repr=False)
 
-    @property
-    def is_large(self) -> bool:
-        """Whether parsing it could hold up the event loop for more than about a millisecond."""
-        return len(self.body) > (_LARGE_JSON if self.body[:100].lstrip().startswith((b"{", b"[")) else _LARGE_MARKUP)
+    async def read_with(self, parse: Callable[..., T], *args: Any) -> T:
+        """Call `parse(reply, *args)`: on a thread if the reply is large, so as not to hold up the event loop."""
+        limit = _LARGE_JSON if self.body[:100].lstrip().startswith((b"{", b"[")) else _LARGE_MARKUP
+        return await asyncio.to_thread(parse, self, *args) if len(self.body) > limit else parse(self, *args)
 
     @cached_property
     def text(self) -> str:
@@ -102,7 +126,7 @@ class Reply:
 
     @cached_property
     def html(self) -> "BeautifulSoup":
-        """Read it in `parse` and `next_page`, which the core runs off the event loop when the reply is large."""
+        """A Beautiful Soup tree. Read it in `parse` and `next_page`, which run off the event loop if need be."""
         return parse_page(self.text)
 
     @cached_property
@@ -132,8 +156,14 @@ class Reply:
         raise Failure("bad_reply")
 
 
+def listed(value: object) -> list[Any]:
+    """For a place in a reply that should hold a list, and may hold anything."""
+    return value if isinstance(value, list) else []
+
+
 class Usage(NamedTuple):
-    #: In the vendor's own unit. None if the reply does not say.
+    """What a reply reports: its `credits` in the vendor's own unit, and its `request_id`."""
+
     credits: float | None = None
     request_id: str = ""
 

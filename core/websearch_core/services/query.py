@@ -7,7 +7,6 @@ from typing import Any
 
 from ..text.dates import BEIJING
 from ..text.typed import dig
-from .messages import Reply
 
 _NAMES = """
 ad=andorra ae=united_arab_emirates af=afghanistan al=albania am=armenia ao=angola ar=argentina at=austria au=australia
@@ -30,8 +29,6 @@ tt=trinidad_and_tobago tw=taiwan tz=tanzania ua=ukraine ug=uganda us=united_stat
 ve=venezuela vn=vietnam ye=yemen za=south_africa zm=zambia zw=zimbabwe
 """
 COUNTRIES = {entry[:2]: entry[3:].replace("_", " ") for entry in _NAMES.split()}
-
-
 DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}
 _EARLIEST = date(1970, 1, 2)
 
@@ -43,24 +40,44 @@ def day_after(day: date) -> date:
 
 @dataclass(frozen=True)
 class Query:
-    """One page of a search, cut to fit an engine: a filter is set only if that engine honours it."""
+    """One page of a search, cut to fit an engine: a filter is set only if that engine honours it.
+
+    Attributes:
+        text: The keywords.
+        count: How many results are wanted.
+        time_range: `day`, `week`, `month` or `year`.
+        since: The first day that is wanted.
+        until: The last day that is wanted.
+        sites: Where results must lie, each as `host` or `host/path`. `include_domains` has the hosts alone.
+        exclude_domains: Where they must not.
+        language: In lower case, such as `en` or `zh-tw`.
+        region: A country code in lower case.
+        topic: `news`, or None for the whole web.
+        safe_search: `off`, `moderate` or `strict`.
+        include_content: Whether the pages' text is wanted.
+        extra: The user's own fields for the engine's API.
+        tool_call_id: That of the model's call.
+        page: Counts from 0.
+        cursor: What `next_page` returned for the page before.
+        now: When the search began.
+    """
 
     text: str
     count: int = 5
     time_range: str | None = None
-    since: date | None = None  # the first day that is wanted
-    until: date | None = None  # the last day that is wanted
-    sites: tuple[str, ...] = ()  # `host` or `host/path`
+    since: date | None = None
+    until: date | None = None
+    sites: tuple[str, ...] = ()
     exclude_domains: tuple[str, ...] = ()
-    language: str | None = None  # lower case, such as `en` or `zh-tw`
-    region: str | None = None  # lower-case ISO code
-    topic: str | None = None  # `news`, or None for the whole web
-    safe_search: str | None = None  # `off`, `moderate` or `strict`
+    language: str | None = None
+    region: str | None = None
+    topic: str | None = None
+    safe_search: str | None = None
     include_content: bool = False
     extra: Mapping[str, Any] = field(default_factory=dict)
     tool_call_id: str | None = None
     page: int = 0
-    cursor: Any = None  # what `next_page` returned for the page before
+    cursor: Any = None
     now: datetime = field(default_factory=lambda: datetime.now(UTC))
 
     @property
@@ -94,6 +111,7 @@ class Query:
 
     @property
     def until_date(self) -> str | None:
+        """`until` as YYYY-MM-DD."""
         return self.until.isoformat() if self.until else None
 
     @property
@@ -124,59 +142,28 @@ class Query:
         return None if self.safe_search is None else self.safe_search != "off"
 
 
-_NO_NAME = ("无", "未知", "N/A", "null", "None")
-
-
 @dataclass
 class Hit:
-    """One row as the engine sent it. Any field may hold anything: the core checks and cleans it."""
+    """One row as the engine sent it. Any field may hold anything: the core checks and cleans it.
+
+    Args:
+        title: The page's title.
+        url: Its address.
+        snippet: Text, or a list of passages.
+        date: When it was published, in any common spelling.
+        site_name: The name of its site.
+        content: Its whole text.
+    """
 
     title: Any = None
     url: Any = None
-    snippet: Any = None  # text, or a list of passages
+    snippet: Any = None
     date: Any = None
     site_name: Any = None
     content: Any = None
 
-    def __post_init__(self) -> None:
-        if isinstance(self.site_name, str) and self.site_name.strip() in _NO_NAME:
-            self.site_name = None
-
     @classmethod
-    def of(cls, row: Any, **paths: str) -> "Hit":
-        """Read a JSON row, by each field's dotted path or paths. `title` and `url` are read by default."""
-        return cls(
-            **{name: dig(row, *path.split()) for name, path in {"title": "title", "url": "url", **paths}.items()}
-        )
-
-
-# Google's own URL fields, which the services that relay its result pages pass on.
-
-
-def google_language(query: Query) -> str | None:
-    return ("zh-tw" if query.traditional else "zh-cn") if query.lang == "zh" else query.lang
-
-
-def google_period(query: Query) -> str | None:
-    """The value of `tbs`. A custom range includes both of its days, and either may be left out."""
-    if not query.has_dates:
-        return query.time_range and f"qdr:{query.time_range[0]}"
-    ends = {"cd_min": query.first_day, "cd_max": query.until}
-    return ",".join(["cdr:1", *(f"{end}:{day.month}/{day.day}/{day.year}" for end, day in ends.items() if day)])
-
-
-def may_go_on(reply: Reply, link: str) -> bool:
-    """A short page need not be the last one, so only page links without a next `link` show the end."""
-    return not reply.get("pagination") or bool(reply.get(f"pagination.{link}"))
-
-
-def google_fields(query: Query) -> dict[str, Any]:
-    return {
-        "q": query.with_sites,
-        "hl": google_language(query),
-        "gl": query.region,
-        "tbs": google_period(query),
-        "tbm": query.topic and "nws",
-        "safe": query.safe_search and ("active" if query.safe else "off"),
-        "start": query.page * 10 or None,
-    }
+    def of(cls, row: Any, title: str = "title", url: str = "url", **paths: str) -> "Hit":
+        """Read a JSON row. Each keyword gives a field's dotted path, or several with spaces between them."""
+        fields = {name: dig(row, *path.split()) for name, path in paths.items()}
+        return cls(dig(row, *title.split()), dig(row, *url.split()), **fields)

@@ -1,11 +1,11 @@
 """`Wire`, which sends an adapter's calls: keys, redirects, the size cap, timing and failures."""
 
-import asyncio
 import contextlib
 import json
 import logging
 import re
-from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
+from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -14,7 +14,6 @@ import httpx
 from ..net import body, secrets
 from ..net.errors import NetError
 from ..net.proxies import origin
-from ..runtime.clock import Clock, Stopwatch
 from ..runtime.context import CallContext
 from ..text.clean import one_line
 from ..version import USER_AGENT
@@ -27,46 +26,17 @@ _MAX_REDIRECTS = 3
 _NOT_ASCII = re.compile(r"[^ -~]")
 
 
+@dataclass
 class Meter:
-    """Counts an attempt's requests and credits, and times the service."""
+    """What an attempt's requests have cost. `usage` reads a reply's share."""
 
-    def __init__(self, clock: Clock, usage: Callable[[Reply], Usage] = lambda _: Usage()) -> None:
-        self._stopwatch, self._usage = Stopwatch(clock), usage
-        self.credits: float | None = None
-        self.request_id = ""
-        self._requests, self._assumed = 0, False
-        self._began = 0.0
-        self._ended: float | None = 0.0
+    usage: Callable[[Reply], Usage] = lambda _: Usage()
+    requests: int = 0
+    credits: float | None = None
+    request_id: str = ""
 
-    @property
-    def requests(self) -> int:
-        """A request that never left our own queues is not counted."""
-        return max(self._requests - self._stopwatch.unserved, 0)
-
-    @property
-    def waited(self) -> float:
-        """How long the service has taken over the current query. Time in our own queues is left out."""
-        return (self._stopwatch.now() if self._ended is None else self._ended) - self._began
-
-    def reset(self) -> None:
-        self._began = self._ended = 0.0
-
-    @contextlib.contextmanager
-    def timing(self) -> Iterator[None]:
-        """Time an adapter's exchange. One request is assumed, since the adapter may send by means of its own."""
-        self._requests, self._assumed = self._requests + 1, True
-        self._began, self._ended = self._stopwatch.now(), None
-        try:
-            with self._stopwatch.timing():
-                yield
-        finally:
-            self._ended = self._stopwatch.now()
-
-    def sending(self) -> None:
-        self._requests, self._assumed = self._requests + (not self._assumed), False
-
-    def received(self, reply: Reply) -> None:
-        credits, request_id = self._usage(reply)
+    def add(self, reply: Reply) -> None:
+        credits, request_id = self.usage(reply)
         self.credits = self.credits if credits is None else (self.credits or 0) + credits
         self.request_id = request_id or self.request_id
 
@@ -100,7 +70,7 @@ def _failure(error: NetError) -> Failure:
 
 
 class Wire:
-    """Sends one attempt's calls to a service, with one key."""
+    """Sends one attempt's calls to a service, with one key. An engine gets one in `exchange`."""
 
     def __init__(
         self,
@@ -111,12 +81,12 @@ class Wire:
         meter: Meter | None = None,
         volatile: Mapping[str, str] | None = None,
     ) -> None:
-        """`extra` holds the user's own fields for the service's API. For `volatile`, see `Transport`."""
+        # `extra` holds the user's own fields for the service's API. For `volatile`, see `Transport`.
         self._service, self._key, self._extra, self.context = service, key, extra, context
-        self._meter = meter or Meter(context.clock)
+        self._meter = meter or Meter()
         self._extensions = {"volatile": volatile or {}, "site": service.vendor_host}
         self._login = secrets.basic_auth(service.address)
-        #: All that a reply could echo.
+        # All that a reply could echo.
         self.secrets = [key, *service.secrets, *(value.removeprefix("Basic ") for value in self._login.values())]
 
     async def send(self, call: Call, wait: float = 0) -> Reply:
@@ -128,10 +98,10 @@ class Wire:
 
     async def read(self, response: httpx.Response, call: Call | None = None) -> Reply:
         reply = Reply(response.status_code, response.headers, await body.read(response), call or Call())
-        return await asyncio.to_thread(self.check, reply) if reply.is_large else self.check(reply)
+        return await reply.read_with(self.check)
 
     def check(self, reply: Reply) -> Reply:
-        self._meter.received(reply)
+        self._meter.add(reply)
         if not (failure := self._service.failure(reply)):
             return reply
         hidden = [*self.secrets, self._service.address.password]
@@ -152,7 +122,7 @@ class Wire:
             with secrets.using(*self.secrets):
                 for _ in range(_MAX_REDIRECTS + 1):
                     request.extensions.update(self._extensions)
-                    self._meter.sending()
+                    self._meter.requests += 1
                     async with self.context.transport.stream(request) as response:
                         if not 300 <= response.status_code < 400:
                             yield response

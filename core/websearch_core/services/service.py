@@ -4,7 +4,8 @@ import functools
 import ipaddress
 import re
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
-from typing import Any, ClassVar, TypeVar
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 import httpx
 from pydantic import SecretStr
@@ -24,11 +25,6 @@ def parse_address(text: str) -> httpx.URL | None:
         return url if url.scheme in ("http", "https") and url.host and (url.port or 0) < 65536 else None
     except (httpx.InvalidURL, ValueError):
         return None
-
-
-@functools.lru_cache(256)
-def _host(url: str) -> str:
-    return httpx.URL(url).host
 
 
 def _is_local(host: str) -> bool:
@@ -109,42 +105,53 @@ async def try_keys(keys: Iterable[K], use: Callable[[K], Awaitable[T]]) -> T:
     raise max(reversed(failures), key=lambda failure: failure.outcome not in ("auth", "quota"))
 
 
-_STATUSES: dict[int, Outcome] = {
-    400: "rejected",
-    401: "auth",
-    402: "quota",
-    403: "auth",
-    408: "unavailable",
-    413: "rejected",
-    414: "rejected",
-    422: "rejected",
-    429: "rate_limited",
-}
+_STATUSES: dict[int, Outcome] = {401: "auth", 402: "quota", 403: "auth", 408: "unavailable", 429: "rate_limited"}
+_STATUSES |= dict.fromkeys((400, 413, 414, 422), "rejected")
 
 
 class Service:
-    """A remote service: where it is, how it takes a key, and what its statuses mean."""
+    """What engines and hosted readers have in common: an address, keys, and ways to fail.
+
+    Args:
+        api_key: A key, several to rotate, or a function, sync or async, that is asked for each call.
+        base_url: Another address, with or without the endpoint's path. By default `WEBSEARCH_<NAME>_URL`.
+        headers: Added to every request.
+        params: Fields of the service's own API, added to every request.
+        timeout: The most seconds for one attempt.
+
+    Attributes:
+        name: Lower-case letters, digits and `_`.
+        label: The name that people see.
+        url: The vendor's address.
+        path: The usual endpoint below it.
+        other_hosts: Other hosts of the vendor's own.
+        key_variables: Variables that may hold the key, best first. Empty if there is no key.
+        key_optional: It works without a key too.
+        url_variables: More variables that may hold the address.
+        other_variables: Variables that hold any other setting.
+        auth: The header for the key, or `?name` for a URL parameter; and the key's spelling there.
+        statuses: HTTP statuses that have an unusual outcome here.
+        error_paths: Where a reply's JSON names its error.
+        errors: The `Failure` that each of some words in that name stands for, whatever the status.
+        advice: Your own words for an outcome.
+        volatile: Request fields that hold an id or a clock, which cassettes must not match on.
+    """
 
     name: str
     label: str
-    #: The vendor's address, and the usual endpoint below it.
-    url: ClassVar[str] = ""
-    path: ClassVar[str] = ""
-    #: Other hosts of the vendor's own.
-    other_hosts: ClassVar[tuple[str, ...]] = ()
-    #: Variables that may hold the key, best first. A service that names any needs a key, unless `key_optional`.
-    key_variables: ClassVar[tuple[str, ...]] = ()
-    key_optional: ClassVar[bool] = False
-    url_variables: ClassVar[tuple[str, ...]] = ()
-    other_variables: ClassVar[tuple[str, ...]] = ()
-    #: Where the key goes: a header, or a URL parameter written as `?name`; and how it is spelled there.
-    auth: tuple[str, str] = ("Authorization", "Bearer {}")
-    #: Statuses that mean something else here than they usually do.
-    statuses: ClassVar[Mapping[int, Outcome]] = {}
-    #: What to tell the developer after an outcome, where the usual words do not fit.
-    advice: ClassVar[Mapping[Outcome, str]] = {}
-    #: Request fields that hold an id or a clock, which cassettes must not match on.
-    volatile: ClassVar[tuple[str, ...]] = ()
+    url = ""
+    path = ""
+    other_hosts: tuple[str, ...] = ()
+    key_variables: tuple[str, ...] = ()
+    key_optional = False
+    url_variables: tuple[str, ...] = ()
+    other_variables: tuple[str, ...] = ()
+    auth = ("Authorization", "Bearer {}")
+    statuses: Mapping[int, Outcome] = {}
+    error_paths: tuple[str, ...] = ()
+    errors: Mapping[str, Failure] = {}
+    advice: Mapping[Outcome, str] = {}
+    volatile: tuple[str, ...] = ()
 
     def __init__(
         self,
@@ -155,17 +162,8 @@ class Service:
         params: Mapping[str, Any] | None = None,
         timeout: float | None = None,
     ) -> None:
-        """
-        Args:
-            api_key: One key, several to rotate, or a function, sync or async, that is asked for each call.
-            base_url: Another address for the service, with or without the endpoint's own path.
-            headers: Added to every request.
-            params: Fields of the service's own API, added to every request.
-            timeout: The most seconds that one attempt may take.
-        """
         self.label = getattr(self, "label", self.name)
-        #: Stays the same when a second engine of one kind is renamed.
-        self.original_name = self.name
+        self.original_name = self.name  # stays the same when a second engine of one kind is renamed
         self.headers, self.params = dict(headers or {}), dict(params or {})
         self.timeout = number_above_zero("timeout", timeout)
         self._keys = read_keys(variable(*self.key_variables) if api_key is None else api_key)
@@ -222,7 +220,7 @@ class Service:
 
     @property
     def vendor_host(self) -> str:
-        return _host(self.url)
+        return urlsplit(self.url).hostname or ""
 
     @property
     def at_vendor(self) -> bool:
@@ -236,11 +234,9 @@ class Service:
     @property
     def problem(self) -> str:
         """Why the service cannot be used, or empty if it can."""
-        url_variable = (*self.url_variables, self.url_variable)[0]
         if self._address is None:
-            return (
-                f"its address is not an http(s) URL; check {url_variable}" if self._given_url else f"set {url_variable}"
-            )
+            name = (*self.url_variables, self.url_variable)[0]
+            return f"its address is not an http(s) URL; check {name}" if self._given_url else f"set {name}"
         if "" in self._keys:
             return "its key holds a space or a character outside ASCII; copy it again"
         if self.key_variables and not (self._keys or self.key_optional or self._key_in_url):
@@ -253,6 +249,9 @@ class Service:
 
     def failure(self, reply: Reply) -> Failure | None:
         """Name what went wrong, if anything did. Override it where the status alone does not tell."""
+        said = str(reply.get(*self.error_paths)).lower()
+        if known := next((failure for words, failure in self.errors.items() if words.lower() in said), None):
+            return known
         if reply.status < 400 and reply.status not in self.statuses:
             return None
         usual: Outcome = "unavailable" if reply.status >= 500 else _STATUSES.get(reply.status, "misconfigured")
@@ -262,14 +261,9 @@ class Service:
 
     def explain(self, outcome: Outcome) -> str:
         """What happened, and what the developer can do about it."""
-        keyed = bool(self.key_variables)
         usual: dict[Outcome, str] = {
-            "auth": f"the key was refused; check {self.key_variables[0]} or api_key="
-            if keyed
-            else "access was refused; check the address and its credentials",
-            "quota": "the account's allowance is spent; check its billing"
-            if keyed
-            else "the free allowance is spent; configure another engine",
+            "auth": "access was refused; check the address and its credentials",
+            "quota": "the free allowance is spent; configure another engine",
             "rate_limited": "too many requests; slow down with rate_limit= or configure another engine",
             "blocked": "blocked as a robot, and rewording changes nothing; configure another engine",
             "rejected": "the query or one of its options was refused; shorten or simplify it",
@@ -278,6 +272,9 @@ class Service:
             "misconfigured": f"the address does not serve this API; check base_url= or {self.url_variable}",
             "timeout": "no answer in time; check the network, or raise timeout=",
         }
+        if self.key_variables:
+            usual["auth"] = f"the key was refused; check {self.key_variables[0]} or api_key="
+            usual["quota"] = "the account's allowance is spent; check its billing"
         return self.advice.get(outcome) or usual.get(outcome, "")
 
 
@@ -285,7 +282,11 @@ _KIMI_REGIONS = {"cn": "https://api.moonshot.cn/v1", "global": "https://api.moon
 
 
 class KimiPlatform(Service):
-    """The account that Moonshot's search and its page reader share."""
+    """The account that Moonshot's search and its page reader share.
+
+    Args:
+        region: `cn` (moonshot.cn, the default) or `global` (moonshot.ai). Their accounts are separate.
+    """
 
     url = _KIMI_REGIONS["cn"]
     other_hosts = ("api.moonshot.ai",)
@@ -296,7 +297,6 @@ class KimiPlatform(Service):
     }
 
     def __init__(self, *args: Any, region: str | None = None, **kwargs: Any) -> None:
-        """`region` is `cn` (moonshot.cn, the default) or `global` (moonshot.ai). Their accounts are separate."""
         if not is_unset(region) and word(region) not in _KIMI_REGIONS:
             raise ValueError(f"region must be 'cn' or 'global', not {region!r}")
         kwargs["base_url"] = kwargs.get("base_url") or _KIMI_REGIONS.get(word(region))
