@@ -39,7 +39,7 @@ def stock(library, tls, kept=AT_ONCE):
 
 
 async def connect_with_anyio(backend, host, port, *_, **__):
-    backend.stream = mock.NonCallableMock(is_open=True, is_http2=False, has_unread=False, has_unsent=False)
+    backend._stream = mock.NonCallableMock(is_open=True, is_http2=False, unread=b"", unsent=b"")
     return await httpcore.AnyIOBackend().connect_tcp(host, port)
 
 
@@ -66,7 +66,7 @@ def main():
     with StandIn() as standin:
         tls, report = ssl.create_default_context(cafile=os.environ["SSL_CERT_FILE"]), functools.partial(row, standin)
         report("Ours", ours)
-        with mock.patch.object(connection.Backend, "connect_tcp", connect_with_anyio):
+        with mock.patch.object(connection.Connection, "connect_tcp", connect_with_anyio):
             report("Ours, on httpcore's sockets", ours)
         name = f"httpx {version('httpx')}, httpcore {version('httpcore')}"
         report(name, stock(httpx, tls))

@@ -1,39 +1,23 @@
-"""The commands and their options."""
+"""The commands and their options. Each imports what only it needs, so that the others start sooner."""
 
+import asyncio
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal
 
 import typer
 
 from ..errors import FetchError
-from ..fetch.client import WebFetch, with_pictures
+from ..fetch.client import with_pictures
 from ..formats.document import Picture
-from ..search.client import CACHE_SECONDS, WebSearch
-from ..search.request import SearchOptions
-from ..search.results import DEFAULT_STYLE, SERVER_STYLE, SearchError, Style, read_style
+from ..search import CACHE_SECONDS
+from ..search.results import DEFAULT_STYLE, SERVER_STYLE, SearchError, read_style
 from ..store import backend_at
 from ..text.typed import variable
 from ..version import __version__
+from . import options as shared
 from .crawl import crawl
-from .options import (
-    ContentChars,
-    Json,
-    Layout,
-    MaxChars,
-    NewFetch,
-    SearchCache,
-    Since,
-    StoreOption,
-    Timeout,
-    Until,
-    Verbose,
-    WholePage,
-    chosen_store,
-    reads_pages,
-    with_options,
-    with_options_named,
-)
-from .terminal import FAILED, NOTHING_FOUND, exit_code, leave, progress, say, say_json, show_log, usage_errors
+from .options import NewFetch, reads_pages, with_options
+from .terminal import FAILED, NOTHING_FOUND, fail, leave, progress, say, say_json, show_log, usage_errors
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -61,8 +45,8 @@ def search(
     fallback: Annotated[bool, typer.Option("--fallback", help="If the named engine fails, try the others.")] = False,
     max_results: Annotated[int | None, typer.Option("--max-results", "-n", help="1 to 20; 5 by default.")] = None,
     time_range: Annotated[str | None, typer.Option(help="day, week, month or year.")] = None,
-    since: Since = None,
-    until: Until = None,
+    since: shared.Since = None,
+    until: shared.Until = None,
     include_domains: Annotated[list[str] | None, typer.Option("--include-domain", help="Only this site.")] = None,
     exclude_domains: Annotated[list[str] | None, typer.Option("--exclude-domain", help="Not this site.")] = None,
     language: Annotated[str | None, typer.Option(help="A code such as en or zh-TW.")] = None,
@@ -70,14 +54,17 @@ def search(
     topic: Annotated[str | None, typer.Option(help="general or news.")] = None,
     safe_search: Annotated[str | None, typer.Option(help="off, moderate or strict.")] = None,
     include_content: Annotated[bool, typer.Option("--include-content", help="Add passages from each page.")] = False,
-    content_chars: ContentChars = None,
-    style: Layout = DEFAULT_STYLE,
-    search_cache: SearchCache = CACHE_SECONDS,
-    timeout: Timeout = None,
-    json: Json = False,
-    verbose: Verbose = 0,
+    content_chars: shared.ContentChars = None,
+    style: shared.Layout = DEFAULT_STYLE,
+    search_cache: shared.SearchCache = CACHE_SECONDS,
+    timeout: shared.Timeout = None,
+    json: shared.Json = False,
+    verbose: shared.Verbose = 0,
 ) -> None:
     """Search the web."""
+    from ..search.client import WebSearch
+    from ..search.request import SearchOptions
+
     options: dict[str, Any] = {name: value for name, value in locals().items() if name in SearchOptions.model_fields}
     show_log(verbose)
     try:
@@ -88,20 +75,15 @@ def search(
     except SearchError as error:
         if json:
             say_json(error.to_artifact())
-        offline = error.attempts and all(attempt.outcome in ("unreachable", "timeout") for attempt in error.attempts)
-        hint = (
-            "No engine could be reached. With no network, try `websearch demo`."
-            if offline
-            else "See `websearch doctor`."
-        )
-        leave(f"{error}\n{hint}", FAILED)
+        if error.attempts and all(attempt.outcome in ("unreachable", "timeout") for attempt in error.attempts):
+            leave(f"{error}\nNo engine could be reached. With no network, try `websearch demo`.", FAILED)
+        leave(f"{error}\nSee `websearch doctor`.", FAILED)
     if json:
         say_json(found.to_artifact())
     else:
         say(found.to_text(layout))
-        if layout == "kimi":  # its layout has no place for notes
-            for note in found.notes:
-                say(f"Note: {note}", err=True)
+        for note in found.notes if layout == "kimi" else ():  # its layout has no place for notes
+            say(f"Note: {note}", err=True)
     raise typer.Exit(0 if found else NOTHING_FOUND)
 
 
@@ -112,33 +94,24 @@ def fetch(
     url: str,
     find: Annotated[str, typer.Option(help='Only the rows or passages that match; "quoted words" exactly.')] = "",
     start: Annotated[int, typer.Option(help="The offset to read from.")] = 0,
-    max_chars: MaxChars = None,
-    whole_page: WholePage = False,
+    max_chars: shared.MaxChars = None,
+    whole_page: shared.WholePage = False,
     fresh: Annotated[bool, typer.Option("--fresh", help="Ask the site again, whatever is cached.")] = False,
     image: Annotated[Path | None, typer.Option(help="Save an image, or a PDF's #page=N, as this file.")] = None,
-    timeout: Timeout = None,
-    json: Json = False,
+    timeout: shared.Timeout = None,
+    json: shared.Json = False,
 ) -> None:
     """Read a page or a document as Markdown."""
     with usage_errors():
         pages = with_pictures(new_fetch(), "none")
     try:
         with progress("Reading") as on_event:
-            page = pages.fetch(
-                url,
-                start,
-                find,
-                max_chars,
-                timeout,
-                whole_page=whole_page,
-                fresh=fresh,
-                image=bool(image),
-                on_event=on_event,
-            )
+            flags = {"whole_page": whole_page, "fresh": fresh, "image": bool(image)}
+            page = pages.fetch(url, start, find, max_chars, timeout, on_event=on_event, tool_call_id=None, **flags)
     except FetchError as error:
         if json:
             say_json(error.to_artifact())
-        leave(f"Error: {with_options_named(error)}", exit_code(error))
+        fail(error)
     if json:
         say_json(page.to_artifact())
     else:
@@ -166,6 +139,7 @@ app.command()(crawl)
 @app.command()
 def engines(json: Annotated[bool, typer.Option("--json", help="Print which are set up, as JSON.")] = False) -> None:
     """List the engines: which are in the chain, and what the others need."""
+    from ..search.client import WebSearch
     from .doctor import engine_lines
 
     with usage_errors():
@@ -179,13 +153,13 @@ def engines(json: Annotated[bool, typer.Option("--json", help="Print which are s
 @app.command()
 def cache(
     action: Annotated[Literal["show", "clear"], typer.Argument(metavar="show|clear")] = "show",
-    store: StoreOption = None,
+    store: shared.StoreOption = None,
 ) -> None:
     """Show or clear the file that keeps answers, pages and pauses between runs."""
     from ..store import sqlite
 
     with usage_errors():
-        address = chosen_store(store)
+        address = shared.chosen_store(store)
         if address == "memory" or not isinstance(file := backend_at(address), sqlite.SqliteBackend):
             raise ValueError("The store is not a file, so there is nothing to show or clear here.")
     say(f"File: {file.path}")
@@ -204,6 +178,7 @@ def cache(
 @app.command()
 def demo() -> None:
     """Show a fallback on a local sandbox. Needs no network and no key."""
+    from ..search.client import WebSearch
     from ..testing import Sandbox
 
     say("This runs the real code on a sandbox: a server on this machine with a few pages, not the web.")
@@ -227,65 +202,57 @@ def doctor(
     raise typer.Exit(0 if report(live) else FAILED)
 
 
-class _Served(NamedTuple):
-    """What both servers offer. The operator sets the policy here, and no caller can change it."""
-
-    search: WebSearch
-    fetch: WebFetch
-    style: Style
-    images: bool
-
-
 @reads_pages
 def _served(
     new_fetch: NewFetch,
-    style: Layout = SERVER_STYLE,
-    since: Since = None,
-    until: Until = None,
-    content_chars: ContentChars = None,
-    max_chars: MaxChars = None,
+    style: shared.Layout = SERVER_STYLE,
+    since: shared.Since = None,
+    until: shared.Until = None,
+    content_chars: shared.ContentChars = None,
+    max_chars: shared.MaxChars = None,
     images: Annotated[bool, typer.Option("--images", help="Give pictures, for models that can see.")] = False,
-    search_cache: SearchCache = CACHE_SECONDS,
-    verbose: Verbose = 0,
-) -> _Served:
+    search_cache: shared.SearchCache = CACHE_SECONDS,
+    verbose: shared.Verbose = 0,
+) -> dict[str, Any]:
+    """What both servers offer. The operator sets the policy here, and no caller can change it."""
+    from ..search.client import WebSearch
+
     show_log(verbose)
     store = new_fetch.keywords["store"]
     web = WebSearch(cache=search_cache, store=store, since=since, until=until, content_chars=content_chars)
-    return _Served(web, new_fetch(max_chars=max_chars), read_style(style), images)
+    return {"search": web, "fetch": new_fetch(max_chars=max_chars), "style": read_style(style), "images": images}
 
 
 @app.command()
 @with_options(_served)
 def serve(
-    served: _Served,
+    served: dict[str, Any],
     host: Annotated[str, typer.Option(help="Any address but loopback needs WEBSEARCH_TOKEN.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
     max_requests: Annotated[int, typer.Option(min=1, help="The most requests under way at once.")] = 256,
 ) -> None:
     """Serve the tools over HTTP, with OpenAPI at /openapi.json and MCP at /mcp."""
     with usage_errors():
-        from ..server import serve_http
+        from ..server.http import create_app, is_loopback
 
-        try:
-            serve_http(
-                served.search,
-                served.fetch,
-                host,
-                port,
-                variable("WEBSEARCH_TOKEN"),
-                max_requests,
-                served.style,
-                served.images,
-            )
-        except SystemExit:  # uvicorn's own code for a busy port means something else here
-            raise typer.Exit(FAILED) from None
+        if not ((token := variable("WEBSEARCH_TOKEN")) or is_loopback(host)):
+            where = host or "every address"
+            raise ValueError(f"Serving on {where} needs a bearer token; set WEBSEARCH_TOKEN to a long random value")
+        application = create_app(token=token, max_requests=max_requests, **served)
+    import uvicorn
+
+    try:
+        uvicorn.run(application, host=host, port=port, access_log=False, timeout_graceful_shutdown=5)
+    except SystemExit:  # uvicorn's own code for a busy port means something else here
+        raise typer.Exit(FAILED) from None
 
 
 @app.command()
 @with_options(_served)
-def mcp(served: _Served) -> None:
+def mcp(served: dict[str, Any]) -> None:
     """Serve the tools over MCP on standard input and output."""
     with usage_errors():
-        from ..server import serve_stdio
+        from ..server.mcp_server import serve_stdio
+        from ..tools.catalogue import Catalogue
 
-        serve_stdio(*served)
+        asyncio.run(serve_stdio(Catalogue(**served)))

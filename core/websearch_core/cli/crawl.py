@@ -20,8 +20,8 @@ from ..fetch.options import CrawlOptions
 from ..fetch.page import Page
 from ..store.base import digest
 from ..text.clean import visible
-from .options import NewFetch, WholePage, reads_pages, with_options_named
-from .terminal import FAILED, NOTHING_FOUND, exit_code, json_text, leave, progress, say, usage_errors, write_line
+from .options import NewFetch, WholePage, reads_pages
+from .terminal import FAILED, NOTHING_FOUND, fail, json_text, leave, progress, say, usage_errors, write_line
 
 Save = Callable[[Page], object]
 _DETAILS = ("url", "title", "date", "author", "language", "id", "notes", "left_out")
@@ -38,10 +38,8 @@ def output_path(folder: str | os.PathLike[str], url: str, suffix: str = ".md") -
     hash of the URL. So different pages get different files, whatever their order.
     """
     parts = urlsplit(url)
-    *folders, name = [
-        parts.netloc.rpartition("@")[2].replace(":", "_"),
-        *map(unquote, (parts.path or "/").split("/")[1:]),
-    ]
+    host = parts.netloc.rpartition("@")[2].replace(":", "_")
+    *folders, name = [host, *map(unquote, (parts.path or "/").split("/")[1:])]
     safe = [_safe_name(part, suffix) for part in folders]
     while len("/".join(safe).encode()) > _MAX_PATH_BYTES:
         safe.pop()
@@ -108,10 +106,7 @@ def _say_changes(changes: Mapping[str, str]) -> None:
 def crawl(
     new_fetch: NewFetch,
     url: Annotated[str, typer.Argument(help="The page or sitemap to start from. The crawl stays under its folder.")],
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", help="A folder for Markdown files, or a .jsonl file. By default, stdout."),
-    ] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="A folder, or a .jsonl file.")] = None,
     max_pages: Annotated[int | None, typer.Option("--max-pages", "-n", help="5,000 by default.")] = None,
     max_depth: Annotated[int | None, typer.Option(help="The most links between the start and a page.")] = None,
     include: Annotated[list[str] | None, typer.Option(help="A glob that links to follow must match.")] = None,
@@ -121,7 +116,7 @@ def crawl(
     whole_page: WholePage = False,
     timeout: Annotated[float | None, typer.Option(help="Seconds for each page; 20 by default.")] = None,
 ) -> None:
-    """Read a whole site, into Markdown files or JSON Lines."""
+    """Read a whole site into Markdown files, or into JSON Lines, by default on standard output."""
     options: dict[str, Any] = {name: value for name, value in locals().items() if name in CrawlOptions.model_fields}
     output, saved = None if str(output) == "-" else output, 0
     on_screen = output is None and sys.stdout.isatty()  # then the pages themselves show the progress
@@ -133,7 +128,7 @@ def crawl(
                 save(page)
                 saved += 1
     except FetchError as error:
-        leave(f"Error: {with_options_named(error)}", exit_code(error))
+        fail(error)
     except BrokenPipeError:  # the reader has had enough, as `head` does
         raise
     except OSError as error:

@@ -30,32 +30,11 @@ from ..version import __version__
 from .options import chosen_store
 from .terminal import say
 
-_SETTINGS = (
-    "PRIORITY",
-    "KEYLESS",
-    "ENGINE",
-    "MAX_RESULTS",
-    "TIMEOUT",
-    "STORE",
-    "TOKEN",
-    "CONTACT",
-    "BROWSER",
-    "TRACE_CONTENT",
-    "GITHUB_TOKEN",
-    "GITHUB_URL",
-    "STACKEXCHANGE_URL",
-    "WAYBACK_URL",
-)
+_SETTINGS = ("PRIORITY", "KEYLESS", "ENGINE", "MAX_RESULTS", "TIMEOUT", "STORE", "TOKEN", "CONTACT", "TRACE_CONTENT")
+_READER_SETTINGS = ("BROWSER", "GITHUB_TOKEN", "GITHUB_URL", "STACKEXCHANGE_URL", "WAYBACK_URL")
 _CERTIFICATES = (*CA_FILE_VARIABLES, CA_FOLDER_VARIABLE)
-# Variables of other products, and of this project's tests, that look like settings.
-_NOT_OURS = (
-    "SERP_API_KEY",
-    "JINA_API_BASE",
-    "PERPLEXITY_API_BASE",
-    "FIRECRAWL_API_URL",
-    "MOONSHOT_API_BASE",
-    "WEBSEARCH_CORPUS",
-)
+# Variables of other products that look like settings.
+_NOT_OURS = ("SERP_API_KEY", "JINA_API_BASE", "PERPLEXITY_API_BASE", "FIRECRAWL_API_URL", "MOONSHOT_API_BASE")
 _CONTACT_SET = "Contact: set, and sent to sites in the User-Agent."
 _NO_CONTACT = (
     "Contact: none. Wikipedia and some other sites refuse clients that name none. "
@@ -64,7 +43,7 @@ _NO_CONTACT = (
 
 
 def _known_variables() -> list[str]:
-    names = [f"WEBSEARCH_{setting}" for setting in _SETTINGS] + ["STACKEXCHANGE_API_KEY"]
+    names = [f"WEBSEARCH_{setting}" for setting in _SETTINGS + _READER_SETTINGS] + ["STACKEXCHANGE_API_KEY"]
     services: list[type[Service]] = [*engine_classes(), *READERS.values(), KimiCodeReader]
     for service in services:
         names += [*service.key_variables, *service.url_variables, *service.other_variables]
@@ -75,16 +54,11 @@ def _known_variables() -> list[str]:
 
 def misspelt_variables() -> Iterator[str]:
     known = _known_variables()
-    for name in sorted(set(os.environ) - {*known, *_NOT_OURS}):
+    for name in sorted(set(os.environ) - {*known, *_NOT_OURS, "WEBSEARCH_CORPUS"}):  # the last is for our tests
         upper = name.upper()
         # Most variables end in _API_KEY, so the vendor's name has to be close as well.
-        vendor = re.split("[_-]", upper)[0]
-        near = [
-            ours
-            for ours in known
-            if upper.startswith("WEB_SEARCH")
-            or difflib.SequenceMatcher(None, vendor, ours.split("_")[0]).ratio() >= 0.8
-        ]
+        vendor = re.split("[_-]", upper.replace("WEB_SEARCH", "WEBSEARCH"))[0]
+        near = [ours for ours in known if difflib.SequenceMatcher(None, vendor, ours.split("_")[0]).ratio() >= 0.8]
         if close := difflib.get_close_matches(upper, near, n=1, cutoff=0.88 if upper.startswith("WEB") else 0.8):
             if not variable(close[0]):
                 yield f"{name} is not read. Did you mean {close[0]}?"

@@ -20,9 +20,7 @@ from .terminal import usage_errors
 T = TypeVar("T")
 Json = Annotated[bool, typer.Option("--json", help="Print the artifact as JSON.")]
 Timeout = Annotated[float | None, typer.Option(help="Seconds for the whole call; 20 by default.")]
-Verbose = Annotated[
-    int, typer.Option("--verbose", "-v", count=True, help="Log each attempt; twice, also error replies.")
-]
+Verbose = Annotated[int, typer.Option("--verbose", "-v", count=True, help="Log attempts; twice, also error replies.")]
 Layout = Annotated[str, typer.Option(help="The layout of search results: ids, links, numbered or kimi.")]
 Since = Annotated[str | None, typer.Option(help="The first day to search, such as 2026-01-31.")]
 Until = Annotated[str | None, typer.Option(help="The last day to search.")]
@@ -30,32 +28,11 @@ ContentChars = Annotated[int | None, typer.Option(help="The most characters of p
 SearchCache = Annotated[float, typer.Option(help="Seconds to keep answers for; 0 for none.")]
 MaxChars = Annotated[int | None, typer.Option(help="The most characters of a page in one call; 20,000 by default.")]
 WholePage = Annotated[bool, typer.Option("--whole-page", help="Keep all of a page, and not only its main content.")]
-StoreOption = Annotated[
-    str | None, typer.Option(help="A file, a Redis address, or memory. By default, a file in your cache folder.")
-]
+StoreOption = Annotated[str | None, typer.Option(help="A file (by default in your cache folder), Redis, or memory.")]
 #: Makes a client with the options that `reads_pages` adds, and any further arguments.
 NewFetch = functools.partial[WebFetch]
 
 _HEADER = re.compile(r"(?P<host>[^\s=]+)\s*=\s*(?P<name>[^\s:]+)\s*:\s*(?P<value>.*)")
-#: The arguments that the library's messages name, and the options that set them here.
-_OPTIONS = {
-    "allow_networks": "--allow-network",
-    "contact=": "--contact",
-    "fallbacks": "--fallbacks",
-    "headers=": "--header",
-    "max_bytes": "--max-bytes",
-    "max_depth": "--max-depth",
-    "max_pages": "--max-pages",
-    "images=": "--image FILE",
-    "ocr=": "--ocr eng",
-    "render=": "--render",
-}
-
-
-def with_options_named(message: object) -> str:
-    """A message from the library, followed by the options that stand for the arguments that it names."""
-    named = [option for argument, option in _OPTIONS.items() if argument in str(message)]
-    return f"{message} Here, that is {' or '.join(named)}." if named else str(message)
 
 
 def chosen_store(option: str | None = None) -> str:
@@ -97,9 +74,7 @@ def _page_settings(
     render: Annotated[bool, _reading("--render", help="Use a local browser for pages that need JavaScript.")] = False,
     browser: Annotated[str | None, _reading(help="The browser to render with.", metavar="PATH")] = None,
     ocr: Annotated[str | None, _reading(help="Read scans in these languages, such as eng+chi_sim.")] = None,
-    fallbacks: Annotated[
-        str | None, _reading(help=f"Readers to try after ours: {', '.join(READERS)}, wayback.")
-    ] = None,
+    fallbacks: Annotated[str | None, _reading(help=f"Readers after ours: {', '.join(READERS)}, wayback.")] = None,
     max_bytes: Annotated[int | None, _reading(help="The limit for a PDF or office file; 50 MB by default.")] = None,
     page_cache: Annotated[float, _reading(help="Seconds to keep pages for; 0 for none.")] = CACHE_SECONDS,
     store: StoreOption = None,

@@ -15,6 +15,10 @@ from ..runtime.loop import Listener
 from ..text.clean import visible
 
 FAILED, USAGE, NOTHING_FOUND, REFUSED = 1, 2, 3, 4
+#: The arguments that the library's messages name, and the options that set them here.
+_OPTIONS = {name: f"--{name.replace('_', '-')}" for name in ("fallbacks", "max_bytes", "max_depth", "max_pages")}
+_OPTIONS |= {"allow_networks": "--allow-network", "contact=": "--contact", "headers=": "--header"}
+_OPTIONS |= {"images=": "--image FILE", "ocr=": "--ocr eng", "render=": "--render"}
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
@@ -51,8 +55,11 @@ def say_json(value: Any) -> None:
     write_line(json_text(value, sys.stdout.encoding, indent=2))
 
 
-def exit_code(error: FetchError) -> int:
-    return {"invalid": USAGE, "refused": REFUSED}.get(error.reason, FAILED)
+def fail(error: FetchError) -> NoReturn:
+    """End with the library's message, followed by the options that stand for the arguments that it names."""
+    named = " or ".join(option for argument, option in sorted(_OPTIONS.items()) if argument in str(error))
+    hint = f" Here, that is {named}." if named else ""
+    leave(f"Error: {error}{hint}", {"invalid": USAGE, "refused": REFUSED}.get(error.reason, FAILED))
 
 
 def leave(message: str, code: int) -> NoReturn:

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import ssl
-from typing import Any, NamedTuple
+from typing import Any
 
 import aiohappyeyeballs
 import httpcore
@@ -27,24 +27,16 @@ class Stream(asyncio.Protocol, httpcore.AsyncNetworkStream):
     def __init__(self) -> None:
         self.is_open = True
         self.is_http2 = False
-        self._unread, self._unsent = b"", b""
+        self.unread, self.unsent = b"", b""
         self._changed = asyncio.Event()
         self._error: Exception | None = None
-
-    @property
-    def has_unread(self) -> bool:
-        return bool(self._unread)
-
-    @property
-    def has_unsent(self) -> bool:
-        return bool(self._unsent)
 
     def connection_made(self, transport: Any) -> None:
         self._transport = transport
 
     def data_received(self, data: bytes) -> None:
-        self._unread += data
-        if len(self._unread) > _MAX_UNREAD:
+        self.unread += data
+        if len(self.unread) > _MAX_UNREAD:
             self._transport.pause_reading()
         self._changed.set()
 
@@ -58,26 +50,26 @@ class Stream(asyncio.Protocol, httpcore.AsyncNetworkStream):
 
     async def write(self, buffer: bytes, timeout: float | None = None) -> None:
         """httpcore reads after it has written, so a request's head and body can leave then, as one packet."""
-        self._unsent += buffer
+        self.unsent += buffer
 
     async def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
-        if self._unsent and self.is_open:
-            self._transport.write(self._unsent)
-        self._unsent = b""
-        while self.is_open and not self._unread:
+        if self.unsent and self.is_open:
+            self._transport.write(self.unsent)
+        self.unsent = b""
+        while self.is_open and not self.unread:
             self._changed.clear()
             await self._changed.wait()
-        if self._error and not self._unread:
+        if self._error and not self.unread:
             raise httpcore.ReadError(str(self._error)) from self._error
-        data, self._unread = self._unread[:max_bytes], self._unread[max_bytes:]
-        if self.is_open and not self._unread:
+        data, self.unread = self.unread[:max_bytes], self.unread[max_bytes:]
+        if self.is_open and not self.unread:
             self._transport.resume_reading()
         return data
 
     async def start_tls(
         self, ssl_context: ssl.SSLContext, server_hostname: str | None = None, timeout: float | None = None
     ) -> "Stream":
-        if self._unread or not self.is_open:  # bytes from before the handshake must not pass for protected ones
+        if self.unread or not self.is_open:  # bytes from before the handshake must not pass for protected ones
             raise httpcore.ConnectError("the server does not speak TLS")
         loop = asyncio.get_running_loop()
         try:
@@ -100,45 +92,13 @@ class Stream(asyncio.Protocol, httpcore.AsyncNetworkStream):
         self.abort()
 
 
-class Backend(httpcore.AsyncNetworkBackend):
-    """Holds one socket at a time, and opens it only to an address from the lookup that the guard passed."""
-
-    def __init__(self, guard: Guard | None) -> None:
-        self._guard = guard
-        self.stream: Stream | None = None
-
-    async def connect_tcp(self, host: str, port: int, *_: Any, **__: Any) -> httpcore.AsyncNetworkStream:
-        self.close()
-        try:
-            answers = await resolve(host, port, self._guard)
-            sock = await aiohappyeyeballs.start_connection(answers, happy_eyeballs_delay=0.25)
-            self.stream = (await asyncio.get_running_loop().create_connection(Stream, sock=sock))[1]
-        except OSError as error:
-            raise httpcore.ConnectError(str(error)) from error
-        return self.stream
-
-    def close(self) -> None:
-        if self.stream:
-            self.stream.abort()
-            self.stream = None
-
-
 _Sender = httpcore.AsyncHTTPConnection | httpcore.AsyncConnectionPool
-_NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 _UNSUPPORTED = "the installed httpx does not use the connection that it is given; install a supported version"
 # At DEBUG these show headers, where a redirect may echo a key, and the proxy's password.
 secrets.redact_logs("httpcore.http11", "httpcore.http2", "httpcore.socks")
 # hpack logs every header of HTTP/2, also in encoded forms that could not be masked.
 for _name in ("hpack.hpack", "hpack.table"):
     logging.getLogger(_name).addFilter(lambda record: record.threadName != THREAD_NAME)
-
-
-class Target(NamedTuple):
-    """All that two requests must have in common to use the same connection."""
-
-    route: Route
-    guard: Guard | None
-    http2: bool
 
 
 class _Unlogged(bytes):
@@ -159,27 +119,48 @@ class HttpxTransport(httpx.AsyncHTTPTransport):
         self._pool = connection  # type: ignore[assignment]
 
 
-class Connection:
+class Connection(httpcore.AsyncNetworkBackend):
     """Carries one request at a time. Its socket opens with the first request."""
 
-    def __init__(self, target: Target) -> None:
-        self.target = target
+    def __init__(self, route: Route, guard: Guard | None, http2: bool) -> None:
+        #: All that two requests must have in common to use the same connection.
+        self.target = route, guard
         self.is_reused = False
-        self._backend = Backend(None if target.route.proxy else target.guard)  # a proxy is the user's own choice
-        self._transport = HttpxTransport(_httpcore_connection(target, self._backend))
+        self._route, self._guard = route, guard
+        self._stream: Stream | None = None
+        self._transport = HttpxTransport(self._sender(http2))
+
+    def _sender(self, http2: bool) -> _Sender:
+        scheme, host, port = self._route.origin
+        tls = _tls(self._route) if scheme == "https" else None
+        if self._route.proxy:
+            proxy = _proxy(self._route)
+            return httpcore.AsyncConnectionPool(tls, proxy, max_connections=1, http2=http2, network_backend=self)
+        origin = httpcore.Origin(scheme.encode(), host.encode(), port)
+        return httpcore.AsyncHTTPConnection(origin, tls, http2=http2, network_backend=self)
+
+    async def connect_tcp(self, host: str, port: int, *_: Any, **__: Any) -> httpcore.AsyncNetworkStream:
+        """Open the socket for httpcore, and only to an address from the lookup that the guard passed."""
+        self.close()
+        try:
+            answers = await resolve(host, port, None if self._route.proxy else self._guard)  # a proxy is the user's own
+            sock = await aiohappyeyeballs.start_connection(answers, happy_eyeballs_delay=0.25)
+            self._stream = (await asyncio.get_running_loop().create_connection(Stream, sock=sock))[1]
+        except OSError as error:
+            raise httpcore.ConnectError(str(error)) from error
+        return self._stream
 
     @property
     def is_reusable(self) -> bool:
         """False too once the server has sent what nobody asked for, which would pass for the next reply."""
-        stream = self._backend.stream
-        return stream is not None and stream.is_open and (stream.is_http2 or not stream.has_unread)
+        return self._stream is not None and self._stream.is_open and (self.is_http2 or not self._stream.unread)
 
     @property
     def is_http2(self) -> bool:
-        return self._backend.stream is not None and self._backend.stream.is_http2
+        return self._stream is not None and self._stream.is_http2
 
     async def send(self, request: httpx.Request) -> httpx.Response:
-        if self.target.guard:
+        if self._guard:
             request.extensions = {**request.extensions, "trace": self._refuse_other_sockets}
         try:
             response = await self._transport.handle_async_request(request)
@@ -196,29 +177,18 @@ class Connection:
 
     def is_stale(self, response: httpx.Response) -> bool:
         """Whether a reply is left over from before its request: a notice of idleness, or one that came too early."""
-        stream = self._backend.stream
-        if not self.is_reused or stream is None or stream.is_http2:
+        if not self.is_reused or self._stream is None or self.is_http2:
             return False
-        return response.status_code == httpx.codes.REQUEST_TIMEOUT or stream.has_unsent
+        return response.status_code == httpx.codes.REQUEST_TIMEOUT or bool(self._stream.unsent)
 
     def close(self) -> None:
-        self._backend.close()
+        if self._stream:
+            self._stream.abort()
+            self._stream = None
 
     async def _refuse_other_sockets(self, event: str, _: object) -> None:
-        if event.endswith("send_request_headers.started") and self._backend.stream is None:
+        if event.endswith("send_request_headers.started") and self._stream is None:
             raise NetError("refused", _UNSUPPORTED)
-
-
-def _httpcore_connection(target: Target, backend: Backend) -> _Sender:
-    route = target.route
-    scheme, host, port = route.origin
-    tls = _tls(route) if scheme == "https" else _NO_TLS
-    if route.proxy:
-        return httpcore.AsyncConnectionPool(
-            tls, _proxy(route), max_connections=1, http2=target.http2, network_backend=backend
-        )
-    origin = httpcore.Origin(scheme.encode(), host.encode(), port)
-    return httpcore.AsyncHTTPConnection(origin, tls, http2=target.http2, network_backend=backend)
 
 
 def _tls(route: Route) -> ssl.SSLContext:

@@ -19,10 +19,10 @@ from ..runtime.clock import acquired, queued
 from ..runtime.loop import LoopLocal
 from .errors import translate, wire_errors
 from .guard import Guard, resolve
-from .proxies import Origin, origin, route
+from .proxies import Origin, Route, origin, route
 
 if TYPE_CHECKING:
-    from .connection import Connection, Target
+    from .connection import Connection
 
 IDLE_SECONDS = 60.0
 PAGES_PER_ORIGIN = 6  # as in browsers
@@ -87,17 +87,14 @@ class Pool:
         for domains, limit in _SITE_LIMITS:
             self._sites |= dict.fromkeys(domains.split(), asyncio.Semaphore(limit))
         self._open = 0
-        self._idle: dict[Target, dict[Connection, asyncio.TimerHandle]] = {}
+        #: The longest idle first, each with the timer that will close it.
+        self._idle: dict[Connection, asyncio.TimerHandle] = {}
 
     @contextlib.asynccontextmanager
     async def stream(self, request: httpx.Request, guard: Guard | None) -> AsyncIterator[httpx.Response]:
-        from .connection import Target  # httpcore, with its HTTP/2 and SOCKS libraries, is slow to import
-
-        is_page = guard is not None
-        target = Target(route(request.url), guard, http2=is_page)
-        slots = self._pages if is_page else self._services
-        async with self._site_limit(request), slots.slot(target.route.origin):
-            connection, response = await self._send(target, request)
+        way, slots = route(request.url), self._pages if guard else self._services
+        async with self._site_limit(request), slots.slot(way.origin):
+            connection, response = await self._send(request, way, guard)
             is_read = False
             try:
                 yield response
@@ -112,9 +109,12 @@ class Pool:
         limit = self._sites.get(".".join(host.rstrip(".").split(".")[-2:]))
         return acquired(limit) if limit else contextlib.nullcontext()
 
-    async def _send(self, target: "Target", request: httpx.Request) -> tuple["Connection", httpx.Response]:
+    async def _send(
+        self, request: httpx.Request, way: Route, guard: Guard | None
+    ) -> tuple["Connection", httpx.Response]:
         """Send a request, and again on a new connection if the fault lay with the old one or with HTTP/2."""
-        connection = self._take(target)
+        http2 = guard is not None
+        connection = self._take(way, guard) or self._new(way, guard, http2)
         while True:
             is_answered = False
             try:
@@ -123,49 +123,41 @@ class Pool:
                     return connection, response
             except wire_errors() as error:
                 if not connection.is_reused:
-                    if not (connection.is_http2 and target.http2):
+                    if not (connection.is_http2 and http2):
                         raise translate(error) from None
-                    target = target._replace(http2=False)
+                    http2 = False
             finally:
                 if not is_answered:
                     self._close(connection)
-            connection = self._new(target)
+            connection = self._new(way, guard, http2)
 
-    def _take(self, target: "Target") -> "Connection":
-        """The idle connection that was used last, or else a new one."""
-        while target in self._idle:
-            if (connection := self._wake(next(reversed(self._idle[target])))).is_reusable:
+    def _take(self, way: Route, guard: Guard | None) -> "Connection | None":
+        """The idle connection for this target that was used last."""
+        while connection := next((each for each in reversed(self._idle) if each.target == (way, guard)), None):
+            if connection.is_reusable:
+                self._idle.pop(connection).cancel()
                 return connection
             self._close(connection)
-        return self._new(target)
+        return None
 
-    def _new(self, target: "Target") -> "Connection":
-        from .connection import Connection
+    def _new(self, way: Route, guard: Guard | None, http2: bool) -> "Connection":
+        from .connection import Connection  # httpcore, with its HTTP/2 and SOCKS libraries, is slow to import
 
         if self._open >= self._max:  # there are no more slots than this, so one is idle
-            self._expire(next(iter(next(iter(self._idle.values())))))
-        connection = Connection(target)
+            self._close(next(iter(self._idle)))
+        connection = Connection(way, guard, http2)
         self._open += 1
         return connection
 
     def _keep(self, connection: "Connection") -> None:
         connection.is_reused = True
-        expiry = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._expire, connection)
-        self._idle.setdefault(connection.target, {})[connection] = expiry
+        self._idle[connection] = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._close, connection)
 
     def _close(self, connection: "Connection") -> None:
+        if timer := self._idle.pop(connection, None):
+            timer.cancel()
         self._open -= 1
         connection.close()
-
-    def _wake(self, connection: "Connection") -> "Connection":
-        idle = self._idle[connection.target]
-        idle.pop(connection).cancel()
-        if not idle:
-            del self._idle[connection.target]
-        return connection
-
-    def _expire(self, connection: "Connection") -> None:
-        self._close(self._wake(connection))
 
 
 _pool = LoopLocal(Pool)

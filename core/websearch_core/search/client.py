@@ -21,6 +21,7 @@ from ..store.base import digest, entry
 from ..text import globs
 from ..text.typed import flag, given, is_unset, lifetime, suggestion, validate, variable
 from ..version import ARTIFACT_VERSION
+from . import CACHE_SECONDS
 from .answer import answer, answered_event, failed_event
 from .circuit_breaker import CircuitBreaker
 from .plan import PreparedQuery, make_plan
@@ -31,7 +32,6 @@ from .results import EngineUsage, SearchError, SearchResponse
 from .scheduler import Scheduler
 from .state import SearchState
 
-CACHE_SECONDS = 300.0
 _OPTIONS = frozenset(SearchOptions.model_fields)
 
 

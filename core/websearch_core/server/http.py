@@ -10,7 +10,6 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
-import uvicorn
 from fastapi import FastAPI
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.exceptions import HTTPException
@@ -34,9 +33,7 @@ MAX_BODY_BYTES = 64 * 1024
 _BODY_SECONDS = 10
 _FETCH_STATUSES = {"invalid": 422, "refused": 403, "too_large": 413, "unreadable": 415, "timeout": 504}
 _SEARCH_STATUSES = {"rate_limited": 429, "timeout": 504, "rejected": 422}
-_FAILURES: dict[int | str, dict[str, Any]] = {
-    "default": {"description": "A failure. `error` says what happened; that of a search also has `attempts`."}
-}
+_FAILURES = {"default": {"description": "A failure. `error` says what happened; that of a search also has `attempts`."}}
 
 
 class _Refusal(Exception):
@@ -44,16 +41,16 @@ class _Refusal(Exception):
         self.response = JSONResponse({"error": message}, status, headers)
 
 
-def _is_loopback(host: str | None) -> bool:
+def is_loopback(host: str | None) -> bool:
     with contextlib.suppress(ValueError):
         return ipaddress.ip_address(host or "").is_loopback
     return host == "localhost"
 
 
-def _host_of(url: str) -> str | None:
+def _leads_to_loopback(url: str) -> bool:
     with contextlib.suppress(ValueError):
-        return urlsplit(url).hostname
-    return None
+        return is_loopback(urlsplit(url).hostname)
+    return False
 
 
 class _Gate:
@@ -78,16 +75,15 @@ class _Gate:
     def _admit(self, request: Request) -> None:
         host, origin = request.headers.get("host", ""), request.headers.get("origin")
         # With no token, a name that an outsider has pointed at 127.0.0.1 must not be served.
-        if not self._token and not _is_loopback(_host_of(f"//{host}")):
+        if not self._token and not _leads_to_loopback(f"//{host}"):
             raise _Refusal(421, "Without a token, this server answers only to a loopback Host.")
-        if origin is not None and origin.partition("://")[2] != host and not _is_loopback(_host_of(origin)):
+        if origin is not None and origin.partition("://")[2] != host and not _leads_to_loopback(origin):
             raise _Refusal(403, "Requests from other origins are not served.")
         scheme, _, offered = request.headers.get("authorization", "").partition(" ")
         proven = scheme.lower() == "bearer" and hmac.compare_digest(offered.strip().encode(), self._token.encode())
         if self._token and not proven and request.scope["path"] != "/health":
-            raise _Refusal(
-                401, "Send the server's token as `Authorization: Bearer <token>`.", {"WWW-Authenticate": "Bearer"}
-            )
+            message = "Send the server's token as `Authorization: Bearer <token>`."
+            raise _Refusal(401, message, {"WWW-Authenticate": "Bearer"})
 
     async def _serve(self, request: Request, send: Send) -> None:
         if self._room <= 0:
@@ -155,25 +151,15 @@ def _add_route(app: FastAPI, path: str, tool: Tool, listed: bool = True, aliases
             return JSONResponse({"error": str(error)}, 422)
         result = await tool.acall(arguments)
         wait = result.artifact.get("retry_after")
-        return JSONResponse(
-            with_data(result.artifact, result.images),
-            _status(result.error),
-            {"Retry-After": str(math.ceil(wait))} if wait else None,
-        )
+        headers = {"Retry-After": str(math.ceil(wait))} if wait else None
+        return JSONResponse(with_data(result.artifact, result.images), _status(result.error), headers)
 
     schema = tool.json_schema
-    schema["properties"] |= {
-        old: {**schema["properties"][new], "description": f"The same as {new}"} for old, new in aliases.items()
-    }
+    for old, new in aliases.items():
+        schema["properties"][old] = {**schema["properties"][new], "description": f"The same as {new}"}
     body = {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
-    app.post(
-        path,
-        operation_id=tool.name,
-        summary=tool.description,
-        responses=_FAILURES,
-        openapi_extra=body,
-        include_in_schema=listed,
-    )(call)
+    described: dict[str, Any] = {"summary": tool.description, "responses": _FAILURES, "openapi_extra": body}
+    app.post(path, operation_id=tool.name, include_in_schema=listed, **described)(call)
 
 
 def create_app(
@@ -184,19 +170,23 @@ def create_app(
     style: Style = SERVER_STYLE,
     images: bool = False,
 ) -> FastAPI:
-    """An ASGI application. With no `token` it answers only requests that are addressed to loopback."""
+    """An ASGI application that serves the tools over HTTP, and over MCP at `/mcp`.
+
+    Args:
+        search: The client that searches. By default `WebSearch()`.
+        fetch: The client that reads pages. By default `WebFetch()`.
+        token: The bearer token that callers must send. With none, only a loopback `Host` is served.
+        max_requests: The most requests under way at once. The next gets a 503.
+        style: The layout of search results; see `SearchResponse.to_text`.
+        images: Whether `fetch_url` may give pictures.
+    """
     search = search or WebSearch()
     catalogue = Catalogue(search, fetch or WebFetch(), style, images)
     checked_by_gate = TransportSecuritySettings(enable_dns_rebinding_protection=False)
     mcp = mcp_server(catalogue).streamable_http_app(transport_security=checked_by_gate, stateless_http=True)
+    lifespan = mcp.router.lifespan_context
     # FastAPI's documentation pages load scripts from other sites, so only the schema is served.
-    app = FastAPI(
-        title="websearch-tools",
-        version=__version__,
-        docs_url=None,
-        redoc_url=None,
-        lifespan=mcp.router.lifespan_context,
-    )
+    app = FastAPI(title="websearch-tools", version=__version__, docs_url=None, redoc_url=None, lifespan=lifespan)
     app.add_middleware(_Gate, token=(token or "").strip(), max_requests=max_requests)
     app.router.routes.extend(mcp.routes)
 
@@ -211,28 +201,11 @@ def create_app(
 
     @app.exception_handler(HTTPException)
     async def no_route(_: Request, error: HTTPException) -> JSONResponse:
-        return JSONResponse(
-            {"error": f"{error.detail}. The routes are in /openapi.json."}, error.status_code, error.headers
-        )
+        message = f"{error.detail}. The routes are in /openapi.json."
+        return JSONResponse({"error": message}, error.status_code, error.headers)
 
     @app.get("/health", operation_id="health")
     async def health() -> dict[str, str]:
         return {"status": "ok", "version": __version__}
 
     return app
-
-
-def serve_http(
-    search: WebSearch, fetch: WebFetch, host: str, port: int, token: str, max_requests: int, style: Style, images: bool
-) -> None:
-    if not (token or _is_loopback(host)):
-        raise ValueError(
-            f"Serving on {host or 'every address'} needs a bearer token; set WEBSEARCH_TOKEN to a long random value"
-        )
-    uvicorn.run(
-        create_app(search, fetch, token, max_requests, style, images),
-        host=host,
-        port=port,
-        access_log=False,
-        timeout_graceful_shutdown=5,
-    )

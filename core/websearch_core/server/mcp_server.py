@@ -1,6 +1,5 @@
 """The catalogue as an MCP server."""
 
-import asyncio
 import itertools
 from typing import Any
 
@@ -8,9 +7,6 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
-from ..fetch.client import WebFetch
-from ..search.client import WebSearch
-from ..search.results import SERVER_STYLE, Style
 from ..text.typed import load_json, word
 from ..tools import Tool
 from ..tools.catalogue import Catalogue
@@ -57,9 +53,7 @@ def mcp_server(catalogue: Catalogue) -> Server[Any]:
         )
         content: list[types.ContentBlock] = [types.TextContent(text=result.text)]
         content += [types.ImageContent(data=image.base64, mime_type=image.media_type) for image in result.images]
-        return types.CallToolResult(
-            content=content, structured_content=result.structured, is_error=result.error is not None
-        )
+        return types.CallToolResult(content=content, structured_content=result.structured, is_error=bool(result.error))
 
     return Server("websearch-tools", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)
 
@@ -77,11 +71,7 @@ def _unwrap(given: dict[str, Any]) -> tuple[str, Any]:
     return word(given.get("name")), inline | arguments if isinstance(arguments, dict) else None
 
 
-def serve_stdio(search: WebSearch, fetch: WebFetch, style: Style = SERVER_STYLE, images: bool = False) -> None:
-    server = mcp_server(Catalogue(search, fetch, style, images))
-
-    async def serve() -> None:
-        async with stdio_server() as (incoming, outgoing):
-            await server.run(incoming, outgoing, server.create_initialization_options())
-
-    asyncio.run(serve())
+async def serve_stdio(catalogue: Catalogue) -> None:
+    server = mcp_server(catalogue)
+    async with stdio_server() as (incoming, outgoing):
+        await server.run(incoming, outgoing, server.create_initialization_options())
