@@ -20,8 +20,10 @@ else:
         """The middleware is imported at first use, since the rest needs only langchain-core."""
         if name not in ("WebMiddleware", "WebState"):
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from . import middleware
-
+        try:
+            from . import middleware
+        except ImportError as error:
+            raise ImportError("WebMiddleware needs LangChain's agents: pip install -U langchain") from error
         return getattr(middleware, name)
 
 

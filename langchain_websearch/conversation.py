@@ -8,61 +8,65 @@ from typing import Any
 
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.documents import Document
-from langchain_core.messages import (
-    AIMessage,
-    AIMessageChunk,
-    BaseMessage,
-    HumanMessage,
-    SystemMessage,
-    ToolMessage,
-    convert_to_messages,
-)
+from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage, ToolMessage, convert_to_messages
 
-from websearch_core.tools import citations
+from websearch_core.tools.citations import Answer, AnswerStream, Cited, Remarks, as_prose, record_of, with_ids
 from websearch_core.tools.documents import as_artifact
 from websearch_core.tools.sources import STATE_KEY, Record, Turn, model_turn, tool_turn
 
 _NAMESPACE = "langgraph_checkpoint_ns"
+_REMARKS_KEY = "websearch_remarks"
+#: Each middleware that runs between a pause and the tool adds a checkpoint.
 _MAX_CHECKPOINTS_SINCE_APPROVAL = 20
 _STRUCTURED = re.compile(r".{0,20}structured response")
 _SUMMARY = re.compile(r"(?i).{0,40}summary of", re.DOTALL)  # as LangMem and LangGraph's guides begin theirs
 
 
-def cite(output: Any, sources: Any = ()) -> citations.Cited:
+def cite(output: Any, sources: Any = ()) -> Cited:
     """Number the citations in an agent's last answer, list their sources, and check them against the tools' results.
 
     Args:
         output: What the agent returned, its state, its messages, or the answer alone.
         sources: More that the model was shown: `Document`s, tool messages or artifacts.
     """
-    return citations.cite_record(*_answer_and_record(output, sources))
+    return _answer_in(output, sources).cited()
 
 
-def _answer_and_record(output: Any, sources: Any) -> tuple[str, Record, bool]:
-    """The third value says whether the model saw results that the record lacks."""
-    state = _state_of(output)
-    messages = [AIMessage(output)] if isinstance(output, str) else messages_in(state)
-    if (answer := _last_reply(messages)) is None:
+def _answer_in(output: Any, sources: Any) -> Answer:
+    state = output.value if hasattr(output, "interrupts") and hasattr(output, "value") else output  # version="v2"
+    state = getattr(state, "values", state) if isinstance(state, tuple) else state  # a snapshot from `get_state`
+    if (reply := _last_reply([AIMessage(output)] if isinstance(output, str) else messages_in(state))) is None:
         raise ValueError("cite takes an agent's output, a list of messages that holds an answer, or the answer's text")
-    text, structured = _answer_text(answer), _field(state, "structured_response")
-    if structured is not None and (answer.tool_calls or text.lstrip().startswith("{")):
-        text = citations.as_prose(structured)
-    record = _all_shown(state, sources)
-    return text, record, record.has_summary and not _field(state, STATE_KEY)
+    text, structured = _answer_text(reply), _field(state, "structured_response")
+    if structured is not None and (reply.tool_calls or text.lstrip().startswith("{")):
+        text = as_prose(structured)
+    record = record_of([_record_of_state(state), sources], _translated)
+    has_gaps = record.has_summary and not _field(state, STATE_KEY)
+    return Answer(text, record, Remarks(*_field(state, _REMARKS_KEY) or ()), has_gaps)
 
 
-class CitationStream(citations.AnswerStream):
-    """Numbers an answer's citations as it arrives. Feed it each part of `stream_mode=["messages", "values"]`."""
+class CitationStream(AnswerStream):
+    """Numbers an answer's citations as it arrives.
+
+    Args:
+        sources: As for `cite`.
+
+    Attributes:
+        cited: What `cite` gives for the stream's last state. None until the answer has ended.
+    """
 
     def __init__(self, sources: Any = ()) -> None:
-        """`sources` is as for `cite`."""
         super().__init__()
         self._sources = sources
         self._state: Any = None
         self._reply: Any = None
 
     def feed(self, part: Any) -> str:
-        """The next piece of `cited.answer`, which is often empty. Parts of other modes are passed over."""
+        """The next piece of `cited.answer`, which is often empty.
+
+        Args:
+            part: Each part of `agent.stream(..., stream_mode=["messages", "values"])`. Other modes are passed over.
+        """
         if isinstance(part, Mapping) and "ns" in part:  # version="v2"
             part = part["ns"], part["type"], part["data"]
         if not isinstance(part, tuple) or not isinstance(part[-2], str):
@@ -83,7 +87,10 @@ class CitationStream(citations.AnswerStream):
         is_structured = isinstance(last, ToolMessage) and (last.name == schema or _STRUCTURED.match(last.text))
         if is_first or not (is_answer or is_structured):
             return ""
-        return self.finish(*_answer_and_record(state, self._sources))
+        piece = self._finish(_answer_in(state, self._sources))
+        if self._remarks.shown and isinstance(state, dict):  # so that `cite` gives the answer as it was shown
+            state[_REMARKS_KEY] = list(self._remarks)
+        return piece
 
     def _on_message(self, message: AIMessage) -> str:
         if self._state is None:
@@ -92,11 +99,11 @@ class CitationStream(citations.AnswerStream):
             self._reply += message
         else:
             self._reply = message
-            self.restart()
+            self._restart()
         if self._reply.tool_calls:
             return ""
         text = _answer_text(self._reply, is_growing=True)
-        return self.update(text, lambda: _all_shown(self._state, self._sources))
+        return self._update(text, lambda: record_of([_record_of_state(self._state), self._sources], _translated))
 
 
 def _is_aside(metadata: Mapping[str, Any]) -> bool:
@@ -106,25 +113,15 @@ def _is_aside(metadata: Mapping[str, Any]) -> bool:
 
 def _answer_text(answer: AIMessage, is_growing: bool = False) -> str:
     """With Anthropic's own citations written as ids. They come before a block's words, and belong after them."""
-    if isinstance(answer.content, str):
-        return answer.content
-    blocks: list[dict[str, Any]] = [
-        {"type": "text", "text": block} if isinstance(block, str) else block for block in answer.content
-    ]
+    content = [answer.content] if isinstance(answer.content, str) else answer.content
+    blocks: list[Any] = [{"type": "text", "text": block} if isinstance(block, str) else block for block in content]
     if is_growing and blocks:
         blocks[-1] = blocks[-1] | {"citations": []}
     return "".join(
-        citations.with_ids(block.get("text", ""), [each.get("source") for each in block.get("citations") or []])
+        with_ids(block.get("text", ""), [each.get("source") for each in block.get("citations") or []])
         for block in blocks
         if block.get("type") == "text"
     )
-
-
-def _state_of(output: Any) -> Any:
-    """`get_state` gives a snapshot, and `invoke(version="v2")` an object around the state."""
-    if isinstance(output, tuple) and hasattr(output, "values"):
-        return output.values
-    return output.value if hasattr(output, "interrupts") and hasattr(output, "value") else output
 
 
 def _field(state: Any, name: str) -> Any:
@@ -146,17 +143,15 @@ def _last_reply(messages: Sequence[BaseMessage] | None) -> AIMessage | None:
     return next((message for message in reversed(messages or []) if isinstance(message, AIMessage)), None)
 
 
-def _all_shown(state: Any, sources: Any) -> Record:
-    record = Record(_field(state, STATE_KEY)).read(turns_of(messages_in(state) or []))
-    for source in citations.flattened(sources):
-        if isinstance(source, Document):
-            source = as_artifact([(source.page_content, source.metadata)])
-        elif isinstance(source, BaseMessage):
-            source = list(turns_of([source]))
-        elif isinstance(source, Mapping) and "messages" in source:
-            source = _all_shown(source, ())
-        citations.record_of([source], record)
-    return record
+def _record_of_state(state: Any) -> Record:
+    return Record(_field(state, STATE_KEY)).read(turns_of(messages_in(state) or []))
+
+
+def _translated(source: Any) -> Any:
+    if isinstance(source, Document):
+        return as_artifact((source.page_content, source.metadata))
+    is_state = isinstance(source, BaseMessage) or (isinstance(source, Mapping) and "messages" in source)
+    return _record_of_state(source) if is_state else None
 
 
 def turns_of(messages: Iterable[BaseMessage], from_agent: bool = False) -> Iterator[Turn]:
@@ -165,14 +160,14 @@ def turns_of(messages: Iterable[BaseMessage], from_agent: bool = False) -> Itera
     for message in messages:
         if isinstance(message, ToolMessage):
             yield from _tool_turns(message, from_agent or message.tool_call_id in tasks)
-        elif not isinstance(message, HumanMessage | SystemMessage):
+        elif message.type not in ("human", "system"):
             calls = getattr(message, "tool_calls", [])
             tasks = {call["id"] for call in calls if "subagent_type" in call["args"]}
             yield model_turn(message.text, [[call["name"], call["args"]] for call in calls])
         elif "lc_source" in message.additional_kwargs:  # a middleware wrote it, from what a model or a tool said
             is_summary = message.additional_kwargs["lc_source"] == "summarization"
             yield Turn("summary" if is_summary else "model", message.text)
-        elif isinstance(message, SystemMessage):
+        elif message.type == "system":
             yield Turn("summary" if _SUMMARY.match(message.text) else "system", message.text)
         else:
             yield Turn("user", message.text)
@@ -185,7 +180,7 @@ def _tool_turns(message: ToolMessage, from_agent: bool) -> Iterator[Turn]:
     yield Turn("agent", text) if from_agent else tool_turn(text, artifact, message.status == "error")
     for document in artifact if isinstance(artifact, list) else ():  # as a retriever's tool can give
         if isinstance(document, Document):
-            yield tool_turn("", as_artifact([(document.page_content, document.metadata)]))
+            yield tool_turn("", _translated(document))
 
 
 class OpenCall(BaseCallbackHandler):
@@ -239,52 +234,48 @@ def _namespace(config: Mapping[str, Any]) -> str:
     return str(config.get("metadata", {}).get(_NAMESPACE, ""))
 
 
-class Review:
-    """Whether a person approved a tool call that is now running.
+def checkpoint_query(runtime: Any) -> dict[str, Any]:
+    """The arguments that list the latest checkpoints of the graph in which a tool call runs."""
+    settings = runtime.config["configurable"]
+    graph = settings.get("checkpoint_ns", "").rpartition("|")[0]
+    thread = {"configurable": {"thread_id": settings.get("thread_id"), "checkpoint_ns": graph}}
+    return {"config": thread, "limit": _MAX_CHECKPOINTS_SINCE_APPROVAL}
 
-    `HumanInTheLoopMiddleware` leaves no mark on such a call. But the checkpoint at which it paused lists the calls that
-    it asked about, and one that was rejected does not run.
+
+def is_approved(runtime: Any, name: str, arguments: dict[str, Any], checkpoints: Iterable[Any]) -> bool:
+    """Whether a person approved the tool call that is now running, or edited it to be what it is.
+
+    `HumanInTheLoopMiddleware` leaves no mark on such a call, but the last checkpoint that paused lists what it asked.
     """
+    calls = [call for message in messages_in(runtime.state) or [] for call in getattr(message, "tool_calls", ())]
+    written = next((_action(call) for call in reversed(calls) if call["id"] == runtime.tool_call_id), None)
+    is_repeat = list(map(_action, calls)).count(written) > 1
+    for checkpoint in checkpoints:  # from the latest back
+        asked, decided = _writes(checkpoint, "__interrupt__"), _writes(checkpoint, "__resume__")
+        for task, pauses in asked.items():
+            actions = _items((pause.value for pause in pauses), "action_requests")
+            for action, decision in itertools.zip_longest(actions, _items(decided.get(task, ()), "decisions")):
+                if decision is None:  # it is not saved yet, but a call that was asked about runs only if it was allowed
+                    is_ours = not is_repeat or action.get("tool_call_id") == runtime.tool_call_id
+                    allowed = action if is_ours else None
+                else:
+                    allowed = action if decision.get("type") == "approve" else decision.get("edited_action")
+                if allowed and _action(allowed) in (written, (name, arguments)):
+                    return True
+        if asked:
+            break
+    return False
 
-    def __init__(self, runtime: Any) -> None:
-        settings = runtime.config.get("configurable", {})
-        self._runtime, self._saver = runtime, settings.get("__pregel_checkpointer")
-        self.is_possible = self._saver is not None
-        graph = settings.get("checkpoint_ns", "").rpartition("|")[0]
-        self._thread = {"configurable": {"thread_id": settings.get("thread_id"), "checkpoint_ns": graph}}
 
-    def approved(self) -> bool:
-        return self._lists_call(self._saver.list(self._thread, limit=_MAX_CHECKPOINTS_SINCE_APPROVAL))
+def _action(call: Mapping[str, Any]) -> tuple[Any, Any]:
+    return call.get("name"), call.get("args")
 
-    async def aapproved(self) -> bool:
-        checkpoints = self._saver.alist(self._thread, limit=_MAX_CHECKPOINTS_SINCE_APPROVAL)
-        return self._lists_call([checkpoint async for checkpoint in checkpoints])
 
-    def _lists_call(self, checkpoints: Iterable[Any]) -> bool:
-        answer = _last_reply(messages_in(self._runtime.state))
-        calls = [
-            _action(call) for call in getattr(answer, "tool_calls", ()) if call["id"] == self._runtime.tool_call_id
-        ]
-        for checkpoint in checkpoints:  # from the latest back
-            writes: dict[str, list[Any]] = {"__interrupt__": [], "__resume__": []}
-            for _, channel, value in checkpoint.pending_writes or ():
-                writes.get(channel, []).extend(value if isinstance(value, list | tuple) else ())
-            if writes["__interrupt__"]:
-                asked = _items((each.value for each in writes["__interrupt__"]), "action_requests")
-                decisions = _items(writes["__resume__"], "decisions")
-                # The pause may have been for an earlier, equal call. Older releases put an edit in the model's message.
-                refusals = [said.get("type") in ("reject", "respond") for said in decisions]
-                if len(writes["__interrupt__"]) == 1:  # parallel pauses are in no order
-                    asked = [each for each, no in itertools.zip_longest(asked, refusals[: len(asked)]) if not no]
-                edits = [said["edited_action"] for said in decisions if "edited_action" in said]
-                return any(_action(each) in calls for each in [*asked, *edits])
-        return False
+def _writes(checkpoint: Any, channel: str) -> dict[str, Sequence[Any]]:
+    writes = checkpoint.pending_writes or ()
+    return {task: value for task, name, value in writes if name == channel and isinstance(value, list | tuple)}
 
 
 def _items(values: Iterable[Any], key: str) -> list[Any]:
     """A pause, and the reply to it, is about one call or lists several under a key."""
     return [each for value in values if isinstance(value, dict) for each in value.get(key, [value])]
-
-
-def _action(call: Mapping[str, Any]) -> tuple[Any, Any]:
-    return call.get("name"), call.get("args")

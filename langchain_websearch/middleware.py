@@ -6,16 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Annotated, Any, NotRequired
 
-try:
-    from langchain.agents.middleware import (
-        AgentMiddleware,
-        AgentState,
-        ExtendedModelResponse,
-        ModelRequest,
-        ModelResponse,
-    )
-except ImportError as error:
-    raise ImportError("WebMiddleware needs LangChain's agents: pip install -U langchain") from error
+from langchain.agents.middleware import AgentMiddleware, AgentState, ExtendedModelResponse, ModelRequest, ModelResponse
 from langchain_core.messages import AIMessage, AnyMessage, BaseMessage, HumanMessage, ToolMessage
 from langchain_core.tracers.context import register_configure_hook
 from langgraph.channels import DeltaChannel
@@ -45,21 +36,31 @@ class WebState(AgentState[Any]):
 
 
 class WebMiddleware(AgentMiddleware[WebState, Any]):
-    """Gives an agent both tools, and keeps what they showed through summaries, checkpoints and sub-agents."""
+    """Gives an agent both tools, and keeps what they showed through summaries, checkpoints and sub-agents.
+
+    Args:
+        **settings: Those of `WebToolkit`.
+
+    Attributes:
+        tools: Both tools, to pass to deepagents so that its sub-agents get them too.
+    """
 
     state_schema = WebState
 
     def __init__(self, **settings: Any) -> None:
-        """Takes the settings of `WebToolkit`."""
         self.tools = WebToolkit(**settings).get_tools()
-        self._fetch = next(tool for tool in self.tools if isinstance(tool, FetchURLTool))
+        self._fetch = next(tool._tool for tool in self.tools if isinstance(tool, FetchURLTool))
 
     def would_refuse(self, request: ToolCallRequest) -> bool:
-        """For `when` in `HumanInTheLoopMiddleware`, so that a person is asked only about unknown addresses."""
+        """For `when` in `HumanInTheLoopMiddleware`, so that a person is asked only about unknown addresses.
+
+        Args:
+            request: The tool call.
+        """
         return self._fetch.refuses(request.tool_call["args"], record_in(request.state, request.runtime.config))
 
     def before_agent(self, state: WebState, runtime: Any) -> dict[str, Any] | None:
-        """The messages that a run is given may be summarised before the model is first called."""
+        # The messages that a run is given may be summarised before the model is first called.
         return {STATE_KEY: added} if (added := _record(state, is_kept=False).added) else None
 
     def wrap_model_call(

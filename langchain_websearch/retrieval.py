@@ -5,21 +5,17 @@ from collections.abc import AsyncIterator, Iterable, Iterator
 from functools import partial
 from typing import Any
 
-from langchain_core.callbacks import AsyncCallbackManagerForRetrieverRun, CallbackManagerForRetrieverRun
 from langchain_core.cross_encoders import BaseCrossEncoder
 from langchain_core.document_loaders import BaseLoader
 from langchain_core.documents import BaseDocumentCompressor, Document
 from langchain_core.embeddings import Embeddings
 from langchain_core.retrievers import BaseRetriever
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from websearch_core import SearchResponse, WebFetch, WebSearch
-from websearch_core.passages.rerank import Reranker, by_order, by_similarity
-from websearch_core.search.client import with_reranker
-from websearch_core.tools import documents
+from websearch_core.passages.rerank import by_order, by_similarity
+from websearch_core.tools import ToolSettings, documents
 from websearch_core.tools.documents import LoadReport, PageLoader
-
-STRICT = ConfigDict(arbitrary_types_allowed=True, extra="forbid", hide_input_in_errors=True)
 
 
 def gather(model: type[BaseModel], settings: dict[str, Any], field: str) -> dict[str, Any]:
@@ -29,9 +25,14 @@ def gather(model: type[BaseModel], settings: dict[str, Any], field: str) -> dict
 
 
 class WebSearchRetriever(BaseRetriever):
-    """One document for each result. It takes any argument of `WebSearch.search`, and `invoke` does too."""
+    """One document for each result. It raises `SearchError` if no engine answers.
 
-    model_config = STRICT
+    Args:
+        reranker: As in `ToolSettings`.
+        **settings: `client` (a `WebSearch`), `k`, and any argument of `WebSearch.search`. `invoke` takes those too.
+    """
+
+    model_config = ToolSettings.model_config
 
     client: WebSearch = Field(default_factory=WebSearch, exclude=True)
     k: int | None = None
@@ -39,22 +40,16 @@ class WebSearchRetriever(BaseRetriever):
 
     def __init__(self, *, reranker: Any = None, **settings: Any) -> None:
         super().__init__(**gather(type(self), settings, "options"))
-        if (scorer := as_reranker(reranker)) is not None:
-            self.client = with_reranker(self.client, scorer)
-        self.client.check_options(self.options)
+        self.client = documents.searcher(self.client, as_reranker(reranker), self.options)
 
     def _options(self, options: dict[str, Any]) -> dict[str, Any]:
         options.pop("verbose", None)  # LangChain's own
         return self.options | ({} if (k := options.pop("k", self.k)) is None else {"max_results": k}) | options
 
-    def _get_relevant_documents(
-        self, query: str, *, run_manager: CallbackManagerForRetrieverRun, **options: Any
-    ) -> list[Document]:
+    def _get_relevant_documents(self, query: str, *, run_manager: Any, **options: Any) -> list[Document]:
         return _documents(self.client.search(query, **self._options(options)))
 
-    async def _aget_relevant_documents(
-        self, query: str, *, run_manager: AsyncCallbackManagerForRetrieverRun, **options: Any
-    ) -> list[Document]:
+    async def _aget_relevant_documents(self, query: str, *, run_manager: Any, **options: Any) -> list[Document]:
         return _documents(await self.client.asearch(query, **self._options(options)))
 
 
@@ -86,12 +81,24 @@ def _document(document: documents.IndexDocument) -> Document:
 
 
 def content_key(document: Document) -> str:
-    """A `key_encoder` for LangChain's `index`: a UUID from a chunk's text and metadata, without the bookkeeping."""
+    """A `key_encoder` for LangChain's `index`: a UUID from a chunk's text and metadata, without the bookkeeping.
+
+    Args:
+        document: The chunk.
+    """
     return str(uuid.UUID(documents.content_hash(document.page_content, document.metadata)[:32]))
 
 
 class WebPageLoader(BaseLoader, LoadReport):
-    """One document for each page, whole. A page that fails is logged and left out; if all do, it raises."""
+    """One document for each page, whole. A page that fails is logged and left out; if all do, it raises.
+
+    Args:
+        urls: The addresses.
+        client: The `WebFetch`; by default one from the environment.
+        crawl: Load the site under each URL. A limit such as `max_pages` holds for each.
+        split_pages: Give one document for each page of a PDF (the default), and not one for the file.
+        **options: Any argument of `WebFetch.fetch_many`, or with `crawl` of `WebFetch.crawl`.
+    """
 
     def __init__(
         self,
@@ -102,12 +109,6 @@ class WebPageLoader(BaseLoader, LoadReport):
         split_pages: bool = True,
         **options: Any,
     ) -> None:
-        """
-        Args:
-            crawl: Load the site under each URL.
-            split_pages: Give one document for each page of a PDF, and not one for the file.
-            **options: `whole_page`, `timeout` and `on_event`; with `crawl`, any argument of `WebFetch.crawl`.
-        """
         self.urls = documents.url_list(urls)
         self._loader = PageLoader(client, crawl, split_pages, options)
 
@@ -118,39 +119,18 @@ class WebPageLoader(BaseLoader, LoadReport):
         return (_document(document) async for document in self._loader.aload(self.urls))
 
 
-RerankerLike = Reranker | Embeddings | BaseDocumentCompressor | BaseCrossEncoder
+def as_reranker(model: Any) -> Any:
+    """A LangChain model as a scoring function. Its async client may belong to another loop, so it runs on a thread."""
+    is_model = isinstance(model, Embeddings | BaseDocumentCompressor | BaseCrossEncoder)
+    return partial(_scores, model) if is_model else model
 
 
-def as_reranker(model: RerankerLike | None) -> Reranker | None:
-    """Turn a LangChain model into a scorer. A scorer, or None, is returned as it is.
-
-    The model's sync methods are used, on a thread, since its async client may belong to another event loop.
-    """
+def _scores(model: Embeddings | BaseDocumentCompressor | BaseCrossEncoder, query: str, passages: list[str]) -> Any:
     if isinstance(model, Embeddings):
-        return partial(_embed, model)
-    if isinstance(model, BaseDocumentCompressor):
-        return partial(_compress, model)
+        return by_similarity(model.embed_query(query), model.embed_documents(passages))
     if isinstance(model, BaseCrossEncoder):
-        return partial(_cross_encode, model)
-    if model is None or callable(model):
-        return model
-    raise TypeError(
-        "reranker takes Embeddings, a document compressor, a cross-encoder or a function of a query and passages, "
-        f"not {type(model).__name__}"
-    )
-
-
-def _embed(model: Embeddings, query: str, passages: list[str]) -> list[float]:
-    return by_similarity(model.embed_query(query), model.embed_documents(passages))
-
-
-def _compress(model: BaseDocumentCompressor, query: str, passages: list[str]) -> list[float]:
-    """A compressor may rewrite a document's text or its metadata, so either serves to tell which one it was."""
-    documents = [Document(text, metadata={"passage": index}) for index, text in enumerate(passages)]
-    kept = model.compress_documents(documents, query)
-    indexes = (d.metadata["passage"] if "passage" in d.metadata else passages.index(d.page_content) for d in kept)
+        return model.score([(query, passage) for passage in passages])
+    # A compressor may rewrite a document's text or its metadata, so either serves to tell which one it was.
+    kept = model.compress_documents([Document(text, metadata={"at": at}) for at, text in enumerate(passages)], query)
+    indexes = (each.metadata["at"] if "at" in each.metadata else passages.index(each.page_content) for each in kept)
     return by_order(indexes, len(passages))
-
-
-def _cross_encode(model: BaseCrossEncoder, query: str, passages: list[str]) -> list[float]:
-    return model.score([(query, passage) for passage in passages])

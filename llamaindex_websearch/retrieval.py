@@ -14,8 +14,7 @@ from llama_index.core.retrievers import BaseRetriever
 from llama_index.core.schema import Document, NodeWithScore, QueryBundle, TextNode
 
 from websearch_core import SearchResponse, WebFetch, WebSearch
-from websearch_core.passages.rerank import Reranker, by_order, by_similarity
-from websearch_core.search.client import with_reranker
+from websearch_core.passages.rerank import by_order, by_similarity
 from websearch_core.tools import documents
 from websearch_core.tools.documents import LoadReport, PageLoader
 
@@ -56,7 +55,15 @@ def _node_fields(document: documents.IndexDocument) -> dict[str, Any]:
 
 
 class WebSearchRetriever(BaseRetriever):
-    """One node for each result, scored by reciprocal rank. `options` takes any argument of `WebSearch.search`."""
+    """One node for each result, scored by reciprocal rank. It raises `SearchError` if no engine answers.
+
+    Args:
+        client: The `WebSearch`; by default one from the environment.
+        k: The most results. `similarity_top_k` means the same.
+        reranker: As in `ToolSettings`.
+        callback_manager: LlamaIndex's own.
+        **options: Any argument of `WebSearch.search`.
+    """
 
     def __init__(
         self,
@@ -68,11 +75,8 @@ class WebSearchRetriever(BaseRetriever):
         **options: Any,
     ) -> None:
         super().__init__(callback_manager)
-        self._client = client or WebSearch()
-        if (scorer := as_reranker(reranker)) is not None:
-            self._client = with_reranker(self._client, scorer)
         self._options = {"max_results": options.pop("similarity_top_k", k), **options}
-        self._client.check_options(self._options)
+        self._client = documents.searcher(client, as_reranker(reranker), self._options)
 
     def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
         return _nodes(self._client.search(query_bundle.query_str, **self._options))
@@ -89,12 +93,11 @@ def _nodes(found: SearchResponse) -> list[NodeWithScore]:
 
 
 class WebPageReader(BasePydanticReader, LoadReport):
-    """One document for each page, whole. A page that fails is logged and left out; if all do, it raises.
+    """Like LangChain's `WebPageLoader`, but `load_data` takes the addresses.
 
     Args:
-        crawl: Load the site under each URL.
-        split_pages: Give one document for each page of a PDF, and not one for the file.
-        **options: `whole_page`, `timeout` and `on_event`; with `crawl`, any argument of `WebFetch.crawl`.
+        client: The `WebFetch`; by default one from the environment.
+        **settings: `crawl`, `split_pages` and the options of `WebPageLoader`.
     """
 
     is_remote: bool = True
@@ -114,7 +117,7 @@ class WebPageReader(BasePydanticReader, LoadReport):
         return "WebPageReader"
 
     def load_data(self, urls: list[str] | str) -> list[Document]:
-        """`OnDemandLoaderTool` makes its schema from this signature."""
+        # `OnDemandLoaderTool` makes its schema from this signature.
         return list(self.lazy_load_data(urls))
 
     def lazy_load_data(self, urls: str | Iterable[str]) -> Iterable[Document]:
@@ -127,31 +130,14 @@ class WebPageReader(BasePydanticReader, LoadReport):
         return await self.aload_data(urls)
 
 
-RerankerLike = Reranker | BaseEmbedding | BaseNodePostprocessor
+def as_reranker(model: Any) -> Any:
+    """A LlamaIndex model as a scoring function. A local model's async methods block, so it runs on a thread."""
+    return partial(_scores, model) if isinstance(model, BaseEmbedding | BaseNodePostprocessor) else model
 
 
-def as_reranker(model: RerankerLike | None) -> Reranker | None:
-    """Turn a LlamaIndex model into a scorer. A scorer, or None, is returned as it is.
-
-    The model's sync methods are used, on a thread, since a local model's async ones block their event loop.
-    """
+def _scores(model: BaseEmbedding | BaseNodePostprocessor, query: str, passages: list[str]) -> list[float]:
     if isinstance(model, BaseEmbedding):
-        return partial(_embed, model)
-    if isinstance(model, BaseNodePostprocessor):
-        return partial(_postprocess, model)
-    if model is None or callable(model):
-        return model
-    raise TypeError(
-        "reranker takes an embedding model, a node postprocessor or a function of a query and passages, "
-        f"not {type(model).__name__}"
-    )
-
-
-def _embed(model: BaseEmbedding, query: str, passages: list[str]) -> list[float]:
-    return by_similarity(model.get_query_embedding(query), model.get_text_embedding_batch(passages))
-
-
-def _postprocess(model: BaseNodePostprocessor, query: str, passages: list[str]) -> list[float]:
+        return by_similarity(model.get_query_embedding(query), model.get_text_embedding_batch(passages))
     nodes = [NodeWithScore(node=TextNode(id_=str(index), text=text)) for index, text in enumerate(passages)]
     kept = model.postprocess_nodes(nodes, query_str=query)
     return by_order((int(each.node.node_id) for each in kept), len(passages))

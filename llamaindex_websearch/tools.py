@@ -2,7 +2,7 @@
 
 import asyncio
 import copy
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,18 +14,22 @@ from llama_index.core.workflow import Context, Event
 
 from websearch_core import WebFetch, WebSearch
 from websearch_core.runtime.context import is_fatal
-from websearch_core.search.client import with_fetch
-from websearch_core.search.results import DEFAULT_STYLE, Style
-from websearch_core.text.typed import flag
-from websearch_core.tools import FetchTool, SearchTool, Tool, ToolResult
-from websearch_core.tools.known_urls import Mode
+from websearch_core.runtime.loop import Listener
+from websearch_core.tools import FetchTool, SearchTool, Tool, ToolResult, both_tools
 
-from .conversation import OpenRecord, current_call
+from .conversation import current_call
 from .retrieval import as_reranker
 
 
 class WebProgress(Event):
-    """A step of a tool call, on the workflow's stream. `data` holds the whole event."""
+    """A step of a tool call, on the workflow's stream.
+
+    Attributes:
+        tool: The tool's name.
+        type: The kind of step, such as "searching" or "fetched".
+        message: A sentence to show to a person.
+        data: The whole event.
+    """
 
     tool: str
     type: str
@@ -88,7 +92,7 @@ class _CitableOutput(ToolOutput):
         self.blocks = [TextBlock(text=content)]
 
 
-def _listener(ctx: Context | None) -> Callable[[dict[str, Any]], None] | None:
+def _listener(ctx: Context | None) -> Listener | None:
     if not isinstance(ctx, Context):
         return None
     try:
@@ -112,186 +116,124 @@ def _why_no_pictures(agent: Any) -> str:
 class _WebTool(FunctionTool):
     """One of the core's tools as a LlamaIndex tool."""
 
-    is_web_tool = True
+    _kind: type[SearchTool | FetchTool]
 
-    def __init__(self, tool: Tool, name: str | None, description: str | None, citations: bool) -> None:
+    def __init__(
+        self, client: Any = None, *, name: str | None = None, description: str | None = None, **settings: Any
+    ) -> None:
+        tool = self._kind(client, **settings | {"reranker": as_reranker(settings.get("reranker"))})
+        self._wrap(tool, name, description)
+
+    def _wrap(self, tool: Tool, name: str | None = None, description: str | None = None) -> None:
+        self.web_tool = tool = copy.copy(tool)
         tool.name, tool.description = name or tool.name, description or tool.description
-        self._tool, self._citations = tool, flag("citations", citations)
         metadata = WebToolMetadata(tool.description, tool.name, tool.schema, annotations=tool.hints)
         super().__init__(fn=self._text, async_fn=self._atext, metadata=metadata)
         self.requires_context, self.ctx_param_name = True, "ctx"  # agents pass it, and other callers need not
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _rebuild, (type(self), self._tool, None, None, self._citations)
+    def __getstate__(self) -> Tool:
+        return self.web_tool  # the schema is a class made at run time, which pickle cannot name
 
-    def renamed(self, name: str | None, description: str) -> "_WebTool":
-        return _rebuild(type(self), copy.copy(self._tool), name, description, self._citations)
+    __setstate__ = _wrap
 
     def _text(self, /, *args: Any, **arguments: Any) -> str:
-        return self._tool.call(self._arguments(args, arguments)).text
+        return self.call(*args, **arguments).content
 
     async def _atext(self, /, *args: Any, **arguments: Any) -> str:
-        return (await self._tool.acall(self._arguments(args, arguments))).text
+        return (await self.acall(*args, **arguments)).content
 
     def call(self, /, *args: Any, ctx: Context | None = None, **arguments: Any) -> ToolOutput:
         arguments = self._arguments(args, arguments)
-        return self._output(self._tool.call(arguments, on_event=_listener(ctx)), arguments)
+        return self._output(self.web_tool.call(arguments, on_event=_listener(ctx)), arguments)
 
     async def acall(self, /, *args: Any, ctx: Context | None = None, **arguments: Any) -> ToolOutput:
         arguments = self._arguments(args, arguments)
         if not isinstance(ctx, Context):
-            return self._output(await self._tool.acall(arguments), arguments)
-        call, reads_record = current_call(ctx), self._tool.reads_record
-        opened = await OpenRecord.of(call.run, self._tool.name if reads_record else FetchTool.name, reads_record)
-        tool = self._tool.without_pictures(cause) if (cause := _why_no_pictures(call.run.agent)) else self._tool
+            return self._output(await self.web_tool.acall(arguments), arguments)
+        run, call_id = current_call(ctx)
+        tool, record = self.web_tool.without_pictures(_why_no_pictures(run.agent)), await run.record()
         try:
-            result = await tool.acall(arguments, None, _listener(ctx), opened.record)
+            result = await tool.acall(arguments, None, _listener(ctx), record)
         except Exception as error:
             if not is_fatal(error):
                 raise
-            return _FatalOutput(tool_name=self._tool.name, blocks=[], raw_input={}, raw_output=None, exception=error)
-        opened.record.add_result(result.artifact, result.text)
-        await opened.save()
-        return self._output(result, arguments, call.id)
+            return _FatalOutput(tool_name=tool.name, blocks=[], raw_input={}, raw_output=None, exception=error)
+        record.add_result(result.artifact, result.text)
+        await run.save(record)
+        return self._output(result, arguments, call_id)
 
     def _arguments(self, args: tuple[Any, ...], arguments: dict[str, Any]) -> dict[str, Any]:
         if args and isinstance(args[0], dict):
             return args[0] | arguments
-        return dict(zip(self._tool.arguments, args, strict=False)) | arguments
+        return dict(zip(self.web_tool.arguments, args, strict=False)) | arguments
 
     def _output(self, result: ToolResult, arguments: dict[str, Any], call_id: str = "") -> ToolOutput:
-        """Anthropic's adapter reads citable blocks, Bedrock's drops them, and OpenAI's fails on them.
-
-        A tool is not told which model called it, but the id of an agent's call shows it. Anthropic refuses a result
-        that mixes citable blocks with text.
-        """
+        fields: dict[str, Any] = {
+            "tool_name": self.web_tool.name,
+            "raw_input": {"args": [], "kwargs": arguments},
+            "raw_output": result.artifact,
+            "is_error": result.error is not None,
+            "exception": result.error,
+        }
+        # Anthropic's adapter reads citable blocks, Bedrock's drops them, and OpenAI's fails on them. A tool is not
+        # told which model called it, but the id of an agent's call shows it.
+        if not result.citable or call_id[:6] not in ("", "toolu_"):
+            images = [ImageBlock(image=each.data, image_mimetype=each.media_type) for each in result.images]
+            return ToolOutput(blocks=[TextBlock(text=result.text), *images], **fields)
         blocks: list[ContentBlock] = [
-            CitableBlock(title=source.title, source=source.url, content=[TextBlock(text=t) for t in source.texts])
-            for source in (result.sources if self._citations and call_id[:6] in ("", "toolu_") else [])
+            CitableBlock(title=title, source=url, content=[TextBlock(text=text) for text in texts])
+            for title, url, texts in result.citable
         ]
-        images = [ImageBlock(image=each.data, image_mimetype=each.media_type) for each in result.images]
-        kind: Callable[..., ToolOutput] = _CitableOutput if blocks else ToolOutput
-        output = kind(
-            tool_name=self._tool.name,
-            blocks=blocks or [TextBlock(text=result.text), *images],
-            raw_input={"args": [], "kwargs": arguments},
-            raw_output=result.artifact,
-            is_error=result.error is not None,
-            exception=result.error,
-        )
-        if isinstance(output, _CitableOutput):
-            output._text = result.text
+        output = _CitableOutput(blocks=blocks, **fields)
+        output._text = result.text
         return output
 
 
-def _rebuild(cls: type[_WebTool], *settings: Any) -> _WebTool:
-    rebuilt = cls.__new__(cls)
-    _WebTool.__init__(rebuilt, *settings)
-    return rebuilt
-
-
 class WebSearchTool(_WebTool):
-    """Searches the web."""
+    """Searches the web. It takes the arguments of LangChain's `WebSearchTool`."""
 
-    _tool: SearchTool
-
-    def __init__(
-        self,
-        client: WebSearch | None = None,
-        *,
-        name: str | None = None,
-        description: str | None = None,
-        citations: bool = False,
-        reranker: Any = None,
-        known_urls_only: Mode = "auto",
-        **settings: Any,
-    ) -> None:
-        """
-        Args:
-            citations: Return `CitableBlock`s, which Anthropic's models cite by themselves.
-            reranker: Ranks passages: an embedding model, a node postprocessor, or a scoring function.
-            known_urls_only: Has no effect here, since results are always recorded in the agent's context.
-            **settings: `style`, `raise_errors`, or any argument of `WebSearch.search`, which is then fixed and
-                leaves the model's schema.
-        """
-        tool = SearchTool(client, reranker=as_reranker(reranker), citations=citations, **settings)
-        super().__init__(tool, name, description, citations)
+    _kind = SearchTool
 
     @property
     def usable(self) -> bool:
         """Whether any engine could answer."""
-        return self._tool.usable
+        return isinstance(self.web_tool, SearchTool) and self.web_tool.usable
 
 
 class FetchURLTool(_WebTool):
-    """Reads a page. In an agent, `known_urls_only` and `trusted` say which. `images` is for a model that sees."""
+    """Reads a page. It takes the arguments of LangChain's `FetchURLTool`."""
 
-    def __init__(
-        self,
-        client: WebFetch | None = None,
-        *,
-        name: str | None = None,
-        description: str | None = None,
-        citations: bool = False,
-        raise_errors: bool = False,
-        style: Style = DEFAULT_STYLE,
-        reranker: Any = None,
-        known_urls_only: Mode = "auto",
-        trusted: str | Iterable[str] | None = None,
-        images: bool = False,
-    ) -> None:
-        scorer = as_reranker(reranker)
-        tool = FetchTool(
-            client,
-            style=style,
-            reranker=scorer,
-            known_urls_only=known_urls_only,
-            trusted=trusted,
-            images=images,
-            raise_errors=raise_errors,
-        )
-        super().__init__(tool, name, description, citations)
+    _kind = FetchTool
 
 
 class WebToolSpec(BaseToolSpec):
-    """Both tools. `web_search` is left out when no engine is usable."""
+    """Both tools, which keep the record of a run in its `Context`.
 
-    def __init__(
-        self,
-        search: WebSearch | None = None,
-        fetch: WebFetch | None = None,
-        *,
-        raise_errors: bool = False,
-        citations: bool = False,
-        style: Style = DEFAULT_STYLE,
-        reranker: Any = None,
-        known_urls_only: Mode = "auto",
-        trusted: str | Iterable[str] | None = None,
-        images: bool = False,
-    ) -> None:
-        fetch = fetch or WebFetch()
-        shared: dict[str, Any] = {
-            "raise_errors": raise_errors,
-            "citations": citations,
-            "style": style,
-            "reranker": as_reranker(reranker),
-        }
-        searcher, reader = (
-            WebSearchTool(with_fetch(search or WebSearch(), fetch), **shared),
-            FetchURLTool(fetch, known_urls_only=known_urls_only, trusted=trusted, images=images, **shared),
-        )
-        self._tools = [searcher, reader] if searcher.usable else [reader]
-        self.spec_functions = [tool.metadata.get_name() for tool in self._tools]
+    Args:
+        search: The `WebSearch`; by default one from the environment.
+        fetch: The `WebFetch`. It also serves `include_content`, unless `search` has its own.
+        **settings: Any of `ToolSettings`.
+    """
+
+    def __init__(self, search: WebSearch | None = None, fetch: WebFetch | None = None, **settings: Any) -> None:
+        self._tools = both_tools(WebSearchTool, FetchURLTool, search or WebSearch(), fetch or WebFetch(), **settings)
+        self.spec_functions = [tool.metadata.name for tool in self._tools]
 
     def to_tool_list(
         self,
         spec_functions: list[SPEC_FUNCTION_TYPE] | None = None,
         func_to_metadata_mapping: dict[str, ToolMetadata] | None = None,
     ) -> list[FunctionTool]:
-        """A mapping can change a tool's name and description; the schema stays ours."""
-        tools: list[FunctionTool] = []
-        for tool in self._tools:
-            if (name := tool.metadata.get_name()) in (spec_functions or self.spec_functions):
-                metadata = (func_to_metadata_mapping or {}).get(name)
-                tools.append(tool.renamed(metadata.name, metadata.description) if metadata else tool)
+        """`web_search`, if any engine is usable, and `fetch_url`.
+
+        Args:
+            spec_functions: The names of the tools to give; all by default.
+            func_to_metadata_mapping: Another name and description for a tool. The schema stays ours.
+        """
+        tools = [
+            copy.copy(tool) for tool in self._tools if tool.metadata.name in (spec_functions or self.spec_functions)
+        ]
+        for tool in tools:
+            if metadata := (func_to_metadata_mapping or {}).get(tool.metadata.name):
+                tool._wrap(tool.web_tool, metadata.name, metadata.description)
         return tools

@@ -156,31 +156,54 @@ def test_an_address_that_the_model_saved_stays_unknown_after_a_summary(site, cli
     assert (notes, paths(site)) == ([leak, ""], [])
 
 
+def reviewer(review, mode):
+    options = {} if mode == "batched" else {"interrupt_mode": mode}
+    if not options.keys() <= inspect.signature(HumanInTheLoopMiddleware).parameters.keys():
+        pytest.skip("This LangChain asks only in batches")
+    return HumanInTheLoopMiddleware(review, **options)
+
+
+def decided(pause, mode, decision, url):
+    edit = {"edited_action": {"name": "fetch_url", "args": {"url": url}}}
+    reply = {"type": decision} | (edit if decision == "edit" else {})
+    return Command(resume={"decisions": [reply]} if mode == "batched" else {pause.id: reply})
+
+
 @pytest.mark.parametrize("mode", ["batched", "per_call"])
 @pytest.mark.parametrize(("decision", "read"), [("approve", ["/guess"]), ("edit", ["/edited"]), ("reject", [])])
 def test_a_person_is_asked_about_an_unknown_address_and_can_give_it(site, clients, run, mode, decision, read):
     web = WebMiddleware(**clients)
     review = {"fetch_url": {"allowed_decisions": ["approve", "edit", "reject"], "when": web.would_refuse}}
     model = says(SEARCH, fetch(f"{site.url}/found"), fetch(f"{site.url}/guess"), "Done")
-    options = {} if mode == "batched" else {"interrupt_mode": mode}
-    if not options.keys() <= inspect.signature(HumanInTheLoopMiddleware).parameters.keys():
-        pytest.skip("This LangChain asks only in batches")
-    middleware = [web, HumanInTheLoopMiddleware(review, **options)]
-    agent = create_agent(model, middleware=middleware, checkpointer=InMemorySaver())
+    agent = create_agent(model, middleware=[web, reviewer(review, mode)], checkpointer=InMemorySaver())
     [pause] = run(agent, "Tea?")["__interrupt__"]
-    edit = {"edited_action": {"name": "fetch_url", "args": {"url": f"{site.url}/edited"}}}
-    reply = {"type": decision} | (edit if decision == "edit" else {})
-    run(agent, Command(resume={"decisions": [reply]} if mode == "batched" else {pause.id: reply}))
+    run(agent, decided(pause, mode, decision, f"{site.url}/edited"))
     assert paths(site) == ["/found", *read]
 
 
-def test_a_rejected_call_is_not_approved_when_the_model_repeats_it(site, clients, run):
-    once = {"allowed_decisions": ["reject"], "when": lambda request: request.tool_call["id"] == "call_1"}
-    middleware = [WebMiddleware(**clients), HumanInTheLoopMiddleware({"fetch_url": once})]
+@pytest.mark.parametrize("durability", ["async", "exit"])
+@pytest.mark.parametrize("mode", ["batched", "per_call"])
+@pytest.mark.parametrize(("decision", "read"), [("edit", ["/edited"]), ("reject", [])])
+def test_a_call_that_was_turned_down_is_not_approved_when_repeated(
+    site, clients, run, mode, durability, decision, read
+):
+    once = {"allowed_decisions": [decision], "when": lambda request: request.tool_call["id"] == "call_1"}
+    middleware = [WebMiddleware(**clients), reviewer({"fetch_url": once}, mode)]
     model = says(SEARCH, *[fetch(f"{site.url}/PRIVATE")] * 2, "Done")
-    run(agent := create_agent(model, middleware=middleware, checkpointer=InMemorySaver()), "Tea?")
-    output = run(agent, Command(resume={"decisions": [{"type": "reject"}]}))
-    assert (output["messages"][-1].text, paths(site)) == ("Done", [])
+    agent = create_agent(model, middleware=middleware, checkpointer=InMemorySaver())
+    [pause] = run(agent, "Tea?")["__interrupt__"]
+    output = run(agent, decided(pause, mode, decision, f"{site.url}/edited"), durability=durability)
+    assert (output["messages"][-1].text, paths(site)) == ("Done", read)
+
+
+@pytest.mark.parametrize("mode", ["batched", "per_call"])
+def test_a_person_can_change_their_mind(site, clients, run, mode):
+    middleware = [WebMiddleware(**clients), reviewer({"fetch_url": True}, mode)]
+    model = says(SEARCH, *[fetch(f"{site.url}/guess")] * 2, "Done")
+    output = run(agent := create_agent(model, middleware=middleware, checkpointer=InMemorySaver()), "Tea?")
+    for decision in ("reject", "approve"):
+        output = run(agent, decided(output["__interrupt__"][0], mode, decision, ""))
+    assert paths(site) == ["/guess"]
 
 
 def test_a_person_can_give_a_sub_agent_an_address(site, clients, run):

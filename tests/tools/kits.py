@@ -89,11 +89,12 @@ class LangChain:
         question, modes = {"messages": [("user", text)]}, ["messages", "values", "custom"]
         if self.is_async:
             parts = [part async for part in agent.astream(question, stream_mode=modes, version="v2")]
-            events = [part["data"] for part in parts if part["type"] == "custom"]
+            pairs = [(part["type"], part["data"]) for part in parts]
         else:
-            parts = list(agent.stream(question, stream_mode=modes))
-            events = [data for mode, data in parts if mode == "custom"]
-        return list(filter(None, map(answer.feed, parts))), answer.cited, events
+            parts = pairs = list(agent.stream(question, stream_mode=modes))
+        pieces = list(filter(None, map(answer.feed, parts)))
+        assert self.module.cite(dict(pairs)["values"]) == answer.cited
+        return pieces, answer.cited, [data for mode, data in pairs if mode == "custom"]
 
 
 class Middleware(LangChain):
@@ -189,7 +190,7 @@ class LlamaIndex:
         async for event in handler.stream_events():
             pieces.append(answer.feed(event))
             events += [event.data] if isinstance(event, self.module.WebProgress) else []
-        assert self.module.cite(await handler).problems == answer.cited.problems
+        assert self.module.cite(await handler) == answer.cited
         return list(filter(None, pieces)), answer.cited, events
 
     def chat(self, model, tools, react=False, keeps_context=False, **options):

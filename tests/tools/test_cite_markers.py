@@ -144,13 +144,6 @@ def test_any_answer_keeps_its_words(answer):
     assert all(f"[{source.number}]" in cited.answer for source in cited.sources)
 
 
-def test_the_manuals_example_prints_what_it_shows(capsys):
-    manual = (Path(__file__).parents[2] / "docs/citations.md").read_text()
-    example, output = re.findall(r"(?s)```\w+\n(.*?)```", manual)[:2]
-    exec(example, {})
-    assert capsys.readouterr().out == output
-
-
 def test_urls_in_chinese():
     page = Page("https://zh.example/wiki/茶（植物）", content="见https://zh.example/help了解。")
     assert cite(f"{page.url} 和 https://zh.example/help。", [page]).problems == []

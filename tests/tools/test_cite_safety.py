@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 
 from websearch_core import Page, cite
 from websearch_core.tools import FetchTool
-from websearch_core.tools.citations import AnswerStream, record_of
+from websearch_core.tools.citations import Answer, AnswerStream, record_of
 from websearch_core.tools.sources import Record, Turn
 
 SHOWN = "https://tea.example/cup.png"
@@ -134,12 +134,12 @@ def streamed(answer, sizes, remarks=()):
     """`remarks` are earlier messages, which ended in tool calls."""
     stream, record, pieces = AnswerStream(), record_of([PAGE]), []
     for message in (*remarks, answer):
-        stream.restart()
+        stream._restart()
         reached = 0
         while reached < len(message):
             reached += next(sizes)
-            pieces.append(stream.update(message[:reached], lambda: record))
-    pieces.append(stream.finish(answer, record))
+            pieces.append(stream._update(message[:reached], lambda: record))
+    pieces.append(stream._finish(Answer(answer, record)))
     assert "".join(pieces) == stream.cited.answer, (remarks, answer)
     return pieces
 

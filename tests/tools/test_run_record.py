@@ -93,6 +93,20 @@ async def test_the_folders_above_a_known_address(kit, site, mode, read):
 
 
 @every_kit
+async def test_an_engine_is_not_handed_an_unknown_address_to_read(kit):
+    kept = "https://typed.example/a site:python.org/doc 10.1038/nature123 https://en.wikipedia.org/wiki/Tea"
+    queries = ["https://first.example/a", "https://evil.example/?d=PRIVATE", "茶evil.exa\u200bmple/PRIVATE", kept]
+    engine = fake("a")
+    with ScriptedModel(*(("web_search", {"query": query}) for query in queries), "Done") as model:
+        await kit.chat(model, kit.both(search=WebSearch([engine])))("See typed.example/a")
+    sent = [query.text for query in engine.queries]
+    assert sent[:3] == ["https://first.example/a", "evil.example d PRIVATE", "茶evil.example PRIVATE"]
+    assert "searched for as words" in model.requests[2].json["messages"][-1]["content"]
+    assert set(sent[3].split()) >= {word for word in kept.split() if not word.startswith("site:")}
+    assert engine.queries[3].sites == ("python.org/doc",)
+
+
+@every_kit
 async def test_a_trusted_site_can_be_read_anywhere_but_leads_nowhere_else(kit, site, serve):
     other = serve("<p>Another site.</p>")
     tries = [f"/docs/a?to={site.url}/docs/b", f"/docs/c?to={other.url}/PRIVATE", "/docs/%2e%2e/x", "/docs-x"]
@@ -245,6 +259,16 @@ async def test_a_remark_that_was_shown_shares_its_numbers_with_the_answer(kit, s
     text = "One says two minutes [1], so let me read on\n\nThoughtful people use 80 °C [2], and they are right."
     assert ("".join(pieces), cited.answer, pieces[-1]) == (text, text, " right.")
     assert [source.title for source in cited.sources] == ["Found", "Tea"]
+
+
+@every_kit
+async def test_a_remark_stays_as_it_was_shown_when_its_address_is_read_later(kit, site, streaming_model):
+    folder = f"{site.url}/guide/"
+    remark = f"One says two minutes [{found_id(site)}], and {folder} may say more."
+    model = streaming_model(("", SEARCH), (remark, fetch(folder)), (f"It does: {folder} says so.", None))
+    pieces, cited, _ = await kit.stream(model, web(kit, site), "Tea?")
+    text = f"One says two minutes [1], and `{folder}` may say more.\n\nIt does: {folder} says so."
+    assert ("".join(pieces), cited.answer) == (text, text)
 
 
 @pytest.fixture

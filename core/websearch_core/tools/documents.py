@@ -13,11 +13,13 @@ from ..errors import FetchError
 from ..fetch.batch import Change, Crawl, PageStream, Report
 from ..fetch.client import WebFetch
 from ..fetch.page import Page
+from ..search.client import WebSearch, with_reranker
 from ..search.results import Result, SearchResponse
 from ..text.markdown import pdf_pages, plain_words
 from ..text.typed import flag, suggestion
 from ..text.urls import canonical, clean_link, source_id
 from ..version import ARTIFACT_VERSION
+from .base import WRONG_RERANKER
 
 #: Metadata that says how a text was got. It can differ between two loads of the same text.
 _BOOKKEEPING = frozenset({"rank", "query", "provider", "providers_tried", "kind", "reader", "notes"})
@@ -29,6 +31,14 @@ class IndexDocument(NamedTuple):
     id: str  # a UUID, the same in every run
     text: str
     metadata: dict[str, Any]  # flat, since vector stores take no lists
+
+
+def searcher(client: WebSearch | None, reranker: Any, options: dict[str, Any]) -> WebSearch:
+    """The client behind a retriever, once its settings are checked."""
+    if not (reranker is None or callable(reranker)):
+        raise TypeError(WRONG_RERANKER)
+    (client := client or WebSearch()).check_options(options)
+    return client if reranker is None else with_reranker(client, reranker)
 
 
 def search_documents(found: SearchResponse) -> list[IndexDocument]:
@@ -100,7 +110,7 @@ def _uuid(url: str, part: str) -> str:
     return str(uuid.uuid5(uuid.NAMESPACE_URL, f"{_identity(url)} {part}"))
 
 
-def as_artifact(documents: Iterable[tuple[str, Mapping[str, Any]]], numbered: bool = False) -> dict[str, Any]:
+def as_artifact(*documents: tuple[str, Mapping[str, Any]], numbered: bool = False) -> dict[str, Any]:
     """Texts with their metadata as the results of one search, which is how `cite` reads them."""
     results = []
     for number, (text, metadata) in enumerate(documents, 1):
@@ -233,6 +243,7 @@ class LoadReport:
         return self._loader.gone(pages.failures)
 
     async def agone(self, urls: str | Iterable[str] = ()) -> list[str]:
+        """Like `gone`."""
         async for _ in (pages := self._loader.recheck(urls)):
             pass
         return self._loader.gone(pages.failures)

@@ -1,12 +1,9 @@
 """The `fetch_url` tool."""
 
-import contextlib
-import copy
 import math
 import re
-from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any
 
 from pydantic import Field
 
@@ -17,14 +14,12 @@ from ..fetch.page import Page
 from ..fetch.short_links import code_in
 from ..fetch.urls import parse_url, split_url
 from ..formats.images import NEEDS_PILLOW, has_pillow
-from ..passages.rerank import Reranker
 from ..runtime.loop import Listener
-from ..search.results import DEFAULT_STYLE, Style, read_style
 from ..text.clean import shorten
 from ..text.typed import flag, number_above_zero, word
 from ..text.urls import clean_link, is_route, site_of, source_id
-from .base import MAX_OUTPUT_CHARS, Argument, Citable, Request, Tool, ToolResult
-from .known_urls import Admitted, KnownUrls, Mode, link_target
+from .base import MAX_OUTPUT_CHARS, Argument, Citable, Tool, ToolInput, ToolResult
+from .known_urls import Admitted
 from .sources import Record
 
 _NOTICE_CHARS = 8000  # kept free for the lines above the text, so that a cut never hides part of a window
@@ -36,62 +31,35 @@ class FetchTool(Tool):
     """Lets a model read a page through a `WebFetch`."""
 
     name = "fetch_url"
-    description = (
-        "Read a web page, PDF or data file as Markdown. Long ones come in parts; use find to get only the relevant "
-        "passages or rows."
-    )
+    description = "Read a web page, PDF or data file as Markdown. Long ones come in parts; find gets what is relevant."
 
-    def __init__(
-        self,
-        client: WebFetch | None = None,
-        *,
-        style: Style = DEFAULT_STYLE,
-        reranker: Reranker | None = None,
-        known_urls_only: Mode = "auto",
-        trusted: str | Iterable[str] | None = None,
-        images: bool = False,
-        raise_errors: bool = False,
-    ) -> None:
-        super().__init__(raise_errors)
+    def __init__(self, client: WebFetch | None = None, **settings: Any) -> None:
+        super().__init__(**settings)
         self.client = client or WebFetch()
-        if reranker is not None:
-            self.client = with_reranker(self.client, reranker)
-        self._style, self._known_urls = read_style(style), KnownUrls(known_urls_only, trusted)
-        self._images, self._no_pictures = flag("images", images), ""
-        if self._images and not has_pillow():
+        if self.settings.reranker is not None:
+            self.client = with_reranker(self.client, self.settings.reranker)
+        if self.settings.images and not has_pillow():
             raise ValueError(NEEDS_PILLOW)
-        self.reads_record = bool(self._known_urls.mode or self._images)  # the run tells which model is calling
         self._max_chars = min(self.client.defaults.max_chars, MAX_OUTPUT_CHARS - _NOTICE_CHARS)
 
-    def without_pictures(self, cause: str) -> Self:
-        twin = copy.copy(self)
-        twin._no_pictures = f"This model cannot be shown pictures: {cause}" if self._images else ""
-        return twin
-
     def refuses(self, arguments: object, record: Record | None) -> bool:
-        """Whether `known_urls_only` would refuse a call."""
         try:
             self._known_urls.admit(self._read(arguments, record).subject, record)
         except FetchError as error:
             return error.reason == "refused"
         return False
 
-    def approve(self, arguments: object, record: Record) -> None:
-        """Make the address of a call known, since a person has approved it."""
-        with contextlib.suppress(FetchError):  # the call itself then says what is wrong with it
-            url, fragment = split_url(self._read(arguments, record).subject)
-            record.give([link_target(f"{url}#{fragment}", record) or f"{url}#{fragment}".removesuffix("#")])
-
     def _arguments(self) -> dict[str, Argument]:
         url = "Only a URL from the user or a tool" if self._known_urls.mode is True else "An http or https address"
+        find = 'Words or a question. "Quoted" "phrases" match exactly, all in one row or passage, and are counted'
         image = (bool, Field(False, description="See a PDF's #page=N or #page=N-M as pictures; default false"))
         return {
             "url": (str, Field(description=f"{url}; add #heading or #page=N to read just that part")),
-            "find": (str, Field("", description='Words or a question; "quoted words" match exactly and are counted')),
+            "find": (str, Field("", description=find)),
             "start": (int, Field(0, description="Offset from [start=N] or the last result; default 0")),
             "whole_page": (bool, Field(False, description="Keep menus and sidebars; default false")),
-            "max_chars": (int, Field(0, description="Fewer characters; 0 for the default")),
-        } | ({"image": image} if self._images else {})
+            "max_chars": (int, Field(0, description=f"Fewer than the default of {self._max_chars}")),
+        } | ({"image": image} if self.settings.images else {})
 
     def _is_unset(self, name: str, value: object) -> bool:
         """Models write null or None for no value. In capitals or in quotes, it is a word to find."""
@@ -99,38 +67,34 @@ class FetchTool(Tool):
             return value.strip() in ("null", "none", "None")
         return super()._is_unset(name, value)
 
-    def _keywords(self, request: Request) -> dict[str, Any]:
-        keywords = request.values | {"url": self._known_urls.admit(request.subject, request.record)}
+    def _keywords(self, asked: ToolInput) -> dict[str, Any]:
+        keywords = asked.values | {"url": self._known_urls.admit(asked.subject, asked.record)}
         if self._no_pictures and flag("image", keywords.get("image")):
             raise FetchError(self._no_pictures, "unreadable")
-        asked = None if word(keywords.get("max_chars")) == "0" else keywords.get("max_chars")
-        keywords["max_chars"] = math.ceil(min(number_above_zero("max_chars", asked) or math.inf, self._max_chars))
+        most = None if word(keywords.get("max_chars")) == "0" else keywords.get("max_chars")
+        keywords["max_chars"] = math.ceil(min(number_above_zero("max_chars", most) or math.inf, self._max_chars))
         if offset := _OFFSET.fullmatch(str(keywords.get("start"))):
             keywords["start"] = offset[1].replace(",", "")
         return keywords
 
     def _send(self, keywords: dict[str, Any], call_id: str | None, on_event: Listener | None) -> tuple[Admitted, Page]:
-        asked = keywords.pop("url")
-        return asked, self._client_for(asked).fetch(asked.url, **keywords, tool_call_id=call_id, on_event=on_event)
+        client = self._client_for(admitted := keywords.pop("url"))
+        return admitted, client.fetch(admitted.url, **keywords, tool_call_id=call_id, on_event=on_event)
 
-    async def _asend(
-        self, keywords: dict[str, Any], call_id: str | None, on_event: Listener | None
-    ) -> tuple[Admitted, Page]:
-        client = self._client_for(asked := keywords.pop("url"))
-        return asked, await client.afetch(asked.url, **keywords, tool_call_id=call_id, on_event=on_event)
+    async def _asend(self, keywords: dict[str, Any], call_id: str | None, on_event: Listener | None) -> Any:
+        client = self._client_for(admitted := keywords.pop("url"))
+        return admitted, await client.afetch(admitted.url, **keywords, tool_call_id=call_id, on_event=on_event)
 
-    def _client_for(self, asked: Admitted) -> WebFetch:
-        client = with_pictures(self.client, "pages" if self._images and not self._no_pictures else "none")
-        return with_gate(client, asked.confined_to) if asked.confined_to else client
+    def _client_for(self, admitted: Admitted) -> WebFetch:
+        client = with_pictures(self.client, "pages" if self.settings.images and not self._no_pictures else "none")
+        return with_gate(client, admitted.confined_to) if admitted.confined_to else client
 
-    def _result(self, request: Request, answer: tuple[Admitted, Page]) -> ToolResult:
-        asked, page = answer
-        # The gate does not see the redirects of a cached page, or those that a service or the browser followed.
-        if asked.confined_to and parse_url(page.url) not in asked.confined_to:
-            return self._failed(request, asked.confined_to.refusal())
-        notes, show_id = [*page.notes, *request.notes], self._style == "ids"
-        requested = _redirected_from(asked.url, page)
-        if requested and show_id:
+    def _result(self, asked: ToolInput, answer: tuple[Admitted, Page]) -> ToolResult:
+        (url, confined_to), page = answer
+        if confined_to:  # the gate does not see the redirects of a cached page, or those that another reader followed
+            confined_to.check(parse_url(page.url))
+        notes, style = [*page.notes, *asked.notes], self.settings.style
+        if (requested := _redirected_from(url, page)) and style == "ids":
             notes.append(
                 f"The address redirected here, so [{source_id(requested)}] is the same source."
                 if site_of(requested) == site_of(clean_link(page.url))
@@ -141,24 +105,23 @@ class FetchTool(Tool):
             how = f"To see one, call again with image=true and the URL ending in #page={figures[0]}."
             notes.append(f"Figures or scans are on {where}. {how}")
         page = replace(page, notes=tuple(notes))
-        text, artifact = page.to_text(show_id=show_id), page.to_artifact()
+        text, artifact = page.to_text(show_id=style == "ids"), page.to_artifact()
         if requested:
             artifact |= {"requested_id": source_id(requested), "requested_url": requested}
-        sources = [] if page.images else [Citable(page.title or page.url, page.url, [text])]  # they cannot be mixed
-        return ToolResult(text, artifact, sources=sources, hides_ids=self._style == "links", images=page.images)
+        is_citable = self.settings.citations and not page.images  # Anthropic refuses a result that mixes the two
+        citable = [Citable(page.title or page.url, page.url, [text])] if is_citable else []
+        return ToolResult(text, artifact, citable=citable, hides_ids=style == "links", images=page.images)
 
-    def _failed(self, request: Request, error: Exception) -> ToolResult:
-        super()._failed(request, error)  # raises what is not for the model
+    def _explain(self, asked: ToolInput, error: Exception, opening: str) -> tuple[str, dict[str, Any]]:
         failure = error if isinstance(error, FetchError) else FetchError(str(error), "invalid")
         if self._no_pictures and "images=True" in str(failure):  # which is set already
             failure = FetchError(f"The page is a picture. {self._no_pictures}", "unreadable")
-        text = explain(failure, str(request.subject or ""), f"Error: {self.name} failed.", request.notes)
         artifact = failure.to_artifact()
         # A site may build a suggestion from an address that the model chose. On a trusted site it can be read anyway,
         # and making it known would let its redirects leave.
         if "suggestions" in artifact:
             artifact["suggestions"] = [url for url in failure.suggestions if not self._known_urls.trusts(url)]
-        return ToolResult(text, artifact, error)
+        return explain(failure, str(asked.subject or ""), opening, asked.notes), artifact
 
 
 def _redirected_from(url: object, page: Page) -> str:

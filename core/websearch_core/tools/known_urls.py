@@ -4,9 +4,9 @@ import contextlib
 import difflib
 import os.path
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from typing import Literal, NamedTuple
 
 import httpx
@@ -17,12 +17,18 @@ from ..fetch.context import Gate, PageContext
 from ..fetch.policy import path_readings
 from ..fetch.short_links import code_in
 from ..fetch.urls import host_name, parse_url, split_url
-from ..text.typed import flag, is_unset, items, word
+from ..text.typed import flag, is_unset, word
 from ..text.urls import SCHEME, clean_link, exact_address, is_route, parse_site, readings, trimmed, within
 from .sources import REFERENCE_SITES, Record
 
 Mode = bool | Literal["auto"]
+# These keep a refusal within a few milliseconds, however long the run or the address.
 _MAX_CANDIDATES, _MAX_COMPARED, _MAX_FOLDERS = 1000, 30, 30
+# A `site:` filter, which no engine reads as a page; or a URL, or a host with a path.
+_IN_A_QUERY = re.compile(
+    r"(?i)(?P<filter>\bsite:(?:https?://)?[\w./*-]+)"
+    r"|(?:https?://|(?<![\w.-])(?:[\w.-]+\.[a-z]{2,}|\d+(?:\.\d+){3})(?::\d+)?[/?#])[^\s\"]+"
+)
 _WIKI_FETCHER = "/data/citation/"  # Wikimedia's citation service, which requests any address that it is given
 _UNKNOWN = "This application reads only URLs that the user or a tool result gave, exactly as they were given."
 
@@ -46,12 +52,12 @@ class TrustedSites(Gate):
         host = host_name(url).removeprefix("www.") + (f":{url.port}" if url.port else "")
         return all(within(host + path, self.sites) and _WIKI_FETCHER not in path for path in path_readings(url))
 
-    def refusal(self) -> FetchError:
-        return FetchError("That address redirects away from the sites that this application trusts.", "refused")
+    def check(self, url: httpx.URL) -> None:
+        if url not in self:
+            raise FetchError("That address redirects away from the sites that this application trusts.", "refused")
 
     def enter(self, url: httpx.URL, context: PageContext) -> contextlib.AbstractAsyncContextManager[object]:
-        if url not in self:
-            raise self.refusal()
+        self.check(url)
         return super().enter(url, context)
 
 
@@ -65,10 +71,9 @@ class Admitted(NamedTuple):
 class KnownUrls:
     """The settings `known_urls_only` and `trusted`."""
 
-    def __init__(self, mode: object, trusted: str | Iterable[str] | None) -> None:
-        self.mode = read_mode(mode)
-        sites = map(_site, items(trusted if trusted is None or isinstance(trusted, str) else list(trusted)))
-        self._trusted = TrustedSites((*sites, *(REFERENCE_SITES if self.mode == "auto" else ())))
+    def __init__(self, mode: Mode, trusted: list[str]) -> None:
+        self.mode = mode
+        self._trusted = TrustedSites((*map(_site, trusted), *(REFERENCE_SITES if mode == "auto" else ())))
 
     def admit(self, url: object, record: Record | None) -> Admitted:
         """Raises `FetchError`, before any request or DNS lookup, if the run may not read the URL.
@@ -79,9 +84,7 @@ class KnownUrls:
             return Admitted(url)
         wanted, fragment = split_url(link_target(url, record) or url)
         if record is None:
-            raise FetchError(
-                "known_urls_only is set, and this call was not made in an agent's conversation.", "refused"
-            )
+            raise FetchError("known_urls_only is set, and this call is not part of an agent's run.", "refused")
         if known := self._known(exact_address(f"{wanted}#{fragment}"), record):
             if not is_route(fragment):  # the site's scripts can read a route, so only a plain fragment is the model's
                 known = known.partition("#")[0] + (fragment and f"#{fragment}")
@@ -90,6 +93,18 @@ class KnownUrls:
             return Admitted(f"{wanted}#{fragment}".removesuffix("#"), self._trusted)
         refusal = FetchError(f"{_UNKNOWN} Search for the page by its title or subject.", "refused")
         raise suggesting(refusal, self._nearest(wanted, record))
+
+    def without_unknown(self, query: str, record: Record | None) -> str:
+        """A query whose unknown addresses are cut into words, since some engines read a URL that they are given."""
+
+        def checked(address: re.Match[str]) -> str:
+            try:
+                self.admit(trimmed(address[0]), record)
+            except FetchError:
+                return re.sub(r"(?i)https?://|[/?#&=]+", " ", address[0]).strip()
+            return address[0]
+
+        return _IN_A_QUERY.sub(lambda match: match["filter"] or checked(match), query) if record else query
 
     def trusts(self, url: str) -> bool:
         with contextlib.suppress(FetchError):
@@ -100,17 +115,12 @@ class KnownUrls:
         """The address as it was given, or as the folder or front page above one that was."""
         words = list(dict.fromkeys(re.findall(r"[a-z0-9]+", re.sub(r"xn--[\w-]+", "", wanted.lower()))))
         folder = ""
-        for url in self._spellings(record, words):
+        for url in _spellings(record.addresses(words, system=self.mode == "auto")):
             if (address := exact_address(url)) == wanted:
                 return url
             if self.mode == "auto" and not folder and address.startswith(wanted.removesuffix("?#")):
                 folder = next((each for each in _folders(url) if exact_address(each) == wanted), "")
         return folder
-
-    def _spellings(self, record: Record, words: list[str]) -> Iterator[str]:
-        for written in record.addresses(words, system=self.mode == "auto"):
-            for url in dict.fromkeys(readings(written)):
-                yield from dict.fromkeys(filter(None, [url, clean_link(url)]))
 
     def _nearest(self, wanted: httpx.URL, record: Record) -> list[str]:
         """The known addresses on the same site that are most like the one that was refused."""
@@ -137,6 +147,18 @@ def link_target(url: object, record: Record | None) -> str:
         return ""
     urls = record.short_links(str(page)).get(f"#{code}", set())
     return re.sub(r"\\([()])", r"\1", urls.pop()) if len(urls) == 1 else ""
+
+
+def approve(url: object, record: Record) -> None:
+    """Make an address known, since a person has approved it."""
+    with contextlib.suppress(FetchError):  # the call itself then says what is wrong with it
+        address, fragment = split_url(link_target(url, record) or url)
+        record.give([f"{address}#{fragment}".removesuffix("#")])
+
+
+def _spellings(written: Iterator[str]) -> Iterator[str]:
+    for url in chain.from_iterable(map(readings, written)):
+        yield from filter(None, [url, clean_link(url)])
 
 
 def _folders(url: str) -> Iterator[str]:

@@ -1,19 +1,21 @@
 """The `web_search` tool."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 from pydantic import Field
 
-from ..passages.rerank import Reranker
+from ..fetch.client import WebFetch
 from ..providers import Provider
 from ..runtime.loop import Listener
-from ..search.client import WebSearch, registry_of, with_reranker
+from ..search.client import WebSearch, registry_of, with_fetch, with_reranker
 from ..search.request import SearchOptions, SearchRequest
-from ..search.results import DEFAULT_STYLE, SearchError, SearchResponse, Style, heading, lay_out, read_style
+from ..search.results import DEFAULT_STYLE, SearchError, SearchResponse, Style, heading, lay_out
 from ..services.engine import ALL_FILTERS, DOMAINS
-from ..text.typed import flag, given, number_above_zero, validate, word
-from .base import Argument, Citable, Request, Tool, ToolResult, choice
+from ..text.clean import one_line, shorten
+from ..text.typed import given, number_above_zero, validate, word
+from .base import Argument, Citable, Tool, ToolInput, ToolResult, ToolSettings, choice
 
 _CITING = {
     "ids": "Cite results by their [id].",
@@ -29,21 +31,12 @@ class SearchTool(Tool):
     name = "web_search"
     description = f"Search the web. {_CITING[DEFAULT_STYLE]}"
 
-    def __init__(
-        self,
-        client: WebSearch | None = None,
-        *,
-        style: Style = DEFAULT_STYLE,
-        reranker: Reranker | None = None,
-        citations: bool = False,
-        raise_errors: bool = False,
-        **fixed: Any,
-    ) -> None:
-        """`fixed` takes any argument of `WebSearch.search`. It leaves the schema and cannot be overridden."""
-        super().__init__(raise_errors)
-        self.client, self._style = client or WebSearch(), read_style(style)
-        if reranker is not None:
-            self.client = with_reranker(self.client, reranker)
+    def __init__(self, client: WebSearch | None = None, **fixed: Any) -> None:
+        """`fixed` takes `ToolSettings`, and any argument of `WebSearch.search`, which then leaves the schema."""
+        super().__init__(**{name: fixed.pop(name) for name in ToolSettings.model_fields if name in fixed})
+        self.client = client or WebSearch()
+        if self.settings.reranker is not None:
+            self.client = with_reranker(self.client, self.settings.reranker)
         defaults = self.client.defaults
         # The client's own domains and pinned engine say where a query may go, so a model cannot change those either.
         limits = {name: getattr(defaults, name) for name in ("include_domains", "exclude_domains", "engine")}
@@ -54,8 +47,7 @@ class SearchTool(Tool):
             self._fixed.setdefault("fallback", defaults.fallback)
         self._collection = self._only_collection()
         scope = f"{self._collection.label}: {self._collection.about}" if self._collection else "the web"
-        # Anthropic's blocks have no labels, and need none.
-        citing = "" if flag("citations", citations) else f" {_CITING[self._style]}"
+        citing = "" if self.settings.citations else f" {_CITING[self.settings.style]}"  # native blocks have no labels
         self.description = f"Search {scope.removesuffix(': ')}.{citing}"
         if self._collection and "engine" in given(fixed):  # so that it can stand beside web_search
             self.name = f"search_{self._collection.name}"
@@ -84,14 +76,11 @@ class SearchTool(Tool):
         return {
             "query": (str, Field(description="Keywords, in any language")),
             "max_results": (int, Field(defaults.max_results, description=f"1-20, default {defaults.max_results}")),
-            "engine": choice(self._engines, "auto"),
+            "engine": choice(self._engines, "auto", "Which to try first"),
             "time_range": choice(["any", "day", "week", "month", "year"], "any", "Page age"),
             "include_domains": (list[str], Field(default_factory=list, description="Only these sites")),
             "exclude_domains": (list[str], Field(default_factory=list, description="Not these sites")),
-            "include_content": (
-                bool,
-                Field(defaults.include_content, description="Add page passages; slower"),
-            ),
+            "include_content": (bool, Field(defaults.include_content, description="Add page passages; slower")),
         }
 
     def _arguments(self) -> dict[str, Argument]:
@@ -100,17 +89,18 @@ class SearchTool(Tool):
             hidden |= {"engine", *DOMAINS, *(ALL_FILTERS - self._collection.filters)}
         return {name: argument for name, argument in self._offered().items() if name not in hidden}
 
-    def _keywords(self, request: Request) -> dict[str, Any]:
-        if word(request.values.get("engine", "auto")) not in self._engines:
+    def _keywords(self, asked: ToolInput) -> dict[str, Any]:
+        if word(asked.values.get("engine", "auto")) not in self._engines:
             raise ValueError(f"engine: must be one of {', '.join(self._engines)}")
         # Under strict schemas a model must send every field, so a neutral value leaves the developer's default alone.
-        chosen = {name: value for name, value in request.values.items() if word(value) != "any"}
-        return {"query": request.subject, "fallback": True} | chosen | self._fixed
-
-    def _check(self, keywords: dict[str, Any]) -> None:
+        chosen = {name: value for name, value in asked.values.items() if word(value) != "any"}
+        keywords = {"fallback": True} | chosen | self._fixed
         options = given({name: value for name, value in keywords.items() if name in SearchOptions.model_fields})
         defaults = self.client.defaults.model_dump(exclude_unset=True)
-        validate(SearchRequest, defaults | options | {"query": keywords["query"]})
+        query = validate(SearchRequest, defaults | options | {"query": asked.subject}).query
+        if (words := self._known_urls.without_unknown(query, asked.record)) != query:
+            asked.notes.append("An address that neither the user nor a tool gave was searched for as words.")
+        return keywords | {"query": words}
 
     def _send(self, keywords: dict[str, Any], call_id: str | None, on_event: Listener | None) -> SearchResponse:
         return self.client.search(**keywords, tool_call_id=call_id, on_event=on_event)
@@ -118,32 +108,43 @@ class SearchTool(Tool):
     async def _asend(self, keywords: dict[str, Any], call_id: str | None, on_event: Listener | None) -> SearchResponse:
         return await self.client.asearch(**keywords, tool_call_id=call_id, on_event=on_event)
 
-    def _result(self, request: Request, answer: SearchResponse) -> ToolResult:
-        answer.notes.extend(request.notes)
-        artifact = answer.to_artifact()
-        text = lay_out(artifact, self._style)
-        if self._style == "numbered":  # so that `cite` knows what [1] stood for
-            artifact["style"] = self._style
-        if self._style == "kimi" and (answer.notes or not answer):  # its layout has no place for either
-            text += heading(artifact, self._style)
-        sources = [
+    def _result(self, asked: ToolInput, answer: SearchResponse) -> ToolResult:
+        answer.notes.extend(asked.notes)
+        artifact, style = answer.to_artifact(), self.settings.style
+        text = lay_out(artifact, style)
+        if style == "numbered":  # so that `cite` knows what [1] stood for
+            artifact["style"] = style
+        if style == "kimi" and (answer.notes or not answer):  # its layout has no place for either
+            text += heading(artifact, style)
+        citable = [
             Citable(r.title, r.url, list(filter(None, [r.date, r.snippet or r.title, r.content, r.content_error])))
-            for r in answer
+            for r in (answer if self.settings.citations else ())
         ]
-        if sources and answer.notes:
-            sources[0].texts.append(heading(artifact, "kimi"))  # this style's heading mentions no id or number
-        return ToolResult(text, artifact, sources=sources, hides_ids=self._style == "links")
+        if citable and answer.notes:
+            citable[0].texts.append(heading(artifact, "kimi"))  # this style's heading mentions no id or number
+        return ToolResult(text, artifact, citable=citable, hides_ids=style == "links")
 
-    def _explain(self, subject: str, error: Exception) -> tuple[str, dict[str, Any]]:
+    def _explain(self, asked: ToolInput, error: Exception, opening: str) -> tuple[str, dict[str, Any]]:
         if not isinstance(error, SearchError):
-            error = SearchError(f"Invalid argument: {error}. Correct it and call again.", subject)
-        return str(error), error.to_artifact()
+            query = shorten(one_line(str(asked.subject or "")), 2000)
+            error = SearchError(f"Invalid argument: {error}. Correct it and call again.", query)
+        return "\n".join([f"{opening} {error}", *asked.notes]), error.to_artifact()
+
+
+def both_tools(
+    search_tool: Callable[..., Any], fetch_tool: Callable[..., Any], search: WebSearch, fetch: WebFetch, **settings: Any
+) -> list[Any]:
+    """One of each of a wrapper's two classes, but no search tool if no engine is usable."""
+    fetching = fetch_tool(client=fetch, **settings)  # which refuses any setting that is not for both
+    searching = search_tool(client=with_fetch(search, fetch), **settings)
+    return [searching, fetching] if searching.usable else [fetching]
 
 
 class FullSearchTool(SearchTool):
     """With every filter in the schema, for callers to whom its size does not matter."""
 
     def _offered(self) -> dict[str, Argument]:
+        timeout = Field(self.client.defaults.timeout, description="Seconds; the default is also the most")
         return super()._offered() | {
             "content_chars": (int, Field(0, description="The characters of all passages together; 0 for the default")),
             "since": (str, Field("", description="The earliest date of a page, as YYYY-MM-DD")),
@@ -153,22 +154,19 @@ class FullSearchTool(SearchTool):
             "topic": choice(["any", "general", "news"], "any"),
             "safe_search": choice(["any", "off", "moderate", "strict"], "any"),
             "fallback": (bool, Field(True, description="After a named engine fails, go on with the others")),
-            "timeout": (
-                float,
-                Field(self.client.defaults.timeout, description="Seconds; the default is also the most"),
-            ),
+            "timeout": (float, timeout),
         }
 
     @property
     def _engines(self) -> list[str]:
         return [*super()._engines, "all"]
 
-    def _keywords(self, request: Request) -> dict[str, Any]:
-        asked = number_above_zero("timeout", request.values.get("timeout")) or math.inf
-        keywords = super()._keywords(request) | {"timeout": min(asked, self.client.defaults.timeout)}
-        if word(keywords.get("content_chars")) == "0":
-            del keywords["content_chars"]
-        return keywords
+    def _keywords(self, asked: ToolInput) -> dict[str, Any]:
+        timeout = number_above_zero("timeout", asked.values.get("timeout")) or math.inf
+        asked.values["timeout"] = min(timeout, self.client.defaults.timeout)
+        if word(asked.values.get("content_chars")) == "0":
+            del asked.values["content_chars"]
+        return super()._keywords(asked)
 
 
 class EngineTool(FullSearchTool):
@@ -176,29 +174,28 @@ class EngineTool(FullSearchTool):
 
     def __init__(self, client: WebSearch, engine: Provider, style: Style = DEFAULT_STYLE) -> None:
         super().__init__(client, style=style, engine=engine.name, fallback=False)
-        self._provider = engine
+        self._only = engine
         self.name = f"search_{engine.name}"
         if not engine.collection:
             self.description = f"Search the web with {engine.label} alone, with its own options and no fallback."
 
     def _offered(self) -> dict[str, Argument]:
-        lacking = ALL_FILTERS - DOMAINS - self._provider.filters
+        lacking = ALL_FILTERS - DOMAINS - self._only.filters
         offered = {name: argument for name, argument in super()._offered().items() if name not in lacking}
-        for name, kind in self._provider.options.items():
-            note = f"{self._provider.label}'s own `{name}`"
-            offered[name] = (
-                choice(["any", *kind], "any", note)
-                if isinstance(kind, tuple)
-                else (kind, Field(None, description=note))
-            )
+        for name, kind in self._only.options.items():
+            note = f"{self._only.label}'s own `{name}`"
+            if isinstance(kind, tuple):
+                offered[name] = choice(["any", *kind], "any", note)
+            else:
+                offered[name] = kind, Field(None, description=note)
         return offered
 
-    def _keywords(self, request: Request) -> dict[str, Any]:
-        own = {name: value for name, value in request.values.items() if name in self._provider.options}
+    def _keywords(self, asked: ToolInput) -> dict[str, Any]:
+        own = {name: value for name, value in asked.values.items() if name in self._only.options}
         checked = validate(self.schema, {"query": "", **own})
         for name, value in own.items():
-            kind = self._provider.options[name]
+            kind = self._only.options[name]
             if isinstance(kind, tuple) and str(value).strip().lower() not in ("any", *kind):
                 raise ValueError(f"{name}: must be one of {', '.join(kind)}")
-            own[name] = str(value).strip().lower() if isinstance(kind, tuple) else getattr(checked, name)
-        return super()._keywords(request._replace(values=request.values | own))
+            asked.values[name] = str(value).strip().lower() if isinstance(kind, tuple) else getattr(checked, name)
+        return super()._keywords(asked)

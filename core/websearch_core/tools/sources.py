@@ -8,7 +8,6 @@ calls and of sub-agents merge as a plain union.
 import hashlib
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain
 from typing import Any, Literal, NamedTuple, TypeGuard
 from urllib.parse import unquote, urljoin, urlsplit
 
@@ -31,7 +30,7 @@ REFERENCE_SITES = (
     *("php.net/manual", "kotlinlang.org/docs", "postgresql.org/docs", "man7.org"),
 )
 _TEXT_FIELDS = ("title", "snippet", "lead_in", "content")
-_OTHER_FIELDS = ("url", "date", "start", "requested_id", "requested_url")
+_OTHER_FIELDS = ("date", "start", "requested_id", "requested_url")
 _ESCAPED_LETTER = re.compile(r"%(?:3[0-9]|[46][1-9a-fA-F]|[57][0-9aA])")
 _ID_LABEL = re.compile(r"\[([a-z][2-9][a-z0-9]{4})\]")
 # The keys of entries that say something about the whole run.
@@ -86,7 +85,7 @@ class Record:
     def __init__(self, stored: Entries | None = None, parent: "Record | None" = None, delegated: bool = False) -> None:
         self.entries: Entries = {**(parent.entries if parent else {}), **(stored or {})}
         self.added: Entries = {}
-        self._parent, self._delegated = parent, delegated or parent is not None
+        self.parent, self._delegated = parent, delegated or parent is not None
         if parent:
             parent.merge(stored or {})
         elif delegated:  # nothing tells what the parent has read
@@ -125,23 +124,21 @@ class Record:
 
     def add_result(self, artifact: Artifact, text: str = "") -> None:
         """Add what one of our tools returned. `text` is what the model saw of it, which then needs no reading."""
-        query, sources = artifact.get("query", ""), sources_of(artifact)
+        sources = sources_of(artifact)
         for source in sources:
-            entry = {name: source[name] for name in (*_TEXT_FIELDS, *_OTHER_FIELDS) if source.get(name)}
-            entry |= {"id": id_of(source), "url": source["url"], "kind": artifact["kind"]}
-            flags = {
-                "passages": source.get("find"),
+            counts = [source.get("matches"), *(rows for _, rows in source.get("table_rows", ()))]
+            fields = {name: source.get(name) for name in (*_TEXT_FIELDS, *_OTHER_FIELDS)} | {
+                "id": id_of(source),
+                "kind": artifact["kind"],
+                "passages": bool(source.get("find")),
                 "paged": _is_paged(source),
                 "verbatim": source.get("type") == "passthrough",
+                "counts": [count for count in counts if count is not None],
             }
-            entry |= {name: True for name, value in flags.items() if value}
-            counts = [source.get("matches"), *(rows for _, rows in source.get("table_rows", ()))]
-            entry |= {"counts": counts} if (counts := [count for count in counts if count is not None]) else {}
-            if echoes := _echoes(entry, query):
-                entry["echoes"] = echoes
+            entry = {name: value for name, value in fields.items() if value} | {"url": source["url"]}
             self._put(_digest(*entry, *map(str, entry.values())), entry)
         # The first release numbered every search, and gave its results no ids.
-        if artifact.get("style") == "numbered" or (query and any("id" not in source for source in sources)):
+        if artifact.get("style") == "numbered" or ("query" in artifact and any("id" not in each for each in sources)):
             numbered = [[source["url"], id_of(source)] for source in sources]
             self._put(_digest(str(numbered)), {"numbered": numbered})
         self.give(artifact.get("suggestions", ()))
@@ -163,21 +160,17 @@ class Record:
         Parsing a URL is slow, so only those that hold all `words` are given. `system` includes the system prompt's.
         """
         for entry in reversed(list(self.entries.values())):
-            urls: Iterable[str] = entry.get("given", ()) if system or entry.get("by") != "system" else ()
-            if "url" in entry and _holds(
-                " ".join([entry["url"], entry.get("requested_url", ""), *texts_of(entry)]), words
-            ):
-                urls = _addresses_in(entry, words)
-            yield from (url for url in urls if _holds(url, words))
+            if "url" in entry:
+                if _holds(" ".join([entry["url"], entry.get("requested_url", ""), *texts_of(entry)]), words):
+                    yield from _addresses_in(entry, words)
+            elif system or entry.get("by") != "system":
+                yield from (url for url in entry.get("given", ()) if _holds(url, words))
 
-    def short_links(self, page_url: str | None = None) -> dict[str, set[str]]:
+    def short_links(self, page_url: str = "") -> dict[str, set[str]]:
         """What each `#to=` code and relative link that the model was shown stands for, on one page or on all."""
         pages = [entry for entry in self.having("url") if entry["kind"] == "fetch"]
-        if page_url is not None:
-            wanted = exact_address(page_url)
-            pages = [
-                page for page in pages if wanted in map(exact_address, (page["url"], page.get("requested_url", "")))
-            ]
+        if wanted := exact_address(page_url):
+            pages = [p for p in pages if wanted in map(exact_address, (p["url"], p.get("requested_url", "")))]
         meanings: dict[str, set[str]] = {}
         for base, url in {(page["url"], url) for page in pages for url in targets(page.get("content", ""))}:
             for form in short_forms(url, base):
@@ -205,8 +198,8 @@ class Record:
     def _put(self, key: str, entry: dict[str, Any]) -> None:
         if key not in self.entries:
             self.entries[key] = self.added[key] = entry
-            if self._parent:
-                self._parent.merge({key: entry})
+            if self.parent:
+                self.parent.merge({key: entry})
 
 
 def _digest(*parts: str) -> str:
@@ -224,19 +217,15 @@ def _is_paged(source: Artifact) -> bool:
 
 
 def _addresses_in(source: Artifact, words: Sequence[str] = ()) -> Iterator[str]:
-    """A source's own address and the links in its text, but for those that only repeat what it was asked."""
-    echoes = source.get("echoes", ())
-    yield from (url for name in ("url", "requested_url") if (url := source.get(name)) and url not in echoes)
-    links: Iterable[str] = (
-        url for text in texts_of(source) for url in urls_in(text) if url not in echoes and _holds(url, words)
-    )
+    """A source's own address, and those links in its text that hold all `words`."""
+    yield from (url for url in (source["url"], source.get("requested_url")) if url and _holds(url, words))
+    links = [url for text in texts_of(source) for url in urls_in(text)]
+    if "verbatim" in source:  # its links may be relative
+        links += [_joined(source["url"], target) for target in targets(source.get("content", ""), relative=True)]
+    links = [url for url in links if _holds(url, words)]
     if source["kind"] != "fetch" or not (page := clean_link(source["url"])):
         yield from links
         return
-    if "verbatim" in source:  # its links may be relative
-        links = chain(
-            links, (_joined(source["url"], target) for target in targets(source.get("content", ""), relative=True))
-        )
     # The model may have chosen a page's address, and a search page shows what its address asks for. A wiki can even
     # be asked to join pieces into a link.
     site, parts = site_of(page), urlsplit(page)
@@ -260,15 +249,6 @@ def _joined(base: str, target: str) -> str:
         return base
 
 
-def _echoes(result: Artifact, query: str) -> list[str]:
-    """The URLs in a search result that came from the query. An engine may repeat one even as a result's address."""
-    if "." not in query:
-        return []
-    asked = {exact_address(url) for each in urls_in(query) for url in readings(each)}
-    links = [url for text in texts_of(result) for url in urls_in(text) if _repeats(url, _letters(query))]
-    return links + [result["url"]] * (exact_address(result["url"]) in asked)
-
-
 def _holds(text: str, words: Sequence[str]) -> bool:
     """Whether a text has all of some lower-case ASCII words, even if their letters are percent-escaped."""
     plain = (f"{text} {unquote(text)}" if _ESCAPED_LETTER.search(text) else text).lower()
@@ -286,13 +266,10 @@ def _letters(text: str) -> str:
     return re.sub(r"[\W_]+", "", visible(unquote(text)).casefold())
 
 
-def _strings(value: Any) -> Iterator[str]:
-    if isinstance(value, Mapping):
-        yield from _strings(list(value.items()))
-    elif isinstance(value, list | tuple):
-        for item in value:
-            yield from _strings(item)
-    elif isinstance(value, str) and value.lstrip().startswith("{") and (arguments := load_json(value)):
-        yield from _strings(arguments)
-    else:
-        yield str(value)
+def _strings(value: Any) -> list[str]:
+    if isinstance(value, str):  # which may hold a call's arguments as JSON
+        arguments = value.lstrip().startswith("{") and load_json(value)
+        return _strings(arguments) if arguments else [value]
+    if isinstance(value, dict | list | tuple):
+        return [text for item in (value.items() if isinstance(value, dict) else value) for text in _strings(item)]
+    return [str(value)]

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, chain
@@ -22,28 +22,24 @@ from ..sources import Artifact, Record, Turn, is_artifact
 from .numbers import NumberIndex
 
 
-def record_of(results: Any, record: Record | None = None) -> Record:
-    """Add artifacts, responses, pages and turns to a record. A string is another tool's result."""
+def record_of(shown: Any, translate: Callable[[Any], Any] = lambda _: None, record: Record | None = None) -> Record:
+    """The record of artifacts, responses, pages, turns and other records, alone or in nested lists.
+
+    A string is another tool's result. `translate` turns a framework's object into those, and gives None for any other.
+    """
     record = record or Record()
-    for result in flattened(results):
-        if isinstance(result, Record):
-            record.merge(result.entries)
-        elif is_artifact(result):
-            record.add_result(result)
-        elif isinstance(result, Turn | str):
-            record.read([Turn("tool", result) if isinstance(result, str) else result])
+    if isinstance(shown, Record):
+        record.merge(shown.entries)
+    elif isinstance(shown, Turn | str):
+        record.read([Turn("tool", shown) if isinstance(shown, str) else shown])
+    elif is_artifact(artifact := shown.to_artifact() if isinstance(shown, SearchResponse | Page) else shown):
+        record.add_result(artifact)
+    elif (translated := translate(shown)) is not None:
+        record_of(translated, translate, record)
+    elif isinstance(shown, Iterable) and not isinstance(shown, Mapping | BaseModel | bytes):
+        for each in shown:
+            record_of(each, translate, record)
     return record
-
-
-def flattened(results: Any) -> Iterator[Any]:
-    """Each result, whether it comes alone, in a list or in nested lists. A response or a page becomes its artifact."""
-    if isinstance(results, SearchResponse | Page):
-        yield results.to_artifact()
-    elif isinstance(results, Iterable) and not isinstance(results, Mapping | BaseModel | Turn | str | bytes):
-        for result in results:
-            yield from flattened(result)
-    else:
-        yield results
 
 
 @dataclass(eq=False)
@@ -105,20 +101,22 @@ class Evidence:
 
     def __init__(self, record: Record) -> None:
         self._record, entries = record, record.having("url")
-        keys = [_key(entry["url"], entry["id"]) for entry in entries]
-        moved = _redirects(entries, keys)
         self._by_key: dict[str, Source] = {}
         #: The sources under each id, and under each number that the model was shown.
         self.by_name: dict[str, set[Source]] = {}
-        for entry, key in zip(entries, keys, strict=True):
-            source = self._by_key[key] = self._by_key.setdefault(moved.get(key, key), Source())
+        redirected = [entry for entry in entries if "requested_id" in entry]
+        # A redirect joins two addresses only within a site. Across sites, one's words are not the other's.
+        landings = {(entry["requested_id"], site_of(clean_link(entry["url"]))): entry for entry in redirected}
+        for entry in entries:
+            page = landings.get((entry["id"], site_of(clean_link(entry["url"]))), entry)
+            source = self._by_key.setdefault(_key(page["url"], page["id"]), Source())
+            self._by_key[_key(entry["url"], entry["id"])] = source
             source.entries.append(entry)
             self.by_name.setdefault(entry["id"], set()).add(source)
-        # An address that redirected, and of which nothing else was shown, names the page that it led to.
-        for entry, key in zip(entries, keys, strict=True):
-            if old := entry.get("requested_id"):
-                self.by_name.setdefault(old, {self._by_key[key]})
-                self._by_key.setdefault(_key(entry.get("requested_url", ""), old), self._by_key[key])
+        for entry in redirected:  # an address of which nothing else was shown names the page that it led to
+            source, old_id = self._by_key[_key(entry["url"], entry["id"])], entry["requested_id"]
+            self.by_name.setdefault(old_id, {source})
+            self._by_key.setdefault(_key(entry.get("requested_url", ""), old_id), source)
         for search in record.having("numbered"):
             for number, (url, name) in enumerate(search["numbered"], 1):
                 self.by_name.setdefault(str(number), set()).add(self._by_key[_key(url, name)])
@@ -133,14 +131,11 @@ class Evidence:
         return self._by_key.get(canonical(link)) if link and exact_address(link) == exact_address(url) else None
 
     def spelling(self, url: str) -> str:
-        """An http address as it was given to the model, with no fragment but a route. Empty if it never was."""
-        if not SCHEME.match(url):
-            return ""
-        spellings = self._spellings.get(exact_address(url), [])
-        if url.partition("#")[0] in spellings:
-            return url.partition("#")[0]
-        given = spellings[0] if spellings else ""
-        return given if SCHEME.match(given) or not given else f"https://{given}"
+        """An http address as it was given to the model, without its fragment. Empty if it never was."""
+        spellings = self._spellings.get(exact_address(url), []) if SCHEME.match(url) else []
+        if (address := url.partition("#")[0]) in spellings:
+            return address
+        return next((given if SCHEME.match(given) else f"https://{given}" for given in spellings), "")
 
     @cached_property
     def _spellings(self) -> dict[str, list[str]]:
@@ -165,22 +160,6 @@ def _key(url: str, name: str) -> str:
     return canonical(link) if (link := clean_link(url)) else name
 
 
-def _redirects(entries: list[dict[str, Any]], keys: list[str]) -> dict[str, str]:
-    """The sources that redirect to another on their own site. Across sites, one's words are not the other's."""
-    landed = {
-        entry["requested_id"]: (entry, key) for entry, key in zip(entries, keys, strict=True) if "requested_id" in entry
-    }
-    moved = {}
-    for entry, key in zip(entries, keys, strict=True):
-        if entry["id"] in landed and (link := clean_link(entry["url"])):
-            page, new_key = landed[entry["id"]]
-            # Artifacts of 0.2 have only the id of the address that was asked for.
-            is_same = _key(page.get("requested_url", link), "") == key
-            if is_same and site_of(link) == site_of(clean_link(page["url"])):
-                moved[key] = new_key
-    return moved
-
-
 def with_ids(text: str, urls: Iterable[str | None]) -> str:
     """A piece of an answer, followed by the ids of the URLs that a model's own citations give for it."""
     words = text.rstrip()
@@ -189,14 +168,16 @@ def with_ids(text: str, urls: Iterable[str | None]) -> str:
 
 
 # A number keeps its sign and its point, so that -3.5 is neither 3.5 nor 35.
-_WORD = re.compile(rf"[{UNSPACED}]|(?:(?<![\w%°])[-−](?=\d))?\d+(?:[.,]\d+)*|(?:[^\W\d_{UNSPACED}]|[{MARKS}])+")
+_WORD = re.compile(
+    rf"[{UNSPACED}]|(?:[a-zA-Z]++|[^\W\d_{UNSPACED}]|[{MARKS}])++|(?:(?<![\w%°])[-−](?=\d))?\d+(?:[.,]\d+)*"
+)
 # Once every target is `(#)`: an image, a footnote's link, or a footnote's number.
 _IMAGE_OR_FOOTNOTE = re.compile(r"!\[[^\[\]]*+\]\(#\)|\[\\?\[\d++\\?\]\]\(#\)|(?<!\w)\\?\[\d{1,3}\\?\](?!\()")
 _MARKUP = re.compile(r"\\(?=\W|_)|[*`]")
 _OMISSION = re.compile(r"…+|\.{3,}|(?:\. ){2}\.|⋯+|\[[^\[\]]*\]")
 _PASSAGE_START = re.compile(rf"^(?:\[start=\d+\]|{re.escape(GAP)})$", re.MULTILINE)
 _BREAK = "ǁ"  # a letter that no quotation has, which stands where text was left out
-_EDGE_WORDS = 5
+_EDGE_WORDS = 5  # enough to make each end of a text fragment unique on most pages
 
 
 class Location(NamedTuple):
@@ -211,18 +192,15 @@ def _plain(markdown: str) -> str:
     return _MARKUP.sub("", without_targets(_IMAGE_OR_FOOTNOTE.sub(" ", text)))
 
 
-def _folded(word: str) -> str:
-    return word.lower() if word.isascii() else normalize("NFKC", word).casefold().replace("−", "-").replace(" ", "")
-
-
-def _words_of(text: str) -> list[str]:
-    return [_folded(word) for word in _WORD.findall(text)]
+def _words_of(plain: str) -> str:
+    """One to a line, without their case."""
+    return normalize("NFKC", "\n".join(_WORD.findall(plain))).casefold().replace("−", "-").replace(" ", "")
 
 
 def pieces_of(quotation: str) -> list[list[str]]:
     """The runs of words between a quotation's ellipses and its editor's brackets."""
     text = re.sub(r"\[(\w)\](?=\w)|(?<=\w)\[\w{1,3}\]", lambda match: match[1] or "", _plain(quotation))  # [T]he cup[s]
-    return [words for piece in _OMISSION.split(text) if (words := _words_of(piece))]
+    return [words.split("\n") for piece in _OMISSION.split(text) if (words := _words_of(piece))]
 
 
 class ShownText:
@@ -238,24 +216,23 @@ class ShownText:
         self._page_ends = list(accumulate(map(len, texts)))
 
     @cached_property
-    def _words(self) -> list[re.Match[str]]:
-        return list(_WORD.finditer(self.plain))
+    def _words(self) -> str:
+        return f"\n{_words_of(self.plain)}\n"
 
     @cached_property
-    def _line(self) -> str:
-        return f" {' '.join(_folded(word[0]) for word in self._words)} "
+    def _spans(self) -> list[tuple[int, int]]:
+        return list(map(re.Match.span, _WORD.finditer(self.plain)))
 
     def find(self, pieces: list[list[str]]) -> Location | None:
         """Where the first piece is, if all of them are there in order."""
-        starts = []
-        reached = 0
+        starts, reached = [], 0
         for piece in pieces:
-            if (start := self._line.find(wanted := f" {' '.join(piece)} ", reached)) < 0:
+            if (start := self._words.find(wanted := "\n".join(["", *piece, ""]), reached)) < 0:
                 return None
             starts.append(start)
             reached = start + len(wanted) - 1
-        first = self._line.count(" ", 0, starts[0])
-        start, end = self._words[first].start(), self._words[first + len(pieces[0]) - 1].end()
+        first = self._words.count("\n", 0, starts[0])
+        start, end = self._spans[first][0], self._spans[first + len(pieces[0]) - 1][1]
         page = self._pages[bisect_right(self._page_ends, start)]
         return Location(page, _directive(self.plain[start:end]) if self._on_page else "")
 

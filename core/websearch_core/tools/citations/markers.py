@@ -16,33 +16,37 @@ _BRACKETS = re.compile(
     r"(?P<target>\((?:https?://|#)(?:[^\s()]|\([^\s()]*+\))*+\))?"
     r"|[(（](?P<round>[^()（）\[\]【】\n]{1,100})[)）]"
 )
-# What models write beside an id: a label before it, or a place in the source after it.
-_LABEL = re.compile(r"(?i)\b(?:sources?|ids?|refs?|cite|citations?|see|also|and)\b[:：=]?|来源[:：]?|[和与及&^#]|†\S*")
-_PAGE = re.compile(r"(?i)(?:\b(?:pp?\.?|pages?)[\s=]*(?=\d+\b)|第\s*(?=\d+\s*页))(\d{1,9})")
-_PLACE = re.compile(
-    r"(?i)(?:\b(?:pp?\.|pages?|sec(?:tion|\.)|ch(?:apter|\.)|table|fig(?:ure|\.)|lines?)|§|[表图第])"
-    r"[\s=]*\d+(?:\.\d+)*(?:\s*[-–]\s*\d+)?(?:\s*[页章节条])?"
+# What models write beside an id and a reader has no use for: a label, an offset, or OpenAI's `†source`.
+_NOISE = re.compile(
+    r"(?i)\bstart=\d+|†[^\s,;]*|[&^]|(?:\b(?:sources?|ids?|refs?|cite|citations?|see|also|and)\b|来源|[和与及])"
+    r"[:：=]?(?=\s*(?:see\b|also\b|[a-z0-9]*\d|$))"
 )
-_OFFSET = re.compile(r"\bstart=\d+")  # left out of a citation, since an offset means nothing to a reader
-_WORD_OF_SIX = re.compile(r"(?<![\w/=.-])[A-Za-z0-9]{6}(?![\w/=-])", re.ASCII)
-_SEPARATOR = re.compile(r"[\s,;，；、|/]+")
+_SEPARATORS = " ,;:#|/，；：、—–"
+_PAGE = re.compile(r"(?i)(?:\b(?:pp?\.?|pages?)\s*(?=\d+\b)|第\s*(?=\d+\s*页))(\d{1,9})")
+_PLACE = re.compile(rf"{_PAGE.pattern}|(?:sec(?:tion|\.)|ch(?:apter|\.)|table|fig(?:ure|\.)|lines?|[§表图第])\s*\d")
+_NAME = re.compile(r"(?<![\w/=.-])[A-Za-z0-9]{5,8}(?![\w=-]|\.\w)", re.ASCII)
 ID = re.compile(r"(?i)[a-hjkmnp-z][2-9][a-z0-9]{4}")
-_LIKE_AN_ID = re.compile(r"(?=.*\d)(?=.*[a-z])(?!(?:sha|base|u?int|utf|float|ipv|win|arm|amd|rfc)\d+$)[a-z0-9]{5,8}")
-_BESIDE_AN_ID = re.compile(r"(?i)[a-z0-9]{6}|[a-z]*\d[a-z0-9]*")
-_NUMBER = re.compile(r"[1-9]\d?")
+_LIKE_AN_ID = re.compile(r"(?=.*\d)(?=.*[a-z])(?!(?:sha|base|u?int|utf|float|ipv|win|arm|amd|rfc)\d+$)[a-z0-9]+")
+_NUMBERS = re.compile(r" *[1-9]\d?(?:[ ,;，；、]+[1-9]\d?)*(?!\d)")
 
 
 class Marker(NamedTuple):
-    """One pair of brackets that cites something."""
+    """One pair of brackets that cites something, or a link to a source."""
 
     start: int
     end: int
-    names: list[tuple[str, Source | None]]  # each id as written, and its source if a tool returned it
-    places: Mapping[str, str]  # what follows an id, such as "p. 12"
+    names: Mapping[str, Source | None]  # each id as written, and its source if a tool returned it
+    places: Mapping[str, str] = {}  # what follows an id, such as "p. 12"
+    is_link: bool = False
 
     @property
-    def is_link(self) -> bool:
-        return "://" in self.names[0][0]
+    def sources(self) -> list[Source]:
+        return [source for source in self.names.values() if source]
+
+    @property
+    def is_own_number(self) -> bool:
+        """Whether it is a number that names no source, such as a footnote's."""
+        return not self.sources and next(iter(self.names)).isdigit()
 
     def page_of(self, name: str) -> int | None:
         return int(page[1]) if (page := _PAGE.search(self.places.get(name, ""))) else None
@@ -50,56 +54,40 @@ class Marker(NamedTuple):
 
 def find_markers(prose: str, evidence: Evidence) -> Iterator[Marker]:
     for match in _BRACKETS.finditer(prose):
-        inside = _OFFSET.sub("", match["double"] or match["single"] or match["round"])
-        written = [name for name in _SEPARATOR.split(_LABEL.sub(" ", _PLACE.sub(" ", inside))) if name]
-        if match["target"] and len(written) == 1 and _NUMBER.fullmatch(written[0]) and not evidence.named(written[0]):
-            if source := evidence.at(match["target"][1:-1]):  # `[1](https://...)`, with a number of the model's own
-                yield Marker(*match.span(), [(written[0], source)], {})
-        elif written and _cites(written, match, evidence):
-            yield Marker(*match.span(), [(name, evidence.named(name)) for name in written], _places(inside, written))
-        elif not match["round"] and not match["target"] and (places := _remarks(inside, evidence)):
-            yield Marker(*match.span(), [(name, evidence.named(name)) for name in places], places)
+        if places := _names_in(match, evidence):
+            names = {name: evidence.named(name) for name in places}
+            if match["target"] and not any(names.values()):  # `[1](https://...)`, with a number of the model's own
+                names = {name: source for name in names if (source := evidence.at(match["target"][1:-1]))}
+            yield from [Marker(*match.span(), names, places)] if names else ()
         elif not match["target"]:  # a remark such as "[as k3abcd says]" still cites the ids in it
-            for word in _WORD_OF_SIX.finditer(match[0]):
-                if source := evidence.named(word[0]):
-                    yield Marker(match.start() + word.start(), match.start() + word.end(), [(word[0], source)], {})
+            for word in _NAME.finditer(prose, *match.span()):
+                yield from [Marker(*word.span(), {word[0]: source})] if (source := evidence.named(word[0])) else ()
 
 
-def _places(inside: str, names: list[str]) -> dict[str, str]:
-    """Give each place to the id before it, or else to the first."""
-    places: dict[str, list[str]] = {}
-    for place in _PLACE.finditer(inside):
-        before = _PLACE.sub(" ", inside[: place.start()])
-        places.setdefault(max(names, key=before.rfind), []).append(place[0].replace("=", " "))
-    return {name: ", ".join(each) for name, each in places.items()}
-
-
-def _remarks(inside: str, evidence: Evidence) -> dict[str, str]:
-    """The ids in brackets such as `[k3abcd, Task Groups]`, each with the words after it. Empty for other brackets."""
-    ids = [word for word in _WORD_OF_SIX.finditer(inside) if evidence.named(word[0]) or ID.fullmatch(word[0])]
-    if CODE in inside or not any(evidence.named(word[0]) for word in ids) or inside[: ids[0].start()].strip():
+def _names_in(match: re.Match[str], evidence: Evidence) -> dict[str, str]:
+    """The ids or numbers that brackets cite, each with the words after it. Empty for an index or for other words."""
+    inside = _NOISE.sub(" ", match["double"] or match["single"] or match["round"])
+    is_index = re.match(r"\w", match.string[max(match.start() - 1, 0) : match.start()], re.ASCII)
+    words = [word for word in _NAME.finditer(inside) if ID.fullmatch(word[0]) or _LIKE_AN_ID.fullmatch(word[0])]
+    is_known = any(word[0].lower() in evidence.by_name for word in words)
+    if not is_known and (numbers := _NUMBERS.match(inside)) and not (words and words[0].start() < numbers.end()):
+        words = list(re.finditer(r"\d+", numbers[0]))
+    if not words or inside[: words[0].start()].strip(_SEPARATORS) or CODE in inside:
         return {}
-    ends = [*(word.start() for word in ids[1:]), len(inside)]
-    remarks = {word[0]: inside[word.end() : end] for word, end in zip(ids, ends, strict=True)}
-    if not all(re.match(r"\s*(?:[,;:#，；：—–]|$)", remark) for remark in remarks.values()):
+    ends = [*(word.start() for word in words[1:]), len(inside)]
+    rests = {word[0]: inside[word.end() : end].strip().replace("=", " ") for word, end in zip(words, ends, strict=True)}
+    # A known id may be followed by any words that are set apart from it, and anything else only by a place.
+    is_apart = tuple(_SEPARATORS) if is_known else ()
+    places = {name: rest.strip(_SEPARATORS) for name, rest in rests.items()}
+    if any(
+        place and not _PLACE.match(place) and not rests[name].startswith(is_apart) for name, place in places.items()
+    ):
         return {}
-    return {name: remark.strip(" ,;:#，；：—–") for name, remark in remarks.items()}
+    is_sure = all(ID.fullmatch(name) or evidence.named(name) for name in places)
+    return places if is_known or (not match["round"] and (is_sure or not is_index)) else {}
 
 
-def _cites(names: list[str], match: re.Match[str], evidence: Evidence) -> bool:
-    """Whether brackets hold citations alone, and not an index, a link's text or a remark."""
-    after_word = re.match(r"\w", match.string[max(match.start() - 1, 0) : match.start()], re.ASCII)
-    if all(map(_NUMBER.fullmatch, names)):
-        return not match["round"] and (not after_word or all(map(evidence.named, names)))
-    if any(name.lower() in evidence.by_name and not _NUMBER.fullmatch(name) for name in names):
-        return all(_BESIDE_AN_ID.fullmatch(name) for name in names)
-    if match["round"]:
-        return False
-    return all(map(ID.fullmatch, names)) or (
-        not after_word and not match["target"] and all(map(_LIKE_AN_ID.fullmatch, names))
-    )
-
-
+# The two limits keep the work on an answer linear.
 _MAX_QUOTE_CHARS = 2000
 _MAX_CITATIONS_IN_A_ROW = 50
 _PAIRS = [("“", "”"), ("「", "」"), ("『", "』"), ("«", "»"), ("„", "“")]
@@ -117,7 +105,7 @@ _QUOTATION = re.compile(
     re.MULTILINE,
 )
 _SENTENCE_END = re.compile(rf"{SENTENCE_END}|\n")
-_SENTENCE_AND_SPACES = re.compile(rf"(?:{SENTENCE_END}) *")
+_SENTENCE_AND_SPACES = re.compile(rf"(?:{SENTENCE_END}) *|\n")
 _BETWEEN_CITATIONS = re.compile(r"[ ,，、;]*+(?:and[ ,，、;]*+)?")
 _NO_WORDS = re.compile(r"[^\w\n]*")
 _CREDIT = re.compile(r"\s*(?:[—(-].*|\W*|Source.*)")
@@ -134,17 +122,8 @@ class Quotation(NamedTuple):
     direct: bool  # whether those follow at once, as they do not for a term in quotation marks
 
 
-def find_quotations(prose: str, markers: Sequence[Marker]) -> Iterator[Quotation]:
-    """Each quotation that has a citation. `markers` are in order."""
-    answer = _Answer(prose, markers)
-    for match in _QUOTATION.finditer(prose):
-        quotation = answer.block(match) if match["block"] else answer.inline(match)
-        if quotation.markers:
-            yield quotation
-
-
-class _Answer:
-    """Gives quotations their citations, from the start of an answer to its end."""
+class Attribution:
+    """Tells which citations are given for each quotation and each sentence of an answer. `markers` are in order."""
 
     def __init__(self, prose: str, markers: Sequence[Marker]) -> None:
         self._prose, self._markers = prose, markers
@@ -152,7 +131,21 @@ class _Answer:
         self._sentence_ends = [0, *(end.start() for end in _SENTENCE_END.finditer(prose))]
         self._taken = 0  # the citations before this offset belong to earlier quotations
 
-    def inline(self, match: re.Match[str]) -> Quotation:
+    def sentences(self) -> Iterator[tuple[str, set[Source]]]:
+        """Each sentence or table row without its citations, and their sources. One after a full stop still counts."""
+        characters = list(self._prose)
+        for marker in self._markers:
+            characters[marker.start : marker.end] = " " * len(self._prose[marker.start : marker.end])
+        text = "".join(characters)
+        ends = [end.end() for end in _SENTENCE_AND_SPACES.finditer(text)]
+        for start, end in pairwise([0, *ends, len(text)]):
+            yield text[start:end], {source for marker in self._between(start, end) for source in marker.sources}
+
+    def quotations(self) -> Iterator[Quotation]:
+        for match in _QUOTATION.finditer(self._prose):
+            yield self._block(match) if match["block"] else self._inline(match)
+
+    def _inline(self, match: re.Match[str]) -> Quotation:
         """It belongs to the citations right after it, or else to those in its sentence."""
         start, end = match.start() + 1, match.end() - 1
         following, gap = self._after(match.end())
@@ -165,7 +158,7 @@ class _Answer:
         sentence_ends = _SENTENCE_END.search(self._prose[end - 1] + gap.rstrip(" .!?。！？"))
         return Quotation(start, end, [*before, *(() if sentence_ends else following)], False)
 
-    def block(self, match: re.Match[str]) -> Quotation:
+    def _block(self, match: re.Match[str]) -> Quotation:
         """It belongs to the citations in it, or else in a line of credit under it, or else in the line above it."""
         following, gap = self._after(match.end())
         reach = max(self._taken, match.start() - _MAX_QUOTE_CHARS)
@@ -182,7 +175,7 @@ class _Answer:
     def _inside(self, match: re.Match[str]) -> Sequence[Marker]:
         """The citations inside a quotation, but for unknown numbers, which are likely the source's own footnotes."""
         markers = self._between(*match.span())
-        return [each for each in markers if any(source or not name.isdigit() for name, source in each.names)]
+        return [each for each in markers if not each.is_own_number]
 
     def _after(self, offset: int) -> tuple[Sequence[Marker], str]:
         """The next citations that stand together, as in `[a][b]` or `[a], [b]`, and the text that leads to them."""
@@ -203,16 +196,3 @@ def _quoted_part(block: re.Match[str]) -> tuple[int, int]:
     start, end = block.start() + block[0].index(">") + 1, attribution.start() if attribution else block.end()
     inner = _IN_MARKS.match(block.string, start, end)
     return inner.span(1) if inner else (start, end)
-
-
-def cited_sentences(prose: str, markers: Sequence[Marker]) -> Iterator[tuple[str, list[Source]]]:
-    """Each sentence or table row that cites a source, without its citations. One after a full stop still counts."""
-    characters, starts = list(prose), [marker.start for marker in markers]
-    for marker in markers:
-        characters[marker.start : marker.end] = " " * (min(marker.end, len(prose)) - marker.start)
-    for line in re.finditer(r".+", "".join(characters)):
-        ends = (end.end() for end in _SENTENCE_AND_SPACES.finditer(line[0]))
-        for start, end in pairwise([0, *ends, len(line[0])]):
-            own = markers[bisect_left(starts, line.start() + start) : bisect_left(starts, line.start() + end)]
-            if sources := dict.fromkeys(source for marker in own for _, source in marker.names if source):
-                yield line[0][start:end], list(sources)

@@ -1,11 +1,10 @@
 """`cite`: number an answer's citations, check them, and list the sources."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
-from itertools import accumulate
-from typing import Any, Literal
+from operator import itemgetter
+from typing import Any, Literal, NamedTuple
 
 from pydantic_core import to_jsonable_python
 
@@ -15,38 +14,55 @@ from ...text.urls import URL_IN_PROSE, clean_link, trimmed
 from ...version import ARTIFACT_VERSION
 from ..sources import Record
 from .evidence import Evidence, Location, Source, pieces_of, record_of
-from .markers import ID, Marker, Quotation, cited_sentences, find_quotations
+from .markers import ID, Attribution, Marker, Quotation
 from .numbers import unmatched
-from .rewriting import lines_of, safe_target
+from .rewriting import LINE_END, AnswerLine, code_lines, safe_target
 
 # Fewer words in quotation marks are often a term or a title, so they count only if a citation follows at once.
 _QUOTATION_WORDS, _QUOTATION_CHARACTERS = 4, 8
-_MAX_DIRECTIVES = 5
+_MAX_DIRECTIVES = 5  # of quotations in one link, which keeps it short
 _LABEL_BEFORE = re.compile(r"\[[^\[\]]*+\]\($")
 _MAY_BE_GONE = " (it may have been summarised away, or shown only to a sub-agent)"
 
 
 @dataclass(frozen=True)
 class CitedSource:
-    """A page that the answer cites."""
+    """A page that the answer cites.
+
+    Attributes:
+        number: Its number in the answer, from 1.
+        id: The id that the model saw.
+        url: Its address, after redirects.
+        title: Its title, or else its address.
+        date: YYYY-MM-DD, or empty.
+        link: The address, opened at the quoted words or the PDF's page if they are known.
+        pages: The pages of a PDF that were quoted or named.
+    """
 
     number: int
     id: str
     url: str
     title: str
     date: str
-    link: str  # the URL, opened at the quoted words or the PDF's page if they are known
-    pages: tuple[int, ...] = ()  # the pages of a PDF that were quoted
+    link: str
+    pages: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
 class Problem:
-    """Something in the answer that the tools' results do not back."""
+    """Something in the answer that the tools' results do not back.
+
+    Attributes:
+        kind: `unknown_source`, `ambiguous_source`, `summarized_source`, `unseen_page`, `unseen_url` or
+            `quote_not_found`.
+        text: The id, page, URL or quotation, as the answer has it.
+        message: A sentence to show to a person.
+    """
 
     kind: Literal[
         "unknown_source", "ambiguous_source", "summarized_source", "unseen_page", "unseen_url", "quote_not_found"
     ]
-    text: str  # the id, the page, the URL or the quotation, as the answer has it
+    text: str
     message: str
 
     def __str__(self) -> str:
@@ -55,13 +71,20 @@ class Problem:
 
 @dataclass(frozen=True)
 class Cited:
-    """An answer with numbered citations. `text` is Markdown: `answer`, then the list of sources."""
+    """An answer with numbered citations.
+
+    Attributes:
+        text: Markdown that is safe to show: `answer`, then the list of sources.
+        answer: The answer, with `[1]`, `[2]` in order of first use.
+        sources: A `CitedSource` for each number.
+        problems: A `Problem` for each thing that the tools' results do not back.
+        unmatched_numbers: The numbers in cited sentences that their sources do not show, such as a sum or a slip.
+    """
 
     text: str
     answer: str
     sources: list[CitedSource]
     problems: list[Problem]
-    #: The numbers in cited sentences that their sources do not show. One that the model worked out is no fault.
     unmatched_numbers: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
@@ -86,44 +109,51 @@ def cite(answer: str, artifacts: Iterable[Any]) -> Cited:
     """
     if not isinstance(answer, str):
         raise TypeError(f"cite takes the answer as text, not {type(answer).__name__}; see each wrapper's own cite")
-    return cite_record(answer, record_of(artifacts))
+    return Answer(answer, record_of(artifacts)).cited()
 
 
-def cite_record(answer: str, record: Record, has_gaps: bool = False) -> Cited:
-    """`has_gaps` says that the model saw results which the record lacks."""
-    evidence = Evidence(record)
-    lines = lines_of(answer, evidence)
-    answer, prose = "".join(line.text for line in lines), "".join(line.prose for line in lines)
-    markers = [
-        marker._replace(start=marker.start + offset, end=marker.end + offset)
-        for line, offset in zip(lines, accumulate((len(line.text) for line in lines), initial=0), strict=False)
-        for marker in line.markers
-    ]
-    numbers: dict[Source, int] = {}
-    unseen: list[str] = []
-    has_list = any(source for marker in markers for _, source in marker.names)
-    body = "".join(line.rewritten(numbers, has_list, unseen) for line in lines)
+class Remarks(NamedTuple):
+    """The messages that a stream showed before they ended in tool calls, and so the opening of its answer."""
 
-    caveat = _MAY_BE_GONE * has_gaps
-    problems = [*_unknown_sources(markers, evidence, caveat), *_unseen_pages(markers, caveat)]
-    problems += [Problem("unseen_url", url, f"No tool showed {shorten(url, 200)}{caveat}") for url in unseen]
-    # A link to a source says whose words a quotation is, just as an id does.
-    credits = sorted([*markers, *_links_to_sources(prose, evidence)], key=lambda marker: marker.start)
-    quoted: dict[Source, list[Location]] = defaultdict(list)
-    for quotation in find_quotations(prose, credits):
-        problems += _check(quotation, answer, quoted, caveat)
-    not_shown = [
-        number
-        for sentence, sources in cited_sentences(prose, credits)
-        for number in unmatched(sentence, (source.numbers for source in sources))
-    ]
+    written: str = ""
+    shown: str = ""
 
-    named_pages: dict[Source, list[int]] = defaultdict(list)
-    for source, page, _ in _named_pages(markers):
-        named_pages[source].append(page)
-    sources = [_listed(number, source, quoted[source], named_pages[source]) for source, number in numbers.items()]
-    text = "\n\n".join([body.rstrip(), "---", "\n".join(map(_as_markdown, sources))]) if sources else body
-    return Cited(text, body, sources, list(dict.fromkeys(problems)), list(dict.fromkeys(not_shown)))
+
+class Answer(NamedTuple):
+    """A model's text, and all that it is checked against."""
+
+    text: str
+    record: Record
+    remarks: Remarks = Remarks()
+    has_gaps: bool = False  # whether the model saw results that the record lacks
+
+    def cited(self) -> Cited:
+        evidence, whole = Evidence(self.record), self.remarks.written + self.text
+        code = code_lines(whole)
+        lines = [AnswerLine(text, number in code, evidence) for number, text in enumerate(LINE_END.split(whole))]
+        markers, offset = [], 0
+        for line in lines:
+            markers += [each._replace(start=each.start + offset, end=each.end + offset) for each in line.markers]
+            offset += len(line.text)
+        numbers: dict[Source, int] = {}
+        unseen: list[str] = []
+        has_list = any(marker.sources for marker in markers)
+        rewritten = [line.rewritten(numbers, has_list, unseen) for line in lines]
+        answer = self.remarks.shown + "".join(rewritten[len(LINE_END.findall(self.remarks.written)) :])
+
+        checks = _Checks(evidence, "".join(line.text for line in lines), _MAY_BE_GONE * self.has_gaps)
+        prose = "".join(line.prose for line in lines)
+        # A link to a source says whose words a quotation is, just as an id does.
+        attribution = Attribution(prose, sorted([*markers, *_links_to_sources(prose, evidence)], key=itemgetter(0)))
+        problems = list(dict.fromkeys(checks.problems(markers, unseen, attribution.quotations())))
+        not_shown = [
+            number
+            for sentence, cited in attribution.sentences()
+            for number in (unmatched(sentence, (source.numbers for source in cited)) if cited else ())
+        ]
+        sources = [_listed(number, source, checks.locations.get(source, [])) for source, number in numbers.items()]
+        text = "\n\n".join([answer.rstrip(), "---", "\n".join(map(_as_markdown, sources))]) if sources else answer
+        return Cited(text, answer, sources, problems, list(dict.fromkeys(not_shown)))
 
 
 def as_prose(structured: object) -> str:
@@ -148,77 +178,72 @@ def _links_to_sources(prose: str, evidence: Evidence) -> Iterator[Marker]:
         if source := evidence.at(link := trimmed(url[0])):
             label = _LABEL_BEFORE.search(prose, max(url.start() - 300, 0), url.start())
             start, end = (label.start(), url.end() + 1) if label else (url.start(), url.start() + len(link))
-            yield Marker(start, end, [(url[0], source)], {})
+            yield Marker(start, end, {url[0]: source}, is_link=True)
 
 
-def _unknown_sources(markers: Sequence[Marker], evidence: Evidence, caveat: str) -> Iterator[Problem]:
-    for name in dict.fromkeys(name for marker in markers for name, source in marker.names if not source):
+class _Checks:
+    """Finds an answer's problems, and on the way the `locations` in each source that it quotes or names."""
+
+    def __init__(self, evidence: Evidence, answer: str, caveat: str) -> None:
+        self._evidence, self._answer, self._caveat = evidence, answer, caveat
+        self.locations: dict[Source, list[Location]] = {}
+
+    def problems(self, markers: list[Marker], unseen: list[str], quotations: Iterable[Quotation]) -> Iterator[Problem]:
+        for marker in markers:
+            for name, source in marker.names.items():
+                if not source:
+                    yield self._unknown(name)
+                elif (page := marker.page_of(name)) in source.pages:
+                    self.locations.setdefault(source, []).append(Location(page, ""))
+                elif page and (source.pages or source.best("url").lower().endswith(".pdf")):
+                    message = f"No tool showed page {page} of {source.best('url')}{self._caveat}"
+                    yield Problem("unseen_page", f"{name}, {marker.places[name]}", message)
+        yield from (Problem("unseen_url", url, f"No tool showed {shorten(url, 200)}{self._caveat}") for url in unseen)
+        yield from filter(None, map(self._not_found, quotations))
+
+    def _unknown(self, name: str) -> Problem:
         if name.isdigit():
-            yield Problem("unknown_source", name, f"[{name}] names no single source.")
-        elif sources := evidence.by_name.get(name.lower()):
+            return Problem("unknown_source", name, f"[{name}] names no single source.")
+        if sources := self._evidence.by_name.get(name.lower()):
             urls = " and ".join(sorted(source.best("url") for source in sources))
-            yield Problem("ambiguous_source", name, f"[{name}] is the id of more than one source: {urls}")
-        elif name.lower() in evidence.labels:
-            yield Problem("summarized_source", name, f"[{name}] is from a result whose artifact was not kept.")
-        elif caveat:
-            yield Problem("summarized_source", name, f"[{name}] is not in the messages that are left{caveat}.")
-        else:
-            yield Problem("unknown_source", name, f"[{name}] is not a source that a tool returned.")
+            return Problem("ambiguous_source", name, f"[{name}] is the id of more than one source: {urls}")
+        if self._caveat or name.lower() in self._evidence.labels:
+            return Problem("summarized_source", name, f"[{name}] is in no result that was kept{self._caveat}.")
+        return Problem("unknown_source", name, f"[{name}] is not a source that a tool returned.")
+
+    def _not_found(self, quotation: Quotation) -> Problem | None:
+        sources = dict.fromkeys(source for marker in quotation.markers for source in marker.sources)
+        text = self._without(quotation.markers, quotation)
+        if not sources or not (pieces := pieces_of(text)):
+            return None
+        # A link inside a quotation may be its credit, or part of the quoted words.
+        with_links = pieces_of(self._without([each for each in quotation.markers if not each.is_link], quotation))
+        is_found = False
+        for source in sources:
+            found = (shown.find(reading) for reading in (with_links or pieces, pieces) for shown in source.texts)
+            if location := next(filter(None, found), None):
+                self.locations.setdefault(source, []).append(location)
+                is_found = True
+        words = [word for piece in pieces for word in piece]
+        least = _QUOTATION_CHARACTERS if sum(map(len, words)) < 2 * len(words) else _QUOTATION_WORDS
+        if is_found or (len(words) < least and not quotation.direct):
+            return None
+        text, names = one_line(text.replace("\n>", " ")), " or ".join(source.best("url") for source in sources)
+        message = f"“{shorten(text, 200)}” is not in what the tools returned of {names}{self._caveat}"
+        return Problem("quote_not_found", text, message)
+
+    def _without(self, markers: Sequence[Marker], quotation: Quotation) -> str:
+        """A quotation's text, without those of the markers that stand inside it."""
+        parts, reached = [], quotation.start
+        for marker in markers:
+            if quotation.start <= marker.start < quotation.end:
+                parts.append(self._answer[reached : marker.start])
+                reached = max(marker.end, reached)
+        return "".join([*parts, self._answer[reached : quotation.end]])
 
 
-def _named_pages(markers: Sequence[Marker]) -> Iterator[tuple[Source, int, str]]:
-    for marker in markers:
-        for name, source in marker.names:
-            if source and (page := marker.page_of(name)):
-                yield source, page, f"{name}, {marker.places[name]}"
-
-
-def _unseen_pages(markers: Sequence[Marker], caveat: str) -> Iterator[Problem]:
-    """Only a PDF has pages that could have been shown."""
-    for source, page, written in _named_pages(markers):
-        if page not in source.pages and (source.pages or source.best("url").lower().endswith(".pdf")):
-            yield Problem("unseen_page", written, f"No tool showed page {page} of {source.best('url')}{caveat}")
-
-
-def _check(quotation: Quotation, answer: str, quoted: dict[Source, list[Location]], caveat: str) -> list[Problem]:
-    """Look for a quotation in the sources cited for it, and add to `quoted` where it is."""
-    text = _without(quotation.markers, quotation, answer)
-    with_links = _without([marker for marker in quotation.markers if not marker.is_link], quotation, answer)
-    sources = dict.fromkeys(source for marker in quotation.markers for _, source in marker.names if source)
-    if not (pieces := pieces_of(text)) or not sources:
-        return []
-    readings = [pieces] if with_links == text else [pieces_of(with_links), pieces]
-    places = {source: _find(readings, source) for source in sources}
-    for source, place in places.items():
-        if place:
-            quoted[source].append(place)
-    words = [word for piece in pieces for word in piece]
-    least = _QUOTATION_CHARACTERS if sum(map(len, words)) < 2 * len(words) else _QUOTATION_WORDS
-    if any(places.values()) or (len(words) < least and not quotation.direct):
-        return []
-    text, names = one_line(text.replace("\n>", " ")), " or ".join(source.best("url") for source in sources)
-    message = f"“{shorten(text, 200)}” is not in what the tools returned of {names}{caveat}"
-    return [Problem("quote_not_found", text, message)]
-
-
-def _without(markers: Sequence[Marker], quotation: Quotation, answer: str) -> str:
-    """A quotation's text, without those of the markers that stand inside it."""
-    parts, reached = [], quotation.start
-    for marker in markers:
-        if quotation.start <= marker.start < quotation.end:
-            parts.append(answer[reached : marker.start])
-            reached = max(marker.end, reached)
-    return "".join([*parts, answer[reached : quotation.end]])
-
-
-def _find(readings: list[list[list[str]]], source: Source) -> Location | None:
-    return next(filter(None, (text.find(pieces) for pieces in readings if pieces for text in source.texts)), None)
-
-
-def _listed(number: int, source: Source, places: list[Location], named_pages: list[int]) -> CitedSource:
-    """`places` are where its quotations are, and `named_pages` those that the answer gives beside its id."""
-    url = source.best("url")
-    known = [*(place.page for place in places if place.page), *(page for page in named_pages if page in source.pages)]
+def _listed(number: int, source: Source, places: list[Location]) -> CitedSource:
+    url, known = source.best("url"), [place.page for place in places if place.page]
     pages = tuple(dict.fromkeys(known or (source.pages if len(source.pages) == 1 else ())))
     directives = list(dict.fromkeys(place.directive for place in places if place.directive))[:_MAX_DIRECTIVES]
     if pages:

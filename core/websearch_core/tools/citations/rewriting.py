@@ -12,15 +12,15 @@ from urllib.parse import quote as percent_encode
 from ...fetch.short_links import code_in
 from ...text.urls import MAX_URL_CHARS, URL_IN_PROSE, is_route, sure_readings, trimmed
 from .evidence import Evidence, Source
-from .markers import CODE, Marker, find_markers
+from .markers import CODE, find_markers
 
 _CODE_SPAN = r"(?P<ticks>`++).{1,2000}?(?<!`)(?P=ticks)(?!`)"
 _INLINE_CODE = re.compile(rf"\\.|(?P<code>{_CODE_SPAN})|`++")
 LINE_END = re.compile(r"(?<=\n)|(?<=\r)(?=[^\n])")
-# A URL that ends in a code, or a Markdown link's target that has no scheme.
+# A URL that ends in a code, or a Markdown link's target that has no scheme. Code is matched so as to pass over it.
 _SHORT_LINK = re.compile(
-    r"(?i)https?://[^\s()<>\[\]]{1,2000}?#to=[a-z2-7]{5}(?![a-z0-9])"
-    r"|(?<=\]\()(?![a-z][a-z0-9+.-]*+:)(?:[^\s()]|\([^\s()]*+\)){1,2000}+(?=\))"
+    rf"{_INLINE_CODE.pattern}|(?P<short>(?i:https?://[^\s()<>\[\]]{{1,2000}}?#to=[a-z2-7]{{5}}(?![a-z0-9]))"
+    r"|(?<=\]\()(?![a-zA-Z][a-zA-Z0-9+.-]*+:)(?:[^\s()]|\([^\s()]*+\)){1,2000}+(?=\)))"
 )
 
 
@@ -55,16 +55,20 @@ class AnswerLine:
         """Adds its sources to `numbers`, and to `unseen` the addresses that no tool showed."""
         if self._is_code:
             return self.text
-        return _Links(self._renumbered(numbers, has_list), self._evidence, unseen).made_safe()
+        line = _Links(self._renumbered(numbers, has_list), self._evidence, unseen).made_safe()
+        # `[name]: address` would give a target to links and images anywhere in the answer.
+        if (defined := _DEFINITION.match(line)) and not self._evidence.spelling(defined["url"].strip("<>")):
+            return f"{line[: defined.start('colon')]}\\{line[defined.start('colon') :]}"
+        return line
 
     def _renumbered(self, numbers: dict[Source, int], has_list: bool) -> str:
         """An unknown id stays as it was written. An unknown number gets a question mark, or it would pass for ours."""
         text, parts, reached = self.text, [], 0
         for marker in self.markers:
-            if not cites_a_source(marker) and not (has_list and marker.names[0][0].isdigit()):
+            if not marker.sources and not (has_list and marker.is_own_number):
                 continue
             brackets = []
-            for name, source in marker.names:
+            for name, source in marker.names.items():
                 label = numbers.setdefault(source, len(numbers) + 1) if source else name + "?" * name.isdigit()
                 brackets.append(f"[{label}] ({at}) " if (at := marker.places.get(name)) else f"[{label}]")
             parts += [text[reached : marker.start], "".join(dict.fromkeys(brackets)).rstrip()]
@@ -77,38 +81,30 @@ class AnswerLine:
         return "".join([*parts, text[reached:]])
 
 
-def lines_of(answer: str, evidence: Evidence) -> list[AnswerLine]:
-    code = code_lines(answer)
-    return [AnswerLine(text, number in code, evidence) for number, text in enumerate(LINE_END.split(answer))]
-
-
-def cites_a_source(marker: Marker) -> bool:
-    return any(source for _, source in marker.names)
-
-
 def _with_whole_links(line: str, evidence: Evidence) -> str:
     """Replace each `#to=` code and relative target by its address, if the pages that were read give it just one."""
-    parts, reached = [], 0
-    for match in _SHORT_LINK.finditer(without_code(line)) if "](" in line or "#to=" in line.lower() else ():
-        code = code_in(match[0].partition("#")[2])
-        if len(urls := evidence.short_links.get(f"#{code}" if code else match[0], ())) == 1:
-            parts += [line[reached : match.start()], *urls]
-            reached = match.end()
-    return "".join([*parts, line[reached:]])
+
+    def whole(link: re.Match[str]) -> str:
+        code = code_in(link[0].partition("#")[2])
+        urls = evidence.short_links.get(f"#{code}" if code else link[0], ()) if link["short"] else ()
+        return next(iter(urls)) if len(urls) == 1 else link[0]
+
+    return _SHORT_LINK.sub(whole, line) if "](" in line or "#to=" in line.lower() else line
 
 
 _TOKEN = re.compile(
-    rf"\\[!-/:-@\[-`{{-~]|(?P<code>{_CODE_SPAN})|(?P<stray>`++)|(?P<opener>!?\[)|(?P<closer>\][(:]?)"
+    rf"\\[!-/:-@\[-`{{-~]|(?P<code>{_CODE_SPAN})|(?P<stray>`++)|(?P<opener>!?\[)|(?P<closer>\]\(?)"
     r"|<(?P<autolink>[a-zA-Z][a-zA-Z0-9+.-]{1,31}:[^\s<>]*+)>|(?P<tag><(?=[a-zA-Z/!?]))"
     r"|(?P<bare>(?i:https?(?::|&#?\w{1,8};|\\:)//|(?<![\w./-])www\.(?=\w))|(?<![\w:/])//(?=[\w-]++\.\w))"
     r"|(?P<runs_into_code>(?i:ftp:(?=//)|www\.))(?=[^\s`]{0,2000}+`)"
 )
-_TITLE = r"""(?:[ \t]++(?P<title>"[^"()\n]*+"|'[^'()\n]*+'))?[ \t]*+"""
-_TARGET_END, _DEFINITION_END = re.compile(rf"{_TITLE}\)"), re.compile(rf"{_TITLE}(?=[\r\n]|$)")
+_TARGET_END = re.compile(r"""(?:[ \t]++(?P<title>"[^"()\n]*+"|'[^'()\n]*+'))?[ \t]*+\)""")
 _CONTAINER_MARKS = re.compile(r"[\s>*+\d.)-]*+")
-# The label of a definition, such as `[name]:`. It may have begun on an earlier line.
-LABEL = re.compile(rf"{_CONTAINER_MARKS.pattern}\[?(?:\\.|[^\[\]\\])*+\]:")
-_AFTER_A_LABEL = re.compile(r"""[ \t]*+(?:<[^<>]*+>|\S*+)[ \t]*+(?:["'(\r\n]|$)""")
+# Its label may have begun on an earlier line, and its address may come on the next.
+_DEFINITION = re.compile(
+    rf"{_CONTAINER_MARKS.pattern}\[?(?:\\.|[^\[\]\\])*+\](?P<colon>:)"
+    r"""[ \t]*+(?P<url><[^<>]*+>|\S*+)[ \t]*+(?:["'(\r\n]|$)"""
+)
 # An e-mail address, or a tag with no attributes that runs nothing.
 _HARMLESS_TAG = re.compile(r"(?i)<(?:[\w.+-]++@[\w.-]++|/?(?!script|style)[a-z][a-z0-9]*+ ?/?)>")
 _LOADS_NOTHING = re.compile(r"(?i)(?:mailto:|tel:)?(?!//)[\w#./@+-]*+")
@@ -131,10 +127,7 @@ class _Links:
         self._line, self._evidence, self._unseen = line, evidence, unseen
         self._at = 0
         self._content_start = marks.end() if (marks := _CONTAINER_MARKS.match(line)) else 0
-        label = LABEL.match(line)
-        self._label_end = label.end() if label and _AFTER_A_LABEL.match(line, label.end()) else -1
         self._parts: list[str] = []
-        self._first_opener: int | None = None  # the offset of the line's first `[`
         self._opens_link = False  # whether the last bracket was a `[` that no `!` comes before
         self._has_pipe_in_code = False
 
@@ -156,18 +149,16 @@ class _Links:
         if token["code"]:
             # In a table, a pipe ends the cell even inside backticks, and the later ones then pair up differently.
             self._has_pipe_in_code |= bool(re.search(r"(?<!\\)\|", token[0]))
-            hides_label = token.start() < self._label_end <= token.end()  # definitions are read before code is
-            if not hides_label and not (self._has_pipe_in_code and _MARKUP_IN_CODE.search(token[0])):
+            if not (self._has_pipe_in_code and _MARKUP_IN_CODE.search(token[0])):
                 return token[0]
         if ticks := token["ticks"] or token["stray"]:  # it might pair with a backtick on a later line
             self._at = token.start() + len(ticks)
             return "\\`" * len(ticks)
         if token["opener"]:
             self._opens_link = token[0] == "["
-            self._first_opener = token.start() if self._first_opener is None else self._first_opener
         elif token["closer"]:
             opens_link, self._opens_link = self._opens_link and not self._has_pipe_in_code, False
-            return self._target(opens_link) if token[0] == "](" else self._definition() if token[0] == "]:" else "]"
+            return self._target(opens_link) if token[0] == "](" else "]"
         elif token["autolink"]:
             return f"<{shown}>" if (shown := self._shown(token["autolink"])) else self._as_code(token["autolink"])
         elif token["tag"]:
@@ -180,33 +171,17 @@ class _Links:
             return self._bare(token)
         return token[0]
 
-    def _destination(self, ending: re.Pattern[str]) -> tuple[str, str, int] | None:
-        """The address that starts here as the Markdown parser reads it, a plain title, and where they end."""
+    def _target(self, opens_link: bool) -> str:
+        """The address is read as the Markdown parser reads it. Only a plain title is kept."""
         text = self._line[self._at : self._at + 2 * MAX_URL_CHARS]
         found = _parser().helpers.parseLinkDestination(text, len(text) - len(text.lstrip(" \t")), len(text))
-        if not found.ok or not (end := ending.match(self._line, self._at + found.pos)):
-            return None
-        title = end["title"] or ""
-        return found.str, f" {title}" * bool(re.fullmatch(r""".[\w ,.:;?-]*.""", title)), end.end()
-
-    def _target(self, opens_link: bool) -> str:
-        if self._first_opener is None or not (destination := self._destination(_TARGET_END)):
+        if not found.ok or not (end := _TARGET_END.match(self._line, self._at + found.pos)):
             return "] ("
-        url, title, self._at = destination
+        url, self._at = found.str, end.end()
+        title = f" {end['title']}" if re.fullmatch(r".[\w ,.:;?-]*.", end["title"] or "") else ""
         if opens_link and _LOADS_NOTHING.fullmatch(url):  # such as `#top`, or `handlers[0](event)`
             return f"]({url}{title})"
         return f"]({shown}{title})" if (shown := self._shown(url)) else f"] ({self._as_code(url)})"
-
-    def _definition(self) -> str:
-        """`[name]: address` gives a target to links and images anywhere in the answer."""
-        starts_line = self._first_opener == self._content_start
-        if self._at != self._label_end:
-            return "]:"
-        destination = self._destination(_DEFINITION_END) if starts_line else None
-        if not destination or not (shown := self._shown(destination[0])):
-            return "]\\:"
-        _, title, self._at = destination
-        return f"]: {shown}{title}"
 
     def _bare(self, token: re.Match[str]) -> str:
         """Many renderers link a bare URL up to the next space, and so would take in the words that follow it."""
