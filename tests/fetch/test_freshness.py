@@ -106,3 +106,8 @@ def test_a_page_that_is_gone_or_has_become_private_leaves_the_store(serve):
         else:
             local(store=store).fetch(server.url, fresh=True)
         assert local(store=store).fetch(server.url).content == "b"
+
+
+def test_a_section_named_fresh_is_still_opened_by_its_fragment(serve):
+    page = local().fetch(serve(f"<h1>Fish</h1><p>{'Of fish. ' * 30}<h2 id=fresh>Fresh</h2><p>On ice.").url + "#fresh")
+    assert page.content == "## Fresh\n\nOn ice."

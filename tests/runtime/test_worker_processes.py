@@ -143,8 +143,8 @@ def test_other_pages_are_read_meanwhile_and_cancelling_ends_the_work(start):
     assert output(program) == ["Tides", "hello", "False"]
 
 
-@pytest.mark.parametrize("crowd", [3, 14])
-def test_slow_jobs_hold_up_no_page_and_end_with_their_callers(start, crowd):
+@pytest.mark.parametrize("crowd", [3, 10])
+def test_slow_jobs_hold_up_neither_a_page_nor_another_slow_job_and_end_with_their_callers(start, crowd):
     """A regular expression that backtracks stands for any slow spot. It never lets another thread run."""
     program = start(f"""
         import re
@@ -153,8 +153,9 @@ def test_slow_jobs_hold_up_no_page_and_end_with_their_callers(start, crowd):
         async def main():
             endless = lambda _: in_worker(re.fullmatch, "(a*)*b", "a" * 99)
             slow = [asyncio.create_task(loop.arun(endless)) for _ in range({crowd})]
-            while len(workers()) < min({crowd}, 9):
+            while len(workers()) < {crowd}:
                 await asyncio.sleep(0.01)
+            await loop.arun(lambda _: in_worker(exec, "import time\\nwhile time.process_time() < 0.9: pass", {{}}))
             print((await pages.afetch(site + "/hello")).content, any(task.done() for task in slow))
             for task in slow:
                 task.cancel()
@@ -163,6 +164,18 @@ def test_slow_jobs_hold_up_no_page_and_end_with_their_callers(start, crowd):
         asyncio.run(main())
     """)
     assert output(program) == ["hello", "False"]
+
+
+def test_slow_jobs_that_together_hold_too_much_memory_take_turns(start):
+    program = start("""
+        from websearch_core.runtime import loop, workers as pool
+        pool._MAX_TOTAL_MEMORY = 1
+        code = "import time; open(path, 'a').write('x')\\nwhile time.process_time() < 1.5: pass"
+        loop.run(lambda _: pool.in_worker(exec, code, {"path": __file__ + ".starts"}))
+        with open(__file__ + ".starts") as starts:
+            print(starts.read())
+    """)
+    assert output(program) == ["xx"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the limit on reserved memory is Linux's")
@@ -273,11 +286,12 @@ def test_a_worker_finds_packages_where_the_parent_does_and_nowhere_else(start, t
     (elsewhere := tmp_path / "elsewhere").mkdir()
     (elsewhere / "queue.py").write_text("raise SystemExit")
     script = f"""
-        from websearch_core.formats import Download, convert
+        from websearch_core.formats.conversion import Conversion
+        from websearch_core.formats.document import Download, Options
         sys.path.insert(0, {str(added)!r})
         print(read("/sound"))
         try:
-            asyncio.run(convert(Download("", "", b"<rss></rss>")))
+            asyncio.run(Conversion(Download("", "", b"<rss></rss>"), Options()).run())
         except FetchError as error:
             print(error.reason)
     """

@@ -5,11 +5,12 @@ import contextlib
 import functools
 import logging
 import re
+from abc import ABC, abstractmethod
 from collections import defaultdict, deque
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable, Iterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable
 from dataclasses import dataclass, field, replace
-from itertools import count, islice
-from typing import Any, Generic, Literal, Protocol, Self, TypeVar
+from itertools import islice
+from typing import Any, Generic, Literal, Self, TypeVar
 
 import httpx
 
@@ -20,12 +21,12 @@ from ..runtime import loop
 from ..runtime.clock import Clock, Stopwatch, acquired, queued
 from ..runtime.context import CallContext
 from ..runtime.workers import in_worker
-from . import events
-from .context import Gate, PageContext
+from .context import Gate, PageContext, failed_event, fetched_event
+from .download import reworded, timed_out
 from .options import BatchOptions
 from .page import Page
 from .pipeline import Pipeline
-from .readers import Loaded, timed_out
+from .readers import Loaded
 from .urls import split_url
 from .view import whole_page
 
@@ -38,9 +39,10 @@ _READ_AHEAD = 16
 #: A PDF may use all of its time and still give its first pages, which then need a moment to be scanned.
 _MIN_PARSE_SECONDS = 2.0
 #: Pages of a host that asks for a longer wait fail at once, with no request.
-MAX_WAIT = 120.0
-_FIRST_PAUSE = 0.5
-_MAX_PAUSES_IN_A_ROW = 6
+_MAX_WAIT = 120.0
+#: After a 429 with no `Retry-After`, the pause doubles each time, until the host is given up.
+_FIRST_PAUSE, _MAX_PAUSES_IN_A_ROW = 0.5, 6
+#: Each pause also doubles the time between requests, and each good answer shortens it again.
 _FIRST_SPACING, _MAX_SPACING, _RECOVERY = 0.05, 2.0, 0.95
 
 
@@ -56,39 +58,21 @@ class Report:
     changes: dict[str, Change] = field(default_factory=dict)
 
 
-class PageSource(Protocol):
-    """Reads many pages. Both methods are called on the library's loop."""
-
-    report: Report
-
-    async def next(self, emit: loop.Emit) -> Page | None:
-        """The next page, or None at the end. Cancelling the call loses nothing."""
-        ...
-
-    def stop(self) -> None:
-        """End the work under way, so that `next` can take it up again."""
-        ...
-
-
 class PageStream:
-    """Whole pages, read a few ahead of the caller. Leaving a loop over them stops the work, and a new loop goes on."""
+    """Whole pages, read a few ahead of the caller. Leaving a loop over them stops the work, and a new loop goes on.
 
-    def __init__(self, source: PageSource, on_event: loop.Listener | None) -> None:
-        self._source, self._on_event = source, on_event
+    Attributes:
+        failures: Each URL that could not be read so far, and its `FetchError`.
+        partial: Each page that came only in part, such as a PDF that ran out of time, and its notes.
+    """
+
+    def __init__(self, batch: "Batch[Any, Any]", on_event: loop.Listener | None) -> None:
+        self._batch, self._on_event = batch, on_event
+        self.failures, self.partial = batch.report.failures, batch.report.partial
         self._loop: asyncio.AbstractEventLoop | None = None
         self._lock = asyncio.Lock()
-        #: The loop puts each result here and the caller takes it, so a wait that is interrupted leaves it for the next.
+        # The loop puts each result here and the caller takes it, so a wait that is interrupted leaves it for the next.
         self._ready: deque[Page | FetchError] = deque()
-
-    @property
-    def failures(self) -> dict[str, FetchError]:
-        """Each URL that could not be read so far, and why."""
-        return self._source.report.failures
-
-    @property
-    def partial(self) -> dict[str, str]:
-        """Each page that was given although only a part of it could be read, and its notes."""
-        return self._source.report.partial
 
     def __iter__(self) -> "_PageIterator":
         return _PageIterator(self)
@@ -97,50 +81,45 @@ class PageStream:
 
     def __next__(self) -> Page:
         while loop.run(self._fill, self._on_event):
-            if page := self._take():
-                return page
+            with contextlib.suppress(IndexError):  # another caller was quicker
+                return self._take()
         raise StopIteration
 
     async def __anext__(self) -> Page:
         while await loop.arun(self._fill, self._on_event):
-            if page := self._take():
-                return page
+            with contextlib.suppress(IndexError):
+                return self._take()
         raise StopAsyncIteration
 
     async def _fill(self, emit: loop.Emit) -> bool:
         """Wait until a result is ready. False at the end."""
         self._loop = asyncio.get_running_loop()
         async with self._lock:
-            if self._ready:
-                return True
             try:
-                if page := await self._source.next(emit):
+                if not self._ready:
+                    if not (page := await self._batch.next(emit)):
+                        return False
                     self._ready.append(page)
-                return page is not None
             except FetchError as error:
                 self._ready.append(error)
-                return True
+            return True
 
-    def _take(self) -> Page | None:
-        try:
-            result = self._ready.popleft()
-        except IndexError:  # another caller was quicker
-            return None
-        if isinstance(result, FetchError):
+    def _take(self) -> Page:
+        if isinstance(result := self._ready.popleft(), FetchError):
             raise result
         return result
 
     def close(self) -> None:
-        """Stop the requests under way. It does not wait, since a finalizer may call it on any thread."""
-        if self._loop:
+        """Stop the requests under way, as `aclose` and the end of a `with` block do."""
+        if self._loop:  # it does not wait, since a finalizer may call it on any thread
             with contextlib.suppress(RuntimeError):  # the process is ending
                 self._loop.call_soon_threadsafe(lambda: loop.spawn(self._stop()))
 
+    __del__ = close
+
     async def _stop(self) -> None:
         async with self._lock:
-            self._source.stop()
-
-    __del__ = close
+            self._batch.stop()
 
     async def aclose(self) -> None:
         self.close()
@@ -179,107 +158,137 @@ class _PageIterator:
 
 
 class Crawl(PageStream):
-    """The pages of a site, and an account of those that it left out."""
+    """The pages of a site, and an account of those that it left out.
+
+    Attributes:
+        skipped: Each URL that the site rules out, that leaves the scope or that repeats a page, and why.
+        notes: Sentences on a limit, a partial page, a crawl delay, or a start that has moved.
+        changes: With a store, each page as "new", "changed", "unchanged" or "gone" since the last whole crawl.
+    """
+
+    def __init__(self, batch: "Batch[Any, Any]", on_event: loop.Listener | None) -> None:
+        super().__init__(batch, on_event)
+        self.skipped, self.notes, self.changes = batch.report.skipped, batch.report.notes, batch.report.changes
 
     @property
     def limit(self) -> Limit | None:
-        """Once the crawl has ended: the limit that left pages unread, if one did."""
-        return self._source.report.limit
-
-    @property
-    def changes(self) -> dict[str, Change]:
-        """With a store: how each page compares with the last crawl that ran to its end, and which have gone since."""
-        return self._source.report.changes
-
-    @property
-    def skipped(self) -> dict[str, str]:
-        """Each URL that was left out on purpose, and why."""
-        return self._source.report.skipped
-
-    @property
-    def notes(self) -> list[str]:
-        """What else bears on the result, in sentences."""
-        return self._source.report.notes
+        """At the end: "max_pages" or "max_depth" if that left pages unread."""
+        return self._batch.report.limit
 
 
-class _Host:
-    """When the next request to one host may go."""
-
-    def __init__(self, concurrency: int) -> None:
-        self.slots, self.turn = asyncio.Semaphore(concurrency), asyncio.Lock()
-        self.next_at = self.paused_until = float("-inf")
-        #: The least time between two requests: as robots.txt asks, and as learned from 429s.
-        self.crawl_delay = self.spacing = 0.0
-        self.pauses_in_a_row = 0
-
-
-class PoliteGate(Gate):
-    """Lets a few requests at a time go to each host. After a 429 it pauses the whole host, and then goes slower."""
-
-    attempts = 5
+class Host:
+    """When the next request to one host may go. A 429 pauses the whole host, and it then goes slower."""
 
     def __init__(self, concurrency: int, clock: Clock) -> None:
-        self._clock = clock
-        self._hosts: defaultdict[Origin, _Host] = defaultdict(lambda: _Host(concurrency))
+        self._clock, self._slots, self._turn = clock, asyncio.Semaphore(concurrency), asyncio.Lock()
+        self._next_at = self._paused_until = float("-inf")
+        # The least time between two requests: as robots.txt asks, and as learned from 429s.
+        self._crawl_delay = self._spacing = 0.0
+        self._pauses_in_a_row = 0
 
-    def set_crawl_delay(self, url: httpx.URL, seconds: float) -> None:
-        host = self._hosts[origin(url)]
-        host.crawl_delay = seconds
-        if seconds <= MAX_WAIT:  # with a longer delay, the first page goes at once and the others fail
-            host.next_at = max(host.next_at, self._clock.now() + seconds)
+    def set_crawl_delay(self, seconds: float) -> None:
+        self._crawl_delay = seconds
+        if seconds <= _MAX_WAIT:  # with a longer delay, the first page goes at once and the others fail
+            self._next_at = max(self._next_at, self._clock.now() + seconds)
+
+    @contextlib.asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        async with acquired(self._slots):
+            async with acquired(self._turn):
+                waited_until = self._clock.now()
+                while (until := max(self._next_at, self._paused_until)) > waited_until:  # a 429 may come meanwhile
+                    if (wait := until - self._clock.now()) > _MAX_WAIT:
+                        message = "The page was not requested, since the site asks for a long wait between requests."
+                        raise FetchError(message, "status", retryable=True)
+                    with queued():
+                        await self._clock.sleep(max(wait, 0))
+                    waited_until = until
+                self._next_at = self._clock.now() + max(self._crawl_delay, self._spacing)
+            yield
+        if self._clock.now() >= self._paused_until:
+            self._pauses_in_a_row, self._spacing = 0, self._spacing * _RECOVERY
+
+    def pause(self, status: int, retry_after: float | None) -> bool:
+        """The host is busy. Returns whether to ask it again."""
+        now, too_long = self._clock.now(), (retry_after or 0) > _MAX_WAIT
+        asked = None if too_long else retry_after
+        if status != 429 and asked is None:
+            return False  # it may be only this page that is down
+        pause = asked or 0
+        if now >= self._paused_until:  # requests that were already under way tell nothing new
+            if self._pauses_in_a_row >= (1 if too_long else _MAX_PAUSES_IN_A_ROW):
+                pause = max(retry_after or 0, 2 * _MAX_WAIT)
+            elif asked is None:
+                pause = _FIRST_PAUSE * 2**self._pauses_in_a_row
+            self._pauses_in_a_row += 1
+            self._spacing = min(max(2 * self._spacing, _FIRST_SPACING), _MAX_SPACING)
+        self._paused_until = max(self._paused_until, now + pause)
+        return not too_long and pause <= _MAX_WAIT
+
+
+@dataclass
+class _PoliteGate(Gate):
+    hosts: dict[Origin, Host]
+    #: A crawl's rules for each hop. It raises to stop the request.
+    check: Callable[[httpx.URL], Awaitable[None]] | None
+    attempts = 5
 
     @contextlib.asynccontextmanager
     async def enter(self, url: httpx.URL, context: PageContext) -> AsyncIterator[None]:
-        host = self._hosts[origin(url)]
-        async with acquired(host.slots):
-            with queued():
-                await self._take_turn(host)
+        if self.check:
+            await self.check(url)
+        async with self.hosts[origin(url)].turn():
             yield
-        if self._clock.now() >= host.paused_until:
-            host.pauses_in_a_row, host.spacing = 0, host.spacing * _RECOVERY
-
-    async def _take_turn(self, host: _Host) -> None:
-        async with host.turn:
-            waited_until = self._clock.now()
-            while (until := max(host.next_at, host.paused_until)) > waited_until:  # a 429 may come in meanwhile
-                if (wait := until - self._clock.now()) > MAX_WAIT:
-                    message = "The page was not requested, since the site asks for a long wait between requests."
-                    raise FetchError(message, "status", retryable=True)
-                await self._clock.sleep(max(wait, 0))
-                waited_until = until
-            host.next_at = self._clock.now() + max(host.crawl_delay, host.spacing)
 
     def back_off(self, url: httpx.URL, status: int, retry_after: float | None) -> float | None:
-        too_long = retry_after is not None and retry_after > MAX_WAIT
-        if status != 429 and (retry_after is None or too_long):
-            return None  # it may be only this page that is down
-        host, now = self._hosts[origin(url)], self._clock.now()
-        pause = retry_after if retry_after is not None and not too_long else _FIRST_PAUSE * 2**host.pauses_in_a_row
-        if now >= host.paused_until:  # requests that were already under way tell nothing new
-            if host.pauses_in_a_row >= (1 if too_long else _MAX_PAUSES_IN_A_ROW):
-                pause = max(retry_after or 0, 2 * MAX_WAIT)
-            host.pauses_in_a_row += 1
-            host.spacing = min(max(2 * host.spacing, _FIRST_SPACING), _MAX_SPACING)
-        elif retry_after is None or too_long:
-            pause = 0
-        host.paused_until = max(host.paused_until, now + pause)
-        return None if too_long or pause > MAX_WAIT else 0  # `enter` does the waiting, off the page's clock
+        # `enter` does the waiting, off the page's clock.
+        return 0 if self.hosts[origin(url)].pause(status, retry_after) else None
 
 
-class Batch:
-    """Gives each page a clock of its own and a polite gate, and keeps the report. It is made on the loop."""
+class Batch(ABC, Generic[Job, T]):
+    """Runs jobs side by side on the library's loop, gives each a clock of its own, and keeps the report."""
 
-    def __init__(self, options: BatchOptions, report: Report) -> None:
-        self._options, self.report = options, report
-        self.context = CallContext.start(options.timeout, None, lambda _: None)
-        self.gate = PoliteGate(options.concurrency, self.context.clock)
+    def __init__(self, pipeline: Pipeline, options: BatchOptions) -> None:
+        self.pipeline, self._options, self.report = pipeline, options, Report()
+        self.hosts: defaultdict[Origin, Host] = defaultdict(lambda: Host(options.concurrency, self.call.clock))
+        #: Oldest first, until their results are taken.
+        self._running: dict[asyncio.Task[T], Job] = {}
+        self._stopped: set[asyncio.Task[T]] = set()
 
-    def page_context(self, gate: Gate | None = None) -> PageContext:
-        clock = Stopwatch(self.context.clock)
-        context = replace(self.context, clock=clock, deadline=clock.now() + self._options.timeout)
-        return PageContext.of(context, whole_page=self._options.whole_page, gate=gate or self.gate)
+    @functools.cached_property
+    def call(self) -> CallContext:
+        return CallContext.start(self._options.timeout, None, lambda _: None)
 
-    def page(self, loaded: Loaded, outline: Outline) -> Page:
+    @abstractmethod
+    async def next(self, emit: loop.Emit) -> Page | None:
+        """The next page, or None at the end. Cancelling the call loses nothing."""
+
+    @abstractmethod
+    async def _read(self, job: Job) -> T: ...
+
+    def stop(self) -> None:
+        """End the jobs under way. They start again when the next page is asked for."""
+        self._stopped |= {task for task in self._running if task.cancel()}
+
+    def _task(self, job: Job) -> asyncio.Task[T]:
+        task = asyncio.create_task(self._read(job))
+        task.add_done_callback(lambda _: task.cancelled() or task.exception())  # it may never be taken
+        return task
+
+    async def _take(self, in_order: bool) -> tuple[Job, T]:
+        """The oldest job, or the first to end, and its result."""
+        if stopped := self._stopped:
+            jobs, self._stopped = self._running.items(), set()
+            self._running = {self._task(job) if task in stopped else task: job for task, job in jobs}
+        task = await self.call.environment.first_done(list(self._running)[: 1 if in_order else None])
+        return self._running.pop(task), task.result()
+
+    def context(self, check: Callable[[httpx.URL], Awaitable[None]] | None = None, **details: Any) -> PageContext:
+        clock = Stopwatch(self.call.clock)
+        call = replace(self.call, clock=clock, deadline=clock.now() + self._options.timeout)
+        return self.pipeline.context(call, self._options.whole_page, gate=_PoliteGate(self.hosts, check), **details)
+
+    def _page(self, loaded: Loaded, outline: Outline) -> Page:
         """The page to give to the caller. One that was read only in part goes into the report too."""
         if not loaded.document.complete:
             notes = self.report.partial[loaded.url] = " ".join(loaded.document.notes)
@@ -287,9 +296,8 @@ class Batch:
             log.warning("%r was read only in part: %s", _for_log(loaded.url), notes)
         return whole_page(loaded, outline)
 
-    def fail(self, url: str, error: FetchError) -> None:
-        """Keep a copy of the error, whose traceback would hold the body."""
-        self.report.failures[url] = FetchError(str(error), error.reason, error.retryable, status=error.status)
+    def _fail(self, url: str, error: FetchError) -> None:
+        self.report.failures[url] = reworded(error, str(error))
         log.warning("%r was not loaded: %s", _for_log(url), error)
 
 
@@ -307,83 +315,33 @@ async def parse_in_worker(context: PageContext, size: int, function: Callable[..
         raise timed_out() from None
 
 
-async def _oldest(tasks: Sequence["asyncio.Task[T]"]) -> "asyncio.Task[T]":
-    await asyncio.wait(tasks[:1])
-    return tasks[0]
-
-
-class RunningJobs(Generic[Job, T]):
-    """Runs jobs side by side until their results are taken. Those that `stop` ends start again at the next `take`."""
-
-    def __init__(self, run: Callable[[Job], Coroutine[Any, Any, T]]) -> None:
-        self._run = run
-        #: Each job by its place in line, and the tasks of those that are under way.
-        self._jobs: dict[int, Job] = {}
-        self._tasks: dict[int, asyncio.Task[T]] = {}
-        self._places = count()
-
-    def __len__(self) -> int:
-        return len(self._jobs)
-
-    def __iter__(self) -> Iterator[Job]:
-        return iter(self._jobs.values())
-
-    def add(self, job: Job) -> None:
-        self._jobs[next(self._places)] = job
-
-    async def take(
-        self, choose: Callable[[Sequence["asyncio.Task[T]"]], Awaitable["asyncio.Task[T]"]] = _oldest
-    ) -> tuple[Job, T]:
-        """A job and its result. `choose` gets the tasks, oldest first, and waits for the one to take."""
-        for place, job in self._jobs.items():
-            if place not in self._tasks:
-                task = self._tasks[place] = asyncio.create_task(self._run(job))
-                task.add_done_callback(lambda task: task.cancelled() or task.exception())  # it may never be taken
-        places = {self._tasks[place]: place for place in self._jobs}
-        place = places[await choose(list(places))]
-        return self._jobs.pop(place), self._tasks.pop(place).result()
-
-    def stop(self) -> None:
-        self._tasks = {place: task for place, task in self._tasks.items() if not task.cancel()}
-
-
-class Loader:
+class UrlList(Batch[str, tuple[httpx.URL, tuple[Loaded, Outline] | FetchError]]):
     """Reads a list of URLs, and gives their pages in the same order."""
 
-    def __init__(self, pipeline: Pipeline, urls: Iterable[str], options: BatchOptions) -> None:
-        self._pipeline, self._urls, self._options = pipeline, iter(list(urls)), options
-        self._running = RunningJobs(self._load)
-        self.report = Report()
-
-    @functools.cached_property
-    def _batch(self) -> Batch:
-        return Batch(self._options, self.report)
+    def __init__(self, pipeline: Pipeline, options: BatchOptions, urls: Iterable[str]) -> None:
+        super().__init__(pipeline, options)
+        self._urls = iter(list(urls))
 
     async def next(self, emit: loop.Emit) -> Page | None:
         while True:
             for link in islice(self._urls, max(_READ_AHEAD, 2 * self._options.concurrency) - len(self._running)):
-                self._running.add(link)
+                self._running[self._task(link)] = link
             if not self._running:
                 return None
-            link, (url, outcome) = await self._running.take()
-            if isinstance(outcome, FetchError):
-                self._batch.fail(str(link), outcome)
-                emit(events.failed(url, outcome))
-            else:
-                page = self._batch.page(*outcome)
-                emit(events.fetched(url, page.reader, page.total_chars, outcome[0].cached))
+            link, (url, outcome) = await self._take(in_order=True)
+            if not isinstance(outcome, FetchError):
+                page = self._page(*outcome)
+                emit(fetched_event(url, page.reader, page.total_chars, outcome[0].cached))
                 return page
+            self._fail(str(link), outcome)
+            emit(failed_event(url, outcome))
 
-    def stop(self) -> None:
-        self._running.stop()
-
-    async def _load(self, link: str) -> tuple[httpx.URL, tuple[Loaded, Outline] | FetchError]:
-        url, context = httpx.URL(), self._batch.page_context()
+    async def _read(self, job: str) -> tuple[httpx.URL, tuple[Loaded, Outline] | FetchError]:
+        url, context = httpx.URL(), self.context()
         try:
-            url, fragment = split_url(link)
-            loaded, _ = await self._pipeline.open(url, fragment, context)
-            document = loaded.document
-            outline = await parse_in_worker(context, len(document.text), outline_of, document.text, document.syntax)
+            url, fragment = split_url(job)
+            loaded, _ = await self.pipeline.open(url, fragment, context)
+            text = loaded.document.text
+            return url, (loaded, await parse_in_worker(context, len(text), outline_of, text, loaded.document.syntax))
         except FetchError as error:
             return url, error
-        return url, (loaded, outline)

@@ -1,18 +1,17 @@
-"""`WebFetch`, the entry point for reading pages."""
+"""`WebFetch`, the entry point for reading pages, and one whole fetch from its arguments to its `Page`."""
 
 import copy
 import functools
 import os
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import httpx
 
 from ..errors import FetchError
-from ..formats.document import Pictures
-from ..net.guard import AddressGuard
+from ..formats.document import Options, Pictures
 from ..passages.rerank import Reranker
 from ..passages.structure import Outline
 from ..runtime import loop
@@ -20,20 +19,22 @@ from ..runtime.context import CallContext, both
 from ..store import Store, check_store
 from ..text import globs
 from ..text.clean import shorten
-from ..text.typed import given, lifetime, unquote, validate
-from . import events
-from .batch import Crawl, Loader, PageStream
-from .context import Gate, PageContext
-from .hosted import KimiCodeReader
-from .options import BatchOptions, ClientOptions, CrawlOptions, Fetcher, FetchOptions, fetchers_of
+from ..text.typed import Model, given, lifetime, unquote, validate, variable
+from .context import Gate, PageContext, event, failed_event, fetched_event
+from .download import as_fetch_errors, reporting_no_descriptors, reworded
+from .options import BatchOptions, ClientOptions, CrawlOptions, FetchOptions
 from .page import Page
 from .pictures import excerpt_view, pages_in, picture_view
-from .pipeline import Pipeline, reporting_no_descriptors
-from .policy import Policy, UrlGlobs
-from .readers import Loaded, UrlFetcher, timed_out
-from .sender import HostHeaders, Sender, SiteHeaders
+from .pipeline import Pipeline
+from .policy import Policy
+from .readers import Loaded, Reader, UrlFetcher
+from .sender import HostHeaders, Sender
 from .urls import split_url
 from .view import linked_url, view, whole_page
+
+if TYPE_CHECKING:  # what a plain fetch does not need is imported at first use
+    from .batch import Crawl, PageStream
+    from .sites.wayback import WaybackReader
 
 CACHE_SECONDS = 600
 #: A cached copy that is younger gets no note about its age.
@@ -41,7 +42,27 @@ _MIN_NOTED_AGE_SECONDS = 10
 
 
 class WebFetch:
-    """Reads public web pages as text. One instance serves any number of threads and event loops."""
+    """Reads public web pages and files as text. One instance serves any number of threads and event loops.
+
+    Args:
+        allow_networks: Ranges that are not public but may be read, such as "10.1.0.0/16".
+        allow: URL globs; if there are any, every hop must match one.
+        deny: URL globs that no hop may match. A host covers its subdomains, and a path all below it.
+        contact: An e-mail address or a URL for the User-Agent. `WEBSEARCH_CONTACT` by default.
+        user_agent: Replaces the whole User-Agent.
+        headers: For each origin, as in `{"wiki.example": {"Authorization": "..."}}`. A bare host is https.
+        fetchers: Readers, or their names, to try before the local one. By default Kimi Code's, if its key is set.
+        render: True, or a browser's path, to read pages that need JavaScript. `WEBSEARCH_BROWSER` may give the path.
+        ocr: True, or languages such as "eng+chi_sim", to read scans with the Tesseract on the PATH.
+        fallbacks: Readers to try after the local one fails, or "jina", "firecrawl", "tavily", "kimi" or "wayback".
+        reranker: Takes a query and passages, and gives their scores, for `find`.
+        max_bytes: The limit for a PDF, an office file or an archive; 50 MB by default. Text has 10 MB at most.
+        cache: The most seconds to use a copy without asking its site. True is 600, and False keeps nothing.
+        store: A file, a Redis address or a `Store`, to share pages between processes. `WEBSEARCH_STORE` by default.
+        max_chars: The default for `fetch`.
+        timeout: The default for each page.
+        on_event: Hears the events of every call.
+    """
 
     def __init__(
         self,
@@ -55,7 +76,7 @@ class WebFetch:
         fetchers: Sequence[UrlFetcher | str] | str | None = None,
         render: bool | str | os.PathLike[str] | None = False,
         ocr: bool | str | None = False,
-        fallbacks: Sequence[Fetcher | str] | str | None = None,
+        fallbacks: "Sequence[UrlFetcher | WaybackReader | str] | str | None" = None,
         reranker: Reranker | None = None,
         max_bytes: int | None = None,
         cache: bool | float = True,
@@ -64,47 +85,28 @@ class WebFetch:
         timeout: float | None = None,
         on_event: loop.Listener | None = None,
     ) -> None:
-        """
-        Args:
-            allow_networks: Ranges that are not public but may be read, such as "10.1.0.0/16".
-            allow: URL globs; if there are any, every hop must match one.
-            deny: URL globs that no hop may match.
-            contact: An e-mail address or a URL that sites can reach you at. WEBSEARCH_CONTACT by default.
-            user_agent: Replaces the whole User-Agent.
-            headers: Headers for each host, as in `{"wiki.example": {"Authorization": "..."}}`. A bare host is https.
-            fetchers: Readers to try, in order, before the local one. By default Kimi Code's, if its variables are set.
-            render: True, or a browser's path, to read pages that need JavaScript.
-            ocr: True, or languages such as "eng+chi_sim", to read scans and images with the Tesseract on the PATH.
-            fallbacks: Readers to try, in order, after the local one has failed, such as "jina" or "wayback".
-            reranker: Takes a query and passages, and gives their scores, for `find`.
-            max_bytes: The size limit for a PDF or an office file; 50 MB by default.
-            cache: The most seconds to use a copy of a page without asking its site. True is ten minutes.
-            store: A file or a Redis address, to share pages between processes. WEBSEARCH_STORE by default.
-            max_chars: The default for `fetch`.
-            timeout: The default for each page.
-            on_event: Hears the events of every call.
-        """
-        values = given({"render": render or None, "max_bytes": max_bytes})
-        options = validate(ClientOptions, values) if values else ClientOptions.model_construct()
+        settings = _checked(ClientOptions, {"render": render or None, "max_bytes": max_bytes})
         if not (reranker is None or callable(reranker)):
             raise TypeError("reranker takes a function from a query and passages to their scores")
-        if fetchers is None:
-            fetchers = [reader for reader in [KimiCodeReader()] if reader.configured]
-        policy = Policy(AddressGuard.admitting(allow_networks), UrlGlobs.of(allow, deny))
-        self._pipeline = Pipeline(
-            Sender(policy, SiteHeaders(contact, user_agent, headers)),
-            fetchers=fetchers_of("fetchers", fetchers),
-            fallbacks=fetchers_of("fallbacks", fallbacks),
-            render=options.render,
-            max_bytes=options.max_bytes,
-            ocr=_tesseract(ocr) if ocr else (),
-            reranker=reranker,
-            cache_seconds=lifetime(cache, CACHE_SECONDS),
-            store=check_store(store),
-        )
+        sender = Sender.of(Policy.of(allow_networks, allow, deny), contact, user_agent, headers)
+        options = Options(max_bytes=settings.max_bytes)
+        first, last = list[Reader](), list[Reader]()
+        if fetchers or fallbacks or variable("KIMI_WEB_FETCH_API_KEY"):
+            from .hosted import readers_of
+
+            first, last = readers_of("fetchers", fetchers), readers_of("fallbacks", fallbacks or ())
+        if settings.render:
+            from .browser.reader import BrowserReader
+
+            last.insert(0, BrowserReader(settings.render))
+        if ocr:
+            from ..formats.ocr import tesseract_command
+
+            options = replace(options, ocr=tesseract_command(ocr))
+        seconds = lifetime(cache, CACHE_SECONDS)
+        self._pipeline = Pipeline(sender, options, first, last, reranker, seconds, check_store(store))
         self._on_event = on_event
-        self._defaults = given({"max_chars": max_chars, "timeout": timeout})
-        self.defaults = validate(FetchOptions, self._defaults)
+        self.defaults = _checked(FetchOptions, {"max_chars": max_chars, "timeout": timeout})
 
     def __repr__(self) -> str:
         return f"WebFetch(readers={[reader.name for reader in self._pipeline.readers]})"
@@ -134,13 +136,11 @@ class WebFetch:
             whole_page: Keep all of an HTML page, and not only its main content.
             fresh: Ask the site again, whatever is cached. So does `#fresh` at the end of the URL.
             image: Give a PDF's `#page=3` or `#page=3-5` as pictures in `images`. An image's URL needs no flag.
-            on_event: Called on this thread with a dict for each step.
+            on_event: Called on this thread with a dict for `fetching`, `retry`, `fallback`, `fetched` and `failed`.
             tool_call_id: Passed to the hosted readers that ask for it.
         """
-        values = {"start": start, "find": find, "max_chars": max_chars, "timeout": timeout}
-        job = self._job(url, tool_call_id, whole_page=whole_page, fresh=fresh, image=image, **values)
         with reporting_no_descriptors():
-            return loop.run(job, both(self._on_event, on_event))
+            return loop.run(self._job(locals()), both(self._on_event, on_event))
 
     async def afetch(
         self,
@@ -156,11 +156,9 @@ class WebFetch:
         on_event: loop.Listener | None = None,
         tool_call_id: str | None = None,
     ) -> Page:
-        """Like `fetch`. `on_event` may be async."""
-        values = {"start": start, "find": find, "max_chars": max_chars, "timeout": timeout}
-        job = self._job(url, tool_call_id, whole_page=whole_page, fresh=fresh, image=image, **values)
+        """Like `fetch`, and `on_event` may be async."""
         with reporting_no_descriptors():
-            return await loop.arun(job, both(self._on_event, on_event))
+            return await loop.arun(self._job(locals()), both(self._on_event, on_event))
 
     def fetch_many(
         self,
@@ -170,20 +168,21 @@ class WebFetch:
         whole_page: bool = False,
         timeout: float | None = None,
         on_event: loop.Listener | None = None,
-    ) -> PageStream:
-        """Whole pages in the order of `urls`, for `for` or `async for`. Any that fail are in the result's `failures`.
+    ) -> "PageStream":
+        """Give whole pages in the order of `urls`, to `for` or `async for`.
 
         Args:
-            urls: The addresses.
-            concurrency: The most requests under way for one host; 4 by default.
+            urls: The addresses. Any that fail are in the result's `failures`.
+            concurrency: The most requests under way for one host; 4 by default. A process opens 6 at most.
             whole_page: Keep all of each HTML page, and not only its main content.
             timeout: Seconds for each page, apart from its waits in our own queues.
-            on_event: Called on this thread with a dict for each page.
+            on_event: Hears `fetched` or `failed` for each page.
         """
-        values = given({"concurrency": concurrency, "whole_page": whole_page, "timeout": timeout})
-        options = validate(BatchOptions, {"timeout": self.defaults.timeout, **values})
-        loader = Loader(self._pipeline, [urls] if isinstance(urls, str) else urls, options)
-        return PageStream(loader, both(self._on_event, on_event))
+        from .batch import PageStream, UrlList
+
+        options = _checked(BatchOptions, locals(), timeout=self.defaults.timeout)
+        batch = UrlList(self._pipeline, options, [urls] if isinstance(urls, str) else urls)
+        return PageStream(batch, both(self._on_event, on_event))
 
     def crawl(
         self,
@@ -198,149 +197,139 @@ class WebFetch:
         whole_page: bool = False,
         timeout: float | None = None,
         on_event: loop.Listener | None = None,
-    ) -> Crawl:
-        """The pages of a site as they come, for `for` or `async for`. The other arguments are those of `fetch_many`.
+    ) -> "Crawl":
+        """Give the whole pages of a site as they come, to `for` or `async for`. `acrawl` is the same method.
 
         Args:
             url: The page or sitemap to start from. The crawl stays under its folder.
             max_pages: The most pages to give; 5,000 by default.
-            max_depth: The most links between the start and a page.
-            include: Globs; if there are any, a link must match one. One that starts with a path or a host may lead
-                out of the folder.
+            max_depth: The most links between the start and a page; 0 is the start alone.
+            include: Globs, one of which a link must match. One that starts with `/` or a host may leave the folder.
             exclude: Globs that no link may match.
-            sitemaps: Whether to read the site's sitemaps. By default they are read unless `max_depth` is given.
+            sitemaps: Whether to read the site's sitemaps; by default, unless `max_depth` is given.
+            concurrency: As for `fetch_many`.
+            whole_page: As for `fetch_many`.
+            timeout: As for `fetch_many`.
+            on_event: Hears `crawled` (`url`, `pages`, `queued`, `failed`) and `failed` (`url`, `reason`).
         """
+        from .batch import Crawl
         from .crawl.crawler import Crawler
 
-        values: dict[str, object] = {
-            "max_pages": max_pages,
-            "max_depth": max_depth,
-            "include": include,
-            "exclude": exclude,
-        }
-        values |= {"sitemaps": sitemaps, "concurrency": concurrency, "whole_page": whole_page, "timeout": timeout}
-        options = validate(CrawlOptions, {"timeout": self.defaults.timeout, **given(values)})
-        crawler = Crawler(self._pipeline, self._pipeline.address(*split_url(url)), options)
-        return Crawl(crawler, both(self._on_event, on_event))
+        options = _checked(CrawlOptions, locals(), timeout=self.defaults.timeout)
+        return Crawl(Crawler(self._pipeline, options, url), both(self._on_event, on_event))
 
     acrawl = crawl
 
-    def _job(self, url: str, call_id: str | None, **values: Any) -> loop.Job[Page]:
+    def _job(self, arguments: Mapping[str, Any]) -> loop.Job[Page]:
         """Check the arguments now, and return the work for the loop."""
         # "None" and "null" mean "not set" elsewhere, but they are words that one may look for.
-        find = {"find": values["find"]} if unquote(values["find"] or "") else {}
+        find, usual = arguments["find"] if unquote(arguments["find"] or "") else "", self.defaults
         try:
-            options = validate(FetchOptions, {**self._defaults, **given(values), **find})
+            options = _checked(FetchOptions, arguments, find=find, max_chars=usual.max_chars, timeout=usual.timeout)
         except ValueError as error:
             raise FetchError(f"Invalid argument: {error}.", "invalid") from None
-        return functools.partial(fetch_one, self._pipeline, *split_url(url), options, call_id)
+        url, fragment = split_url(arguments["url"])
+        return functools.partial(_fetch, self._pipeline, url, fragment, options, arguments["tool_call_id"])
 
 
-def _tesseract(setting: object) -> tuple[str, ...]:
-    from ..formats.ocr import tesseract_command
-
-    return tesseract_command(setting)
+def _checked(model: type[Model], arguments: Mapping[str, Any], **defaults: Any) -> Model:
+    """The model of those arguments that are its fields."""
+    values = defaults | given({name: arguments.get(name) for name in model.model_fields})
+    return validate(model, values) if values else model.model_construct()  # which builds no schema
 
 
 def pipeline_of(client: WebFetch) -> Pipeline:
-    """A client's pipeline, for the rest of the library."""
     return client._pipeline
 
 
-def with_reranker(client: WebFetch, reranker: Reranker | None) -> WebFetch:
-    """A copy with another reranker, which shares the cache."""
+def with_settings(
+    client: WebFetch, *, reranker: Reranker | None = None, gate: Gate | None = None, pictures: Pictures | None = None
+) -> WebFetch:
+    """A copy with another reranker, a gate for its requests, or the pictures that it takes. It shares the cache."""
     twin = copy.copy(client)
-    twin._pipeline = copy.copy(client._pipeline)
-    twin._pipeline.reranker = reranker
+    pipeline = twin._pipeline = copy.copy(client._pipeline)
+    pipeline.reranker = pipeline.reranker if reranker is None else reranker
+    pipeline.gate = gate or pipeline.gate
+    pipeline.pictures = pictures or pipeline.pictures
     return twin
+
+
+def with_reranker(client: WebFetch, reranker: Reranker | None) -> WebFetch:
+    return with_settings(client, reranker=reranker)
 
 
 def with_gate(client: WebFetch, gate: Gate) -> WebFetch:
-    """A copy whose every request must pass the gate. It shares the cache."""
-    twin = with_reranker(client, client._pipeline.reranker)
-    twin._pipeline.gate = gate
-    return twin
+    return with_settings(client, gate=gate)
 
 
 def with_pictures(client: WebFetch, pictures: Pictures) -> WebFetch:
-    """A copy for a caller that takes these pictures. It shares the cache."""
-    twin = with_reranker(client, client._pipeline.reranker)
-    twin._pipeline.pictures = pictures
-    return twin
+    return with_settings(client, pictures=pictures)
 
 
-async def fetch_one(
+async def _fetch(
     pipeline: Pipeline, url: httpx.URL, fragment: str, options: FetchOptions, call_id: str | None, emit: loop.Emit
 ) -> Page:
     """One whole fetch, on the loop: load the page, follow any `#to=` link, and cut the view that was asked for."""
+    before, _, last = fragment.rpartition("#")
+    asks_fresh = last.strip().lower() == "fresh"  # the model's way, since its schema has no such argument
+    fragment = before or fragment if asks_fresh else fragment
     call = CallContext.start(options.timeout, call_id, emit)
-    *rest, last = fragment.split("#")
-    if asks_fresh := last.strip().lower() == "fresh":  # the model's way, since its schema has no such argument
-        fragment = "#".join(rest)
-    context = PageContext.of(call, whole_page=options.whole_page, gate=pipeline.gate, continues=options.start > 0)
-    context = replace(context, fresh=options.fresh or asks_fresh, skips_text=options.image)
-    context = replace(context, pictures="pages" if options.image else pipeline.pictures)
+    pictures, fresh = "pages" if options.image else pipeline.pictures, options.fresh or asks_fresh
+    context = pipeline.context(call, options.whole_page, pictures, fresh=fresh, skips_text=options.image)
 
     async def load(url: httpx.URL, fragment: str) -> tuple[Loaded, str]:
-        pages = pages_in(fragment) if options.image or (pipeline.ocr and not (options.start or options.find)) else None
-        continues = context.continues or bool(options.image and pages)  # reuse the download that gave the text
+        by_page = options.image or (context.options.ocr and not (options.start or options.find))
+        pages = pages_in(fragment) if by_page else None
+        continues = bool(options.start or (options.image and pages))  # pictures reuse the download that gave the text
         return await pipeline.open(url, fragment, replace(context, pages=pages, continues=continues))
 
-    emit(events.fetching(url))
+    emit(event("fetching", url, f"Reading {url.host}"))
     try:
         loaded, fragment = await load(url, fragment)
-        if target := await _linked_url(loaded, fragment, context):
+        with as_fetch_errors(url):
+            async with context.clock.timeout_at(context.deadline):
+                target = await linked_url(loaded.document, fragment)
+        if target:
             try:
                 url, fragment = split_url(target)
                 loaded, fragment = await load(url, fragment)
             except FetchError as error:
-                noted = copy.copy(error)  # other calls may share the error
-                noted.args = (f"The link leads to {shorten(target, 2000)}. {error}",)
-                raise noted from None
+                raise reworded(error, f"The link leads to {shorten(target, 2000)}. {error}") from None
         if options.image and loaded.document.pages and loaded.conversion:
             page = whole_page(loaded, Outline())
         elif loaded.is_excerpt:
             page = excerpt_view(loaded, fragment, options)
         else:
-            page = await _view_with_age(loaded, fragment, options, pipeline, context)
+            page = await _dated_view(loaded, fragment, options, pipeline, context)
+            if asks_fresh and not (before or page.fragment):  # the page has no section of that name
+                page = await _dated_view(loaded, "", options, pipeline, context)
         page = await picture_view(page, loaded, fragment, options, context)
     except FetchError as error:
-        emit(events.failed(url, error))
+        emit(failed_event(url, error))
         raise
-    emit(events.fetched(url, loaded.reader, page.total_chars, loaded.cached))
+    emit(fetched_event(url, loaded.reader, page.total_chars, loaded.cached))
     return page
 
 
-async def _linked_url(loaded: Loaded, fragment: str, context: PageContext) -> str:
-    try:
-        async with context.clock.timeout_at(context.deadline):
-            return await linked_url(loaded.document, fragment)
-    except TimeoutError:
-        raise timed_out() from None
-
-
-async def _view_with_age(
+async def _dated_view(
     loaded: Loaded, fragment: str, options: FetchOptions, pipeline: Pipeline, context: PageContext
 ) -> Page:
     """The view, with a note if the cached copy is old, or if the page has changed since `start` was given out."""
     offsets = cache.offsets if (cache := pipeline.cache(context)) else {}
     name, changed = hash((loaded.url, options.whole_page)), ""
     if not options.start:
-        if loaded.age >= _MIN_NOTED_AGE_SECONDS:
+        if loaded.cached and loaded.age >= _MIN_NOTED_AGE_SECONDS:
             loaded = loaded.noting(f"This copy is {_in_words(loaded.age)} old. For a new one, end the URL with #fresh.")
     elif (name, options.start) in offsets:
         if offsets[name, options.start] != loaded.checksum:
             changed = "The page has changed since the last window was read, so text may be skipped or repeated."
     elif loaded.changed_at:  # the offset comes from a passage, an outline or another process
         changed = f"The page was found changed {_in_words(time.time() - loaded.changed_at)} ago; older offsets are off."
-    if changed:
-        loaded = loaded.noting(changed := f"{changed} To be sure of it, read again from the top.")
+    changed = changed and f"{changed} To be sure of it, read again from the top."
     try:
-        page = await view(loaded, fragment, options, pipeline.reranker, context)
+        page = await view(loaded.noting(changed), fragment, options, pipeline.reranker, context)
     except FetchError as error:
-        if changed and error.reason == "invalid":
-            raise FetchError(f"{error} {changed}", "invalid") from None
-        raise
+        raise (reworded(error, f"{error} {changed}") if changed else error) from None
     if page.next_start is not None:
         offsets[name, page.next_start] = loaded.checksum
     return page

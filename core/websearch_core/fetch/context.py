@@ -1,17 +1,22 @@
-"""What a reader is told about the page that it reads."""
+"""What a reader is told about the page that it reads, and the events that report its progress."""
 
 import contextlib
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import TYPE_CHECKING, NamedTuple
 
 import httpx
 
-from ..formats.document import Download, Options, Pictures
+from ..errors import FetchError
+from ..formats.document import Options, Pictures
 from ..runtime.clock import Stopwatch
 from ..runtime.context import CallContext
-from ..services.messages import Failure
-from ..services.service import Key
+from ..runtime.loop import Event
+from .sender import Sender
+
+if TYPE_CHECKING:
+    from ..services.messages import Failure
+    from ..services.service import Key
 
 
 class Gate:
@@ -33,13 +38,11 @@ class Gate:
         return retry_after
 
 
-@dataclass(frozen=True)
-class Validators:
+class Validators(NamedTuple):
     """What can tell that a page has not changed since it was downloaded."""
 
     address: str  # a digest of the last hop, which may hold a secret
-    #: For a conditional request: `If-None-Match`, `If-Modified-Since`, both or neither.
-    headers: dict[str, str]
+    headers: dict[str, str]  # `If-None-Match`, `If-Modified-Since`, both or neither
     checksum: int  # of the body
 
 
@@ -49,44 +52,47 @@ class PageContext(CallContext):
 
     #: When the whole call ends. Converting a download may take until then.
     final_deadline: float
-    #: Whether to keep all of an HTML page, and not only its main content.
-    whole_page: bool = False
+    sender: Sender
+    options: Options
+    gate: Gate
+    #: Identifies the cache that will keep the page, or None. It tells a cassette which reads share a download.
+    cache: Hashable | None = None
     #: A crawl always asks the site, and asks for HTML, since a site's own Markdown has no menus to follow.
     crawling: bool = False
     #: Whether to ask the site, whatever is cached.
     fresh: bool = False
     #: Whether the call continues an earlier one. It then uses the same download, even past the site's `max-age`.
     continues: bool = False
-    #: The validators of a stale cached copy. If they still match, the download raises `NotModified`.
-    validators: Validators | None = None
-    #: Identifies the cache that will keep the page, or None. It tells a cassette which reads share a download.
-    cache: Hashable | None = None
-    gate: Gate = field(default_factory=Gate)
-    #: What each key function of a hosted reader gave for this call.
-    keys: Mapping[Key, str | Failure] = field(default_factory=dict, repr=False)
-    #: What the local reader downloaded, if the page turned out to need JavaScript.
-    shell: Download | None = None
-    #: The `Set-Cookie` values that the shell's origin sent.
-    shell_cookies: Sequence[bytes] = field(default=(), repr=False)
-    pictures: Pictures = "none"
-    #: Tesseract's command, if OCR is on.
-    ocr: tuple[str, ...] = ()
     #: The pages of a PDF that the call is for, so that it need not wait for OCR of the others.
     pages: range | None = None
     #: Whether the call is for pictures alone, and so needs the file and none of its text.
     skips_text: bool = False
+    #: Those of a stale copy. If they still match, the download raises `NotModified`.
+    validators: Validators | None = None
+    #: What each key function of a hosted reader gave for this call.
+    keys: "Mapping[Key, str | Failure]" = field(default_factory=dict, repr=False)
+    #: Why the page could not be read from this machine, once that has been tried.
+    failure: FetchError | None = None
 
-    @classmethod
-    def of(cls, context: CallContext, **details: Any) -> Self:
-        return cls(**{"final_deadline": context.deadline, **vars(context), **details})
-
-    def options(self, max_bytes: int) -> Options:
-        return Options(self.whole_page, max_bytes, pictures=self.pictures, ocr=self.ocr)
-
-    def time_to_convert(self) -> float:
-        return self.final_deadline - self.clock.now()
+    @property
+    def pictures(self) -> Pictures:
+        return self.options.pictures
 
     @property
     def in_batch(self) -> bool:
         """Whether the page is read for `fetch_many` or a crawl. Only those time it with a `Stopwatch`."""
         return isinstance(self.clock, Stopwatch)
+
+
+def event(kind: str, url: httpx.URL, message: str, /, **details: object) -> Event:
+    """It names the host alone, since a path or a query may hold a secret."""
+    return {"type": kind, "host": url.host, **details, "message": message}
+
+
+def fetched_event(url: httpx.URL, reader: str, chars: int, cached: bool) -> Event:
+    message = f"Read {chars:,} characters from {url.host}"
+    return event("fetched", url, message, reader=reader, total_chars=chars, cached=cached)
+
+
+def failed_event(url: httpx.URL, error: FetchError) -> Event:
+    return event("failed", url, f"Could not read {url.host} ({error.reason})", reason=error.reason)

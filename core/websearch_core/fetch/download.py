@@ -2,18 +2,19 @@
 
 import contextlib
 import email.utils
+import errno
 import io
 import re
 import time
 import zlib
 from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterator
 
 import httpx
 
-from ..errors import FetchError
+from ..errors import FetchError, Reason
 from ..formats import Download, is_challenge
 from ..net import body, secrets
-from ..net.body import Reservation
 from ..net.errors import NetError
 from ..net.proxies import Origin, origin
 from ..runtime.workers import in_worker
@@ -21,44 +22,34 @@ from ..services.messages import Reply
 from ..store.base import digest
 from ..text.typed import number
 from ..text.urls import within
-from . import events
-from .context import PageContext, Validators
-from .sender import Sender
+from .context import PageContext, Validators, event
 from .urls import redirect_target, shown
 
 MAX_REDIRECTS = 10
-ACCEPT = "text/markdown, text/html;q=0.9, text/plain;q=0.8, */*;q=0.5"
-_ACCEPT_HTML = "text/html, */*;q=0.5"
+_ACCEPT, _ACCEPT_HTML = "text/markdown, text/html;q=0.9, text/plain;q=0.8, */*;q=0.5", "text/html, */*;q=0.5"
 # PDF; zip, as office files and EPUB are; and the container of older office files.
 _DOCUMENT = re.compile(rb"(?:\xef\xbb\xbf)?\s*%PDF-|PK\x03\x04|\xd0\xcf\x11\xe0")
 _SNIFFED_BYTES = 16
-_WHOLE_RANGE = re.compile(r"(?i)bytes[ =]0-(\d{1,15})/(\d{1,15})")
-_HEADERS_WITHHELD = (
-    "The site answered HTTP {}. The developer's headers for its host were not sent, since they are for another scheme "
-    "or port. A bare host in headers= means https on its usual port."
-)
 _MIN_RETRY_SECONDS = 0.25
 _CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action")
 _WANTS_A_CONTACT = re.compile(rb"(?i)robots?.policy|user.agent.policy|(?:set|declare|missing).{0,30}user.agent")
-_MAX_ERROR_PAGE_BYTES = 1_000_000
-_MAX_ERROR_PAGE_SECONDS = 2
+#: The status stands however little of its page comes, so only the start is waited for.
+_MAX_ERROR_PAGE_BYTES, _MAX_ERROR_PAGE_SECONDS = 1_000_000, 2
+_REASONS: dict[str, Reason] = {"too_large": "too_large", "encoding": "unreadable"}
+GONE = (404, 410)
+
+ReadBody = Callable[[httpx.Response], Awaitable[bytes]]
 
 
 class BadStatus(FetchError):
     """The site answered with an error."""
 
-
-class Busy(BadStatus):
-    """The site answered that it is overloaded, as with 429 or 503."""
-
     status: int
+    #: The start of the error page, which may name the right address.
+    page = Download("", "", b"")
+    #: Whether the site said that it is overloaded, and the wait that it asked for.
+    is_busy = False
     retry_after: float | None = None
-
-
-class NotFound(BadStatus):
-    """The site answered 404 or 410, with a page that may name the right address."""
-
-    page: Download
 
 
 class NotModified(Exception):
@@ -68,24 +59,54 @@ class NotModified(Exception):
         self.visit = visit
 
 
+def timed_out() -> FetchError:
+    return FetchError("The page was not read in time.", "timeout", retryable=True)
+
+
+@contextlib.contextmanager
+def as_fetch_errors(url: httpx.URL) -> Iterator[None]:
+    """Raise `FetchError` in place of a timeout or a fault on the wire."""
+    try:
+        yield
+    except TimeoutError:
+        raise timed_out() from None
+    except NetError as error:
+        if error.kind == "refused":
+            raise FetchError(f"{error}.", "refused") from None
+        message = f"The page could not be downloaded over {url.scheme}: {error}."
+        raise FetchError(message, _REASONS.get(error.kind, "network"), error.kind == "connection") from None
+
+
+@contextlib.contextmanager
+def reporting_no_descriptors() -> Iterator[None]:
+    """Once a process has no file descriptor left, even an import fails. That is transient, so it is retryable."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.EMFILE, errno.ENFILE):
+            raise
+        raise FetchError("This process has no file descriptor left.", "network", retryable=True) from None
+
+
+def reworded(error: FetchError, message: str) -> FetchError:
+    """A plain copy, which holds no page and no traceback. Other calls may share the error itself."""
+    return FetchError(message, error.reason, error.retryable, status=error.status, suggestions=error.suggestions)
+
+
 class Visit:
     """One download with all its redirects. Credentials and cookies stay with their origin, and with this visit."""
 
-    def __init__(self, sender: Sender, context: PageContext, max_bytes: int, max_text_bytes: int = body.MAX_BYTES):
-        self._sender, self._context = sender, context
-        self._max_bytes, self._max_text_bytes = max_bytes, min(max_bytes, max_text_bytes)
+    def __init__(self, context: PageContext, read: ReadBody) -> None:
+        self._context, self._read = context, read
         self._cookies: defaultdict[Origin, dict[bytes, bytes]] = defaultdict(dict)
-        self._marked_private = False
         self.hops: list[httpx.URL] = []
-        self.headers = httpx.Headers()  # of the last response
+        #: Whether the page may be one user's own: a hop had credentials, or the site said not to share it.
+        self.is_private = False
+        # The rest is of the last response.
+        self.headers = httpx.Headers()
         self.validators: Validators | None = None
-        #: Whether the site sent only a part of the last page, with status 206, although we asked for all of it.
+        #: Whether the site sent only a part of the page, with status 206, although we asked for all of it.
         self.is_partial = False
-
-    @property
-    def is_private(self) -> bool:
-        """Whether the page may be one user's own: a hop had credentials, or the site said not to share it."""
-        return self._marked_private or any(map(self._sender.headers.has_credentials, self.hops))
 
     @property
     def max_age(self) -> float | None:
@@ -102,186 +123,170 @@ class Visit:
         return max(lifetime - (number(self.headers.get("age")) or 0), 0)
 
     @property
-    def robots(self) -> frozenset[str]:
+    def robots(self) -> set[str]:
         """What the last response's `X-Robots-Tag` asks of all crawlers, or of ours: `noindex`, `nofollow` or both."""
-        asked, our_name = set(), self._sender.headers.robot_name.lower()
+        asked = set()
         for tag in self.headers.get_list("x-robots-tag"):
             applies = True
             for part in tag.lower().split(","):
                 name, colon, directive = (word.strip() for word in part.rpartition(":"))
                 if colon and re.fullmatch(r"(?!max-|unavailable_after)[\w-]+", name):  # a crawler's name
-                    applies = name in our_name
+                    applies = name in self._context.sender.robot_name.lower()
                 if applies and not name.startswith("max-"):
                     asked |= {"noindex", "nofollow"} if directive == "none" else set(directive.split())
-        return frozenset(asked & {"noindex", "nofollow"})
+        return asked & {"noindex", "nofollow"}
 
     @property
     def cookies(self) -> list[bytes]:
         """The `Set-Cookie` values that the last hop's origin has sent."""
         return list(self._cookies[origin(self.hops[-1])].values())
 
-    async def get(self, url: httpx.URL, reservation: Reservation | None = None, optional: bool = False) -> Download:
+    async def get(self, url: httpx.URL, optional: bool = False) -> Download:
         """Follow the URL's redirects. An `optional` request is declined, not an error, if a cassette lacks it."""
         async with self._context.clock.timeout_at(self._context.deadline):
             while len(self.hops) <= MAX_REDIRECTS:
                 self.hops.append(url)
-                answer = await self._request_with_retries(url, reservation, optional)
-                if isinstance(answer, Download):
+                if isinstance(answer := await self._request_with_retries(url, optional), Download):
                     return answer
                 url = answer
         raise FetchError(f"The page redirects more than {MAX_REDIRECTS} times.", "status")
 
-    async def _request_with_retries(
-        self, url: httpx.URL, reservation: Reservation | None, optional: bool
-    ) -> Download | httpx.URL:
+    async def _request_with_retries(self, url: httpx.URL, optional: bool) -> Download | httpx.URL:
         """Ask again while the site is busy, and the wait that it or the gate names fits in the deadline."""
-        import tenacity  # slow to import, and a search may never read a page
-
-        context = self._context
-        busy: Busy | None = None
-        wait: float | None = None
-
-        def can_wait(error: BaseException) -> bool:
-            return error is busy and wait is not None and wait + _MIN_RETRY_SECONDS < context.time_left
-
-        retrying = tenacity.AsyncRetrying(
-            retry=tenacity.retry_if_exception(can_wait),
-            wait=lambda _: wait or 0,
-            stop=tenacity.stop_after_attempt(context.gate.attempts),
-            before_sleep=lambda _: context.emit(events.retry(url)),
-            sleep=context.clock.sleep,
-            reraise=True,
-        )
-
-        async def request() -> Download | httpx.URL:
-            nonlocal busy, wait
-            self._sender.policy.check(url)  # before the gate, which may ask the host for its robots.txt
-            async with context.gate.enter(url, context):
-                try:
-                    return await self._request(url, reservation, optional or busy is not None)
-                except Busy as error:
-                    busy, wait = error, context.gate.back_off(url, error.status, error.retry_after)
+        context, busy, attempt = self._context, None, 1
+        context.sender.policy.check(url)  # before the gate, which may ask the host for its robots.txt
+        while True:
+            try:
+                async with context.gate.enter(url, context):
+                    return await self._request(url, optional or attempt > 1)
+            except NetError as error:
+                raise (busy if busy and error.kind == "declined" else error) from None
+            except BadStatus as error:
+                busy = error
+                wait = context.gate.back_off(url, error.status, error.retry_after) if error.is_busy else None
+                if wait is None or wait + _MIN_RETRY_SECONDS >= context.time_left or attempt == context.gate.attempts:
                     raise
+            context.emit(event("retry", url, f"{url.host} is busy; trying again"))
+            await context.clock.sleep(wait)
+            attempt += 1
 
-        try:
-            return await retrying(request)
-        except NetError as error:
-            raise (busy if busy and error.kind == "declined" else error) from None
-
-    async def _request(self, url: httpx.URL, reservation: Reservation | None, optional: bool) -> Download | httpx.URL:
+    async def _request(self, url: httpx.URL, optional: bool) -> Download | httpx.URL:
         """The page, or where the response redirects to."""
-        home, jar = self.hops[0], self._cookies[origin(url)]
-        headers = httpx.Headers(secrets.basic_auth(home) if origin(url) == origin(home) else {})
-        headers["Accept"] = _ACCEPT_HTML if self._context.crawling else ACCEPT
-        stale = kept if (kept := self._context.validators) and kept.address == digest(shown(url)) else None
-        headers.update(stale.headers if stale else {})
-        if self._context.fresh:  # for the caches on the way
+        context, asked, jar = self._context, self.hops[0], self._cookies[origin(url)]
+        sender, address = context.sender, digest(shown(url))
+        stale = context.validators if context.validators and context.validators.address == address else None
+        headers = httpx.Headers(secrets.basic_auth(asked) if origin(url) == origin(asked) else {})
+        headers.update({"Accept": _ACCEPT_HTML if context.crawling else _ACCEPT, **(stale.headers if stale else {})})
+        if context.fresh:  # for the caches on the way
             headers["Cache-Control"] = "max-age=0"
         if jar:  # as bytes, since a cookie need not be ASCII
             headers.update([(b"Cookie", b"; ".join(cookie.partition(b";")[0].strip() for cookie in jar.values()))])
-        extensions: dict[str, object] = {"optional": optional}
-        extensions |= {"cache": self._context.cache} if self._context.cache else {}
-        async with self._sender.open("GET", url, self._context, headers, None, self.hops, extensions) as response:
-            jar.update(_cookies(response))
-            self.headers = response.headers
-            self._marked_private |= forbids_sharing(response.headers)
+        request = httpx.Request("GET", url, headers=headers)
+        async with sender.open(request, context, asked, optional=optional, cache=context.cache) as response:
+            status, self.headers = response.status_code, response.headers
+            self.is_private |= forbids_sharing(response.headers) or sender.has_credentials(url)
+            cookies = (value for name, value in response.headers.raw if name.lower() == b"set-cookie")
+            jar.update({name: cookie for cookie in cookies if (name := re.split(b"[=;]", cookie)[0].strip())})
             if response.has_redirect_location:
                 if response.headers.get("content-length") == "0":
                     await body.read(response)  # lets the connection be used again
                 return redirect_target(url, response)
-            if stale and response.status_code == 304:
+            if status in (401, 403) and sender.knows_host(url) and not sender.headers_for(url, asked):
+                message = (
+                    f"The site answered HTTP {status}. The developer's headers for its host were not sent, since they "
+                    "are for another scheme or port. A bare host in headers= means https on its usual port."
+                )
+                raise BadStatus(message, "status", status=status)
+            if stale and status == 304:
                 await body.read(response)
                 self.validators = stale
-            elif response.status_code in (401, 403) and self._sender.headers.withheld(url, self.hops):
-                raise BadStatus(_HEADERS_WITHHELD.format(response.status_code), "status", status=response.status_code)
             else:
-                await self._check_status(url, response)
-                content = await self._read(response, reservation)
-                self.validators = _validators(url, response.headers, content)
+                await check_status(response, context)
+                content = await self._read(response)
+                self.validators = Validators(address, _conditions(response.headers), zlib.crc32(content))
         if stale and stale.checksum == self.validators.checksum:  # a 304, or the same bytes again: skip the conversion
             raise NotModified(self)
-        if response.status_code == 202 and not content:
+        if status == 202 and not content:
             raise FetchError("The site answered HTTP 202 Accepted, and sent no page.", "status", retryable=True)
-        whole = _WHOLE_RANGE.fullmatch(response.headers.get("content-range", ""))
-        self.is_partial = response.status_code == 206 and not (whole and int(whole[1]) + 1 == int(whole[2]))
+        whole = re.fullmatch(r"(?i)bytes[ =]0-(\d{1,15})/(\d{1,15})", response.headers.get("content-range", ""))
+        self.is_partial = status == 206 and not (whole and int(whole[1]) + 1 == int(whole[2]))
         return Download(shown(url), response.headers.get("content-type", ""), content)
 
-    async def _check_status(self, url: httpx.URL, response: httpx.Response) -> None:
-        try:
-            await check_status(response, self._sender.headers.contact)
-        except BadStatus as error:
-            if error.status not in (404, 410) or self._context.in_batch:
-                raise
-            missing, seconds = NotFound(str(error), "status", status=error.status), self._context.time_left / 2
-            clock, start = self._context.clock, bytearray()
-            with contextlib.suppress(NetError, TimeoutError):  # the status stands, however little of its page comes
-                async with clock.timeout_at(clock.now() + min(seconds, _MAX_ERROR_PAGE_SECONDS)):
-                    async for chunk in body.chunks(response):
-                        start += chunk[: _MAX_ERROR_PAGE_BYTES - len(start)]
-                        if len(start) == _MAX_ERROR_PAGE_BYTES:
-                            break
-            missing.page = Download(shown(url), response.headers.get("content-type", ""), bytes(start))
-            raise missing from None
 
-    async def _read(self, response: httpx.Response, reservation: Reservation | None) -> bytes:
-        """Only a document may pass the cap for text. Its first bytes tell, since servers mislabel."""
-        declared = float(length) if (length := response.headers.get("content-length", "")).isdecimal() else 0
-        buffer, head = io.BytesIO(), b""
-        text_too_large = NetError("too_large", f"the reply is larger than the limit of {self._max_text_bytes >> 20} MB")
-        try:
-            async for chunk in body.chunks(response, self._max_bytes, reservation):
-                buffer.write(chunk)
-                head += chunk[: _SNIFFED_BYTES - len(head)]
-                if max(declared, buffer.tell()) > self._max_text_bytes and not _may_be_document(head):
-                    raise text_too_large
-        except NetError as error:
-            if error.kind == "too_large" and error is not text_too_large:
-                raise NetError(error.kind, f"{error}; for documents, the developer can set max_bytes") from None
-            if declared > self._max_text_bytes and not _DOCUMENT.match(head):
-                raise text_too_large from None  # it broke off, but asking again could not help
+async def read_page(response: httpx.Response, max_bytes: int, reservation: body.Reservation) -> bytes:
+    """Only a document may pass the cap for text. Its first bytes tell, since servers mislabel."""
+    buffer, head, max_text = io.BytesIO(), b"", min(max_bytes, body.MAX_BYTES)
+    declared = number(response.headers.get("content-length")) or 0
+    text_too_large = NetError("too_large", f"the reply is larger than the limit of {max_text >> 20} MB")
+    try:
+        async for chunk in body.chunks(response, max_bytes, reservation):
+            buffer.write(chunk)
+            head += chunk[: _SNIFFED_BYTES - len(head)]
+            if max(declared, buffer.tell()) > max_text and len(head) == _SNIFFED_BYTES and not _DOCUMENT.match(head):
+                break
+        else:
+            return buffer.getvalue()
+    except NetError as error:
+        if error.kind == "too_large":
+            raise NetError(error.kind, f"{error}; for documents, the developer can set max_bytes") from None
+        if declared <= max_text or _DOCUMENT.match(head):  # otherwise asking again could not help
             raise
-        return buffer.getvalue()
+    raise text_too_large
 
 
-async def check_status(response: httpx.Response, contact: str) -> None:
+async def read_start(response: httpx.Response, max_bytes: int, start: bytearray | None = None) -> bytes:
+    """The first bytes of a body of any length. What came before a fault is left in `start`."""
+    start = bytearray() if start is None else start
+    response.headers.pop("content-length", None)
+    async for chunk in body.chunks(response):
+        start += chunk[: max_bytes - len(start)]
+        if len(start) == max_bytes:
+            break
+    return bytes(start)
+
+
+async def check_status(response: httpx.Response, context: PageContext) -> None:
     """Raise `FetchError` unless the response, which is no redirect, is the page."""
-    status = response.status_code
-    said = await _error_page(response) if status in (403, 429, 503) else b""
+    status, content_type, said = response.status_code, response.headers.get("content-type", ""), bytearray()
+    may_be_block = status in (403, 429, 503)
+    if may_be_block or (status in GONE and not context.in_batch):
+        with contextlib.suppress(NetError, TimeoutError):
+            seconds = min(context.time_left / 2, _MAX_ERROR_PAGE_SECONDS)
+            async with context.clock.timeout_at(context.clock.now() + seconds):
+                await read_start(response, _MAX_ERROR_PAGE_BYTES, said)
     if any(name in response.headers for name in _CHALLENGE_HEADERS) or (
-        said and await in_worker(is_challenge, said, response.headers.get("content-type", ""))
+        may_be_block and said and await in_worker(is_challenge, bytes(said), content_type)
     ):
         message = f"The site answered HTTP {status} with a challenge that only a person in a browser can pass."
         raise FetchError(message, "blocked", status=status)
     if response.is_success:
         return
     message = f"The site answered HTTP {status} {httpx.codes.get_reason_phrase(status)}".strip() + "."
-    if under_policy := _WANTS_A_CONTACT.search(said):
+    if under_policy := may_be_block and _WANTS_A_CONTACT.search(said):
         message += (
             " It refuses this client under its policy for robots, although a contact was given."
-            if contact
+            if context.sender.contact
             else " It refuses clients that name no contact. The developer can give an e-mail address or a URL with "
             "WebFetch(contact=...) or WEBSEARCH_CONTACT, or inside user_agent= if that is set."
         )
-    if status in (429, 503) or (status == 406 and within(response.url.host, ["arxiv.org"])):  # arXiv's sign of load
-        seconds = Reply(status, response.headers, b"").retry_after
-        message += f" It asks for a wait of {seconds:.0f} s." if seconds else ""
-        busy = Busy(message, "status", retryable=True, status=status)
-        busy.retry_after = seconds
-        raise busy
-    retryable = status == 408 or status >= 500
-    raise BadStatus(message, "blocked" if under_policy else "status", retryable, status=status)
+    is_busy = status in (429, 503) or (status == 406 and within(response.url.host, ["arxiv.org"]))  # its sign of load
+    if wait := Reply(status, response.headers, b"").retry_after if is_busy else None:
+        message += f" It asks for a wait of {wait:.0f} s."
+    reason: Reason = "blocked" if under_policy and not is_busy else "status"
+    error = BadStatus(message, reason, retryable=is_busy or status == 408 or status >= 500, status=status)
+    error.page, error.is_busy, error.retry_after = Download(str(response.url), content_type, bytes(said)), is_busy, wait
+    raise error
 
 
-async def _error_page(response: httpx.Response) -> bytes:
-    with contextlib.suppress(NetError):
-        return await body.read(response, _MAX_ERROR_PAGE_BYTES)
-    return b""
+def forbids_sharing(headers: httpx.Headers) -> bool:
+    """Whether a response may not be kept where other clients could get it."""
+    return bool(re.search(r"(?i)(?<![\w-])(?:private|no-store)(?![\w-])", headers.get("cache-control", "")))
 
 
-def _validators(url: httpx.URL, headers: httpx.Headers, content: bytes) -> Validators:
+def _conditions(headers: httpx.Headers) -> dict[str, str]:
+    """The headers with which to ask whether the page has changed."""
     asked_with = {"If-None-Match": headers.get("etag", ""), "If-Modified-Since": headers.get("last-modified", "")}
-    usable = {name: value for name, value in asked_with.items() if re.fullmatch(r"[ -~]{1,500}", value)}
-    return Validators(digest(shown(url)), usable, zlib.crc32(content))
+    return {name: value for name, value in asked_with.items() if re.fullmatch(r"[ -~]{1,500}", value)}
 
 
 def _http_time(text: str) -> float:
@@ -290,18 +295,3 @@ def _http_time(text: str) -> float:
         return email.utils.parsedate_to_datetime(text).timestamp()
     except (ValueError, OverflowError):
         return 0
-
-
-def forbids_sharing(headers: httpx.Headers) -> bool:
-    """Whether a response may not be kept where other clients could get it."""
-    return bool(re.search(r"(?i)(?<![\w-])(?:private|no-store)(?![\w-])", headers.get("cache-control", "")))
-
-
-def _may_be_document(head: bytes) -> bool:
-    return len(head) < _SNIFFED_BYTES or bool(_DOCUMENT.match(head))
-
-
-def _cookies(response: httpx.Response) -> dict[bytes, bytes]:
-    """Each `Set-Cookie` value, by the cookie's name."""
-    values = (value for name, value in response.headers.raw if name.lower() == b"set-cookie")
-    return {name: value for value in values if (name := re.split(b"[=;]", value)[0].strip())}

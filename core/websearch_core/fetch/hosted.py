@@ -1,14 +1,14 @@
-"""Readers other than ours: services that read a page for us, and the developer's own fetchers."""
+"""Readers other than ours: services that read a page for us, and the developer's own."""
 
 import contextlib
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
 
 import httpx
 
 from ..errors import FetchError
-from ..formats import Document
+from ..formats.document import Document, Options
 from ..net.secrets import redact
 from ..providers.firecrawl import MAX_AGE_MS, Firecrawl
 from ..providers.jina import page_fault
@@ -20,11 +20,12 @@ from ..services.messages import Call, Failure, Reply
 from ..services.sending import Wire
 from ..services.service import Key, KimiPlatform, KimiSubscription, Service, resolve, try_keys
 from ..text.clean import one_line, shorten, visible_with_note
-from ..text.typed import dig
-from .context import PageContext
+from ..text.typed import dig, items, word
+from .context import Gate, PageContext
 from .page import Page
-from .readers import Declined, Loaded, UrlFetcher
+from .readers import Declined, Loaded, Reader, UrlFetcher
 from .sender import Sender
+from .sites.wayback import WaybackReader
 from .urls import parse_url, shown, without_fragment
 
 _WOULD_NOT = "it would not or could not read this URL"
@@ -37,26 +38,31 @@ _JINA_NOTES = {
 
 
 class HostedReader(Service, ABC):
-    """A reading service. As with an engine, a subclass describes the request and the reply, and sends nothing."""
+    """A service that reads a page for us. It takes `api_key`, `base_url`, `headers`, `params` and `timeout`."""
 
+    # As with an engine, a subclass describes the request and the reply, and sends nothing.
     @abstractmethod
     def build(self, url: str, context: PageContext) -> Call: ...
 
     @abstractmethod
-    def parse(self, reply: Reply, url: str) -> Page:
-        """The page, or a `FetchError` in our own words."""
+    def parse(self, reply: Reply, url: str) -> Page: ...
 
     async def fetch(self, url: str) -> Page:
-        """Ask the service directly, with no policy, as a fetcher that wraps this one may."""
+        """Ask the service directly, with no policy, as a reader that wraps this one may.
+
+        Args:
+            url: The page's address.
+        """
 
         async def job(emit: loop.Emit) -> Page:
-            context = PageContext.of(CallContext.start(self.timeout or 60, None, emit))
-            async with context.clock.timeout_at(context.deadline):
-                return await self.extract(url, context)
+            call = CallContext.start(self.timeout or 60, None, emit)
+            context = PageContext(**vars(call), final_deadline=0, sender=Sender(), options=Options(), gate=Gate())
+            async with call.clock.timeout_at(call.deadline):
+                return await self._extract(url, context)
 
         return await loop.arun(job)
 
-    async def extract(self, url: str, context: PageContext) -> Page:
+    async def _extract(self, url: str, context: PageContext) -> Page:
         async def read(key: Key) -> Page:
             if isinstance(token := context.keys.get(key) or await resolve(key), Failure):
                 raise token
@@ -77,7 +83,7 @@ def _text(data: object, path: str) -> str:
 
 
 class KimiReader(KimiPlatform, HostedReader):
-    """Moonshot's hosted reader, with a platform key."""
+    """Moonshot's reader. Its key is `MOONSHOT_API_KEY`."""
 
     name = "kimi_reader"
     path = "/tools/fetch"
@@ -95,7 +101,7 @@ class KimiReader(KimiPlatform, HostedReader):
 
 
 class KimiCodeReader(KimiSubscription, HostedReader):
-    """The hosted reader of a Kimi Code subscription."""
+    """Kimi Code's reader. Its key is `KIMI_WEB_FETCH_API_KEY`, and its address `KIMI_WEB_FETCH_BASE_URL`."""
 
     name = "kimi_code_reader"
     path = "/fetch"
@@ -110,7 +116,7 @@ class KimiCodeReader(KimiSubscription, HostedReader):
 
 
 class JinaReader(HostedReader):
-    """Jina's reader, which runs a browser. It needs no key, but allows more with one."""
+    """Jina's reader, which runs a browser. `JINA_API_KEY` is optional."""
 
     name = "jina_reader"
     url = "https://r.jina.ai"
@@ -132,7 +138,7 @@ class JinaReader(HostedReader):
 
 
 class FirecrawlReader(HostedReader):
-    """Firecrawl's scraper. It needs no key, but allows more with one."""
+    """Firecrawl's scraper. `FIRECRAWL_API_KEY` is optional."""
 
     name = "firecrawl_reader"
     url = Firecrawl.url
@@ -144,7 +150,7 @@ class FirecrawlReader(HostedReader):
     advice = {"rejected": _WOULD_NOT, "rate_limited": "too many requests; wait, or set FIRECRAWL_API_KEY"}
 
     def build(self, url: str, context: PageContext) -> Call:
-        options = {"formats": ["markdown"], "onlyMainContent": not context.whole_page, "maxAge": MAX_AGE_MS}
+        options = {"formats": ["markdown"], "onlyMainContent": not context.options.whole_page, "maxAge": MAX_AGE_MS}
         return Call(json={"url": url, **options})
 
     def parse(self, reply: Reply, url: str) -> Page:
@@ -159,7 +165,7 @@ class FirecrawlReader(HostedReader):
 
 
 class TavilyReader(HostedReader):
-    """Tavily Extract."""
+    """Tavily Extract. Its key is `TAVILY_API_KEY`."""
 
     name = "tavily_reader"
     url = Tavily.url
@@ -186,56 +192,70 @@ READERS: dict[str, type[HostedReader]] = {
 }
 
 
-@dataclass
-class FetcherReader:
-    """Holds a fetcher to the policy and the deadline, and reports whatever goes wrong in it as a failure."""
+def readers_of(setting: str, given: Iterable[object] | str | None) -> list[Reader]:
+    """The readers that a setting lists, as objects or by name. None stands for Kimi Code's, if its key is set."""
+    named: dict[str, Callable[[], object]] = {**READERS, "wayback": WaybackReader}
+    if given is None:
+        given = [reader for reader in [KimiCodeReader()] if reader.configured]
+    chosen = []
+    for item in given if isinstance(given, Iterable) and not isinstance(given, str) else [given]:
+        if not isinstance(item, str | None):
+            chosen.append(item)
+            continue
+        for name in (word(each).removesuffix("_reader") for each in items(item)):
+            if name not in named:
+                raise ValueError(f"{setting}: no reader is named {name[:40]!r}. The names are {', '.join(named)}.")
+            chosen.append(named[name]())
+    return [_as_reader(setting, each) for each in chosen]
 
-    fetcher: UrlFetcher
-    sender: Sender
 
-    def __post_init__(self) -> None:
-        self.name = str(getattr(self.fetcher, "name", type(self.fetcher).__name__))
-        self.hosted = self.fetcher if isinstance(self.fetcher, HostedReader) else None
-        self.identity = self.hosted.identity if self.hosted else self.name
+def _as_reader(setting: str, given: object) -> Reader:
+    if isinstance(given, WaybackReader):
+        if setting != "fallbacks":
+            raise ValueError("The Wayback Machine is only for pages that are gone or down, so give it in fallbacks.")
+        return given
+    if isinstance(given, type) or not isinstance(given, UrlFetcher):
+        raise TypeError(f"{setting} takes objects with a fetch(url) method, such as JinaReader()")
+    return _OutsideReader(given)
 
-    def accepts(self, url: httpx.URL, earlier_failure: FetchError | None) -> bool:
+
+class _OutsideReader:
+    """Holds a hosted reader or the developer's own to the policy and the deadline. Whatever it raises is a failure."""
+
+    def __init__(self, inner: UrlFetcher) -> None:
+        self._inner, self.name = inner, str(getattr(inner, "name", type(inner).__name__))
+        self._hosted = hosted = inner if isinstance(inner, HostedReader) else None
+        self.identity: object = hosted.identity if hosted else self.name
+        self.keys: Sequence[Key] = hosted.keys if hosted else ()
+
+    def accepts(self, url: httpx.URL, context: PageContext) -> bool:
         if url.userinfo:  # credentials are for the page's own origin alone
             return False
         # Without the host's own headers a service would see a sign-in page, so it waits until we have failed.
-        return not (self.hosted and earlier_failure is None and self.sender.headers.for_url(url))
+        return not (self._hosted and context.failure is None and context.sender.headers_for(url))
 
     async def read(self, url: httpx.URL, context: PageContext) -> Loaded:
-        url = without_fragment(url)
-        await self.sender.policy.check_for_others(url, context)
-        if self.hosted and self.hosted.at_vendor and await self.sender.policy.is_internal(url, context):
+        url, policy = without_fragment(url), context.sender.policy
+        await policy.check_for_others(url, context)
+        if self._hosted and self._hosted.at_vendor and await policy.is_internal(url, context):
             raise Declined  # a vendor could not reach it, and should not learn of it
         async with context.gate.enter(url, context):
             page, final = await self._ask(str(url), context)
-        self.sender.policy.check(final)
+        policy.check(final)
         text, removals = await in_thread(visible_with_note, page.content)
-        document = Document(
-            page.title,
-            page.kind,
-            text,
-            links=page.links,
-            pages=page.pages,
-            complete=page.complete,
-            date=page.date,
-            author=page.author,
-            language=page.language,
-            notes=(*map(redact, page.notes), *removals),
-        )
-        # We cannot know what the developer's own fetcher signs in with.
-        return Loaded(shown(final), self.name, document, private=not self.hosted)
+        same = {name: getattr(page, name) for name in ("links", "pages", "complete", "date", "author", "language")}
+        document = Document(page.title, page.kind, text, notes=(*map(redact, page.notes), *removals), **same)
+        # We cannot know what the developer's own reader signs in with.
+        return Loaded(shown(final), self.name, document, private=not self._hosted)
 
     async def _ask(self, url: str, context: PageContext) -> tuple[Page, httpx.URL]:
-        seconds = getattr(self.fetcher, "timeout", None) or context.time_left
+        seconds = getattr(self._inner, "timeout", None) or context.time_left
         try:
             async with context.clock.timeout_at(min(context.deadline, context.clock.now() + seconds)):
-                if self.hosted and type(self.hosted).fetch is HostedReader.fetch:
-                    answer: object = await self.hosted.extract(url, context)
+                if self._hosted and type(self._hosted).fetch is HostedReader.fetch:
+                    answer: object = await self._hosted._extract(url, context)
                 else:
-                    answer = await loop.call(self.fetcher.fetch, url)
+                    answer = await loop.call(self._inner.fetch, url)
             page = answer if isinstance(answer, Page) else Page(url, content=answer if isinstance(answer, str) else "")
             if not page.content.strip():
                 raise FetchError("it returned no text")
@@ -247,4 +267,4 @@ class FetcherReader:
         except Exception as error:
             if is_fatal(error):
                 raise
-            raise FetchError(type(error).__name__) from None  # its message may hold the fetcher's key
+            raise FetchError(type(error).__name__) from None  # its message may hold the reader's key

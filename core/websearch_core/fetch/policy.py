@@ -3,7 +3,8 @@
 import contextlib
 import posixpath
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from typing import Self
 from urllib.parse import unquote as percent_decode
 
@@ -12,7 +13,7 @@ import httpx
 from ..errors import FetchError
 from ..net.errors import NetError
 from ..net.guard import AddressGuard, literal_address
-from ..net.proxies import origin, route
+from ..net.proxies import origin
 from ..runtime.context import CallContext
 from ..text import globs
 from ..text.typed import unquote
@@ -29,24 +30,60 @@ _BRACKETED_LIST = re.compile(r"""(?is)\[(?![\da-f.*]*:[\da-f:.*]*\])\s*(.*)\]"""
 
 
 @dataclass(frozen=True)
-class UrlGlobs:
-    """A glob's scheme, host, port and path are matched one by one, so a `*` in the host cannot reach into the path."""
+class Policy:
+    """Decides whether a URL may be read. Its checks raise `FetchError` or `NetError`, both of the kind `refused`."""
 
+    guard: AddressGuard = field(default_factory=AddressGuard)
     allow: tuple[str, ...] = ()
     deny: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, allow: globs.Patterns, deny: globs.Patterns) -> Self:
+    def of(cls, networks: str | Iterable[str] | None, allow: globs.Patterns, deny: globs.Patterns) -> Self:
         # A comma may also be part of a path, so a deny glob counts both whole and in pieces.
-        return cls(
-            split_globs(allow) or globs.patterns(allow),
-            tuple(dict.fromkeys((*globs.patterns(deny), *split_globs(deny)))),
-        )
+        denied = tuple(dict.fromkeys((*globs.patterns(deny), *split_globs(deny))))
+        return cls(AddressGuard.admitting(networks), split_globs(allow) or globs.patterns(allow), denied)
+
+    def allows(self, url: httpx.URL | str) -> bool:
+        """Whether the globs let the URL through."""
+        try:
+            parsed = parse_url(url) if isinstance(url, str) else url
+        except FetchError:
+            return False
+        if any(_matches(parsed, glob, widely=True) for glob in self.deny):
+            return False
+        return not self.allow or any(_matches(parsed, glob, widely=False) for glob in self.allow)
 
     def check(self, url: httpx.URL) -> None:
-        denied = any(_matches(url, glob, widely=True) for glob in self.deny)
-        if denied or (self.allow and not any(_matches(url, glob, widely=False) for glob in self.allow)):
+        """Check the globs and the host as it is written, with no DNS lookup."""
+        if not self.allows(url):
             raise FetchError(f"This application does not allow reading that URL on {host_name(url)}.", "refused")
+        self.guard.check_name(host_name(url))
+
+    async def check_for_others(self, url: httpx.URL, context: CallContext) -> None:
+        """Before a proxy or a hosted reader connects for us: look the name up here, and check what can be checked."""
+        if literal_address(host := host_name(url)):
+            return
+        try:
+            await context.transport.check(url, self.guard)
+        except NetError as error:
+            if error.kind != "dns":
+                raise
+            self.guard.check_unresolved(host)
+
+    def for_public_hosts(self) -> Self:
+        return replace(self, guard=self.guard.for_public_hosts())
+
+    async def is_internal(self, url: httpx.URL, context: CallContext) -> bool:
+        """Whether only `allow_networks` lets this URL through."""
+        if (public := self.for_public_hosts()) == self:
+            return False
+        try:
+            public.check(url)
+            # The made-up scheme tells this lookup from the one for the same URL under the developer's own guard.
+            await public.check_for_others(url.copy_with(scheme="internal"), context)
+        except NetError:
+            return True
+        return False
 
 
 def split_globs(given: globs.Patterns) -> tuple[str, ...]:
@@ -82,7 +119,10 @@ def _readable(host: str) -> str:
 
 
 def _matches(url: httpx.URL, glob: str, widely: bool) -> bool:
-    """A deny glob matches `widely`: any reading of the path, any scheme and port of its host, or the whole URL."""
+    """Scheme, host, port and path are matched one by one, so that a `*` in the host cannot reach into the path.
+
+    A deny glob matches `widely`: any reading of the path, any scheme and port of its host, or the whole URL.
+    """
     glob, paths = percent_decode(glob), path_readings(url)
     ends = ("", f"?{percent_decode(url.query.decode())}") if url.query else ("",)
     host = literal_address(host_name(url)) or host_name(url)
@@ -107,54 +147,3 @@ def _matches(url: httpx.URL, glob: str, widely: bool) -> bool:
         and any(globs.matches(host, name) or globs.matches(_readable(host), name) for name in hosts)
         and (any(path_fits) if widely else all(path_fits))
     )
-
-
-@dataclass(frozen=True)
-class Policy:
-    """Decides whether a URL may be read. Its checks raise `FetchError` or `NetError`, both of the kind `refused`."""
-
-    guard: AddressGuard
-    globs: UrlGlobs
-
-    def check(self, url: httpx.URL) -> None:
-        """Check the globs and the host as it is written, with no DNS lookup."""
-        self.globs.check(url)
-        self.guard.check_name(host_name(url))
-
-    def allows(self, url: str) -> bool:
-        """Whether the globs let a page be shown, for text that someone else has read."""
-        try:
-            self.globs.check(parse_url(url))
-        except FetchError:
-            return False
-        return True
-
-    async def admit(self, url: httpx.URL, context: CallContext) -> None:
-        """Check a request of our own. Unless a proxy connects for us, `guard` checks the addresses at the socket."""
-        self.check(url)
-        if route(url).proxy:
-            await self.check_for_others(url, context)
-
-    async def check_for_others(self, url: httpx.URL, context: CallContext) -> None:
-        """Before a proxy or a hosted reader connects for us: look the name up here, and check what can be checked."""
-        if literal_address(host := host_name(url)):
-            return
-        try:
-            await context.transport.check(url, self.guard)
-        except NetError as error:
-            if error.kind != "dns":
-                raise
-            self.guard.check_unresolved(host)
-
-    async def is_internal(self, url: httpx.URL, context: CallContext) -> bool:
-        """Whether only `allow_networks` lets this URL through."""
-        public = Policy(self.guard.for_public_hosts(), self.globs)
-        if public == self:
-            return False
-        try:
-            public.check(url)
-            # The made-up scheme tells this lookup from the one for the same URL under the developer's own guard.
-            await public.check_for_others(url.copy_with(scheme="internal"), context)
-        except NetError:
-            return True
-        return False

@@ -61,6 +61,11 @@ def without_fragment(url: httpx.URL) -> httpx.URL:
     return url.copy_with(fragment=None) if "#" in str(url) else url  # a copy parses the whole URL again
 
 
+def bare_url(url: httpx.URL) -> httpx.URL:
+    """The URL as it is requested: without its login and its fragment."""
+    return url.copy_with(userinfo=b"", fragment=None) if url.userinfo else without_fragment(url)
+
+
 def with_route(url: httpx.URL, fragment: str) -> httpx.URL:
     """The URL with its fragment, if that is a single-page site's route and so names another page."""
     return url.copy_with(fragment=quote(fragment, safe=PRINTABLE)) if is_route(fragment) else url

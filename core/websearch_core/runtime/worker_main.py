@@ -5,7 +5,7 @@ modules to import ahead of the first job.
 """
 
 import contextlib
-import importlib.util
+import importlib
 import os
 import pickle
 import queue
@@ -23,7 +23,6 @@ def main() -> None:
     messages: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(sys.stdin.buffer, messages), daemon=True).start()
     sys.path[:] = messages.get()
-    _open_package()
     from websearch_core.runtime import steps
 
     def send(message: tuple[str, Any]) -> None:
@@ -54,14 +53,6 @@ def _listen(pipe: IO[bytes], messages: "queue.SimpleQueue[Any]") -> None:
             messages.put(pickle.load(pipe))
     finally:
         os._exit(0)
-
-
-def _open_package() -> None:
-    """Make the package's modules importable without running its `__init__`, which loads all of search and fetch."""
-    folder = os.path.dirname(os.path.dirname(__file__))
-    spec = importlib.util.spec_from_file_location("websearch_core", os.path.join(folder, "__init__.py"))
-    assert spec is not None
-    sys.modules[spec.name] = importlib.util.module_from_spec(spec)
 
 
 def _run(job: bytes, max_memory: int) -> tuple[str, bytes]:

@@ -1,6 +1,6 @@
 """Worker processes, for all work whose cost a stranger's bytes decide. A thread could be neither stopped nor bounded.
 
-A few jobs run at a time. One that turns out to be slow gives its slot to the next, so slow pages hold up no others.
+A few jobs start at a time. One that turns out to be slow gives its slot to the next, so slow pages hold up no others.
 
 `multiprocessing` will not do: it runs the user's `__main__` again, hands on the whole environment, and refuses to start
 from a daemonic process.
@@ -12,40 +12,48 @@ import contextlib
 import io
 import os
 import pickle
+import queue
 import re
 import signal
 import subprocess
 import sys
+import threading
 from collections import deque
 from collections.abc import Callable
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from concurrent.futures import Future
+from typing import Any, cast
 
 from ..errors import FetchError
 from .clock import acquired, queued
 from .loop import LoopLocal, T
 
-if TYPE_CHECKING:
-    import psutil
-
 MEGABYTE = 1024 * 1024
 CORES = min(len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1, 4)
-#: A job's memory cap is this much, and a multiple of its input.
-_BASE_MEMORY = 400 * MEGABYTE
-_MEMORY_PER_BYTE = 40
-_MAX_MEMORY = 1024 * MEGABYTE
-#: A worker that still holds more memory after a job is killed, since allocators seldom give memory back.
+#: A job's memory cap is a base and a multiple of its input, up to a maximum.
+_BASE_MEMORY, _MEMORY_PER_BYTE, _MAX_MEMORY = 400 * MEGABYTE, 40, 1024 * MEGABYTE
+#: Once all workers together hold more, a slow job is stopped, and starts again when it has a core to itself.
+_MAX_TOTAL_MEMORY = 2048 * MEGABYTE
+#: A worker that still holds more after a job is ended, since allocators seldom give memory back.
 _MAX_IDLE_MEMORY = 150 * MEGABYTE
 _IDLE_SECONDS = 300
 _WATCH_SECONDS = 0.05
+#: Measuring a worker costs as much as a small job, so after a quick one it is done only this often.
+_JOBS_PER_MEASURE = 10
 #: A job is slow once it has used this much processor time. Wall time would blame a job for a busy host.
 _SLOW_SECONDS = 0.3
-_MAX_SLOW_JOBS = 8
+#: Among more workers than this, slow jobs get a lower priority, so that a quick one still finds a core.
+_CROWD = 8
 # What Python and its libraries need to start. Keys and all else in the environment stay with the parent.
 _NEEDED_VARIABLE = re.compile(
     r"PATH|HOME|LANG|LC_[A-Z]+|TMPDIR|TEMP|TMP|SYSTEMROOT|WINDIR|APPDATA|(?:LD|DYLD|DYLD_FALLBACK)_LIBRARY_PATH"
     r"|PYTHON(?:HOME|USERBASE|NOUSERSITE|PYCACHEPREFIX|DONTWRITEBYTECODE)"
 )
+#: What it takes to convert and show an HTML page.
+_PRELOADED = ("websearch_core.formats.html", "websearch_core.formats.webpage", "websearch_core.passages.window")
+
+#: A function, its arguments and its memory cap; and how it ended, with its value, its error or its traceback.
+_Job = tuple[Callable[..., Any], tuple[Any, ...], int]
+_Ending = tuple[str, Any]
 
 
 class NoWorkers(FetchError):
@@ -73,298 +81,274 @@ async def in_worker(function: Callable[..., T], *args: Any, size: int = 0, threa
 
     Raises `FetchError`: the function's own, or one for a worker that died or passed its cap.
     """
-    job = _Job(function, args, min(_BASE_MEMORY + _MEMORY_PER_BYTE * size, _MAX_MEMORY))
+    job = function, args, min(_BASE_MEMORY + _MEMORY_PER_BYTE * size, _MAX_MEMORY)
     try:
-        result: T = await job.run()
+        with await _quick_slots.get().take() as slot:
+            ending, value = await _attempt(_take_worker(), job, slot)
+        if ending == "preempted":
+            async with acquired(_preempted_slots.get()):
+                ending, value = await _attempt(_take_worker(), job, None)
     except NoWorkers:
         if not thread_fallback:
             raise
         return await in_thread(function, *args)
-    return result
+    if ending == "raised":
+        raise value
+    return cast(T, value)
 
 
 async def in_thread(function: Callable[..., T], *args: Any) -> T:
     """Run a function that is sure to be quick on a thread, so that it does not hold up the loop."""
-    threads = _slots.get().threads
-    with queued():
-        await threads.acquire()
+    slot = await _thread_slots.get().take()
     work = asyncio.get_running_loop().run_in_executor(None, function, *args)
     # A thread cannot be cancelled, so it keeps its slot until it ends. Its error is read here, or asyncio would warn.
-    work.add_done_callback(lambda _: threads.release())
+    work.add_done_callback(lambda _: slot.close())
     work.add_done_callback(asyncio.Future.exception)
     return await asyncio.shield(work)
 
 
-def warm_up(*modules: str) -> None:
-    """If there is no worker yet, start one and have it import these modules, while the caller waits for the network."""
+def warm_up() -> None:
+    """Start the first worker now, so that it is ready once the page has been downloaded.
+
+    Call it on the loop or on the main thread: Linux ends a worker together with the thread that started it.
+    """
     if not _workers:
         with contextlib.suppress(FetchError):  # the first job will say why
-            _keep(Worker(modules))
+            _idle.append(Worker(*_PRELOADED))
 
 
-class _TwoEndedSemaphore:
-    """Serves the oldest and the newest waiter by turns, so that a new job need not wait out a flood of slow ones."""
+async def _attempt(worker: "Worker", job: _Job, slot: contextlib.ExitStack | None) -> _Ending:
+    """Ends as `returned`, `raised` or `preempted`. A job that holds no slot is never preempted."""
+    ending, is_new = "cancelled", not worker.has_started
+    try:
+        ending, value = await _watch(worker, job, slot)
+    finally:
+        if is_kept := ending in ("returned", "raised") and len(_idle) <= CORES and worker.is_reusable():
+            _idle.append(worker)
+        else:
+            worker.kill()
+    if not is_kept:
+        await asyncio.to_thread(worker.process.wait)
+    if ending == "out of memory":
+        raise OutOfMemory(job[2], worker.reports.get("step"))
+    if ending == "killed":
+        raise FetchError("The worker process that was reading the page was killed.", "unreadable", retryable=True)
+    if ending != "failed":
+        return ending, value
+    if not worker.has_started:
+        raise NoWorkers("it ended at once")
+    if not is_new:  # what an earlier job left behind may be to blame
+        return await _attempt(Worker(), job, slot)
+    raise FetchError("The reader failed on this page, which may be damaged.", "unreadable") from RuntimeError(value)
 
-    def __init__(self, value: int) -> None:
-        self._value = value
-        self._waiters: deque[asyncio.Future[None]] = deque()
-        self._oldest_next = False
 
-    async def acquire(self) -> None:
-        if self._value:
-            self._value -= 1
-            return
-        self._waiters.append(turn := asyncio.get_running_loop().create_future())
-        try:
-            with queued():
-                await turn
-        except asyncio.CancelledError:
-            if not turn.cancelled():  # its turn came just before the cancellation
-                self.release()
-            raise
-
-    def release(self) -> None:
-        self._oldest_next = not self._oldest_next
-        while self._waiters:
-            if not (turn := self._waiters.popleft() if self._oldest_next else self._waiters.pop()).cancelled():
-                return turn.set_result(None)
-        self._value += 1
-        return None
+async def _watch(worker: "Worker", job: _Job, slot: contextlib.ExitStack | None) -> _Ending:
+    """Wait for the job to end, and hold it to its memory cap meanwhile."""
+    reply, idle_memory, began = asyncio.wrap_future(worker.submit(job)), worker.memory, None
+    reply.add_done_callback(asyncio.Future.exception)  # it may be left unread
+    while not (await asyncio.wait([reply], timeout=_WATCH_SECONDS))[0]:
+        worker.unmeasured_jobs, seconds = _JOBS_PER_MEASURE, worker.measure()
+        if began is None or not worker.has_started:  # its start-up is not the job's time
+            began = seconds
+        if worker.memory - idle_memory > job[2]:
+            return "out of memory", None
+        if slot and seconds - began > _SLOW_SECONDS:
+            slot.close()
+            if sum(each.memory for each in tuple(_workers)) > _MAX_TOTAL_MEMORY:
+                return "preempted", None
+            if len(_workers) > _CROWD:
+                worker.lower_priority()
+    return reply.result()
 
 
 class _Slots:
-    """How much may run at once."""
+    """A semaphore that serves the oldest and the newest waiter by turns, so a new job need not wait out a flood."""
 
-    def __init__(self) -> None:
-        self.new = _TwoEndedSemaphore(CORES + 1)
-        self.slow = asyncio.Semaphore(_MAX_SLOW_JOBS)
-        # The threads share one interpreter lock with the loop, so more of them would only slow it down.
-        self.threads = asyncio.Semaphore(3)
+    def __init__(self, count: int) -> None:
+        self._free, self._oldest_next = count, False
+        self._waiters: deque[asyncio.Future[None]] = deque()
 
+    async def take(self) -> contextlib.ExitStack:
+        """Wait for a slot. Closing the result gives it back."""
+        if self._free:
+            self._free -= 1
+        else:
+            self._waiters.append(turn := asyncio.get_running_loop().create_future())
+            try:
+                with queued():
+                    await turn
+            except asyncio.CancelledError:
+                if not turn.cancelled():  # its turn came just before the cancellation
+                    self._release()
+                raise
+        slot = contextlib.ExitStack()
+        slot.callback(self._release)
+        return slot
 
-class _Job:
-    """One call of a function, from its wait for a slot to its result."""
-
-    def __init__(self, function: Callable[..., Any], args: tuple[Any, ...], max_memory: int) -> None:
-        self._call, self._max_memory = (function, args), max_memory
-        self._slots = _slots.get()
-        self._held: _TwoEndedSemaphore | asyncio.Semaphore = self._slots.new
-
-    async def run(self) -> Any:
-        await self._slots.new.acquire()
-        try:
-            ending, value = await self._attempt(_take_worker())
-        finally:
-            self._held.release()
-        if ending == "preempted":
-            async with acquired(slow := self._slots.slow):
-                self._held = slow
-                ending, value = await self._attempt(_take_worker())
-        if ending == "raised":
-            raise value
-        return value
-
-    async def _attempt(self, worker: "Worker") -> tuple[str, Any]:
-        """Return `returned` and the value, `raised` and the error, or `preempted`."""
-        ending, is_new = "cancelled", not worker.has_worked
-        try:
-            ending, value = await self._watch(worker)
-        finally:
-            if ending in ("returned", "raised") and len(_idle) <= CORES and worker.measure() < _MAX_IDLE_MEMORY:
-                _keep(worker)
-                ended = None
-            else:
-                ended = _retire(worker)
-        if ended:
-            await asyncio.shield(ended)
-        if ending == "out of memory":
-            raise OutOfMemory(self._max_memory, worker.step)
-        if ending == "died" and worker.was_killed:
-            raise FetchError("The worker process that was reading the page was killed.", "unreadable", retryable=True)
-        if ending == "died" and not worker.has_worked:
-            raise NoWorkers("it ended at once")
-        if ending not in ("failed", "died"):
-            return ending, value
-        if not is_new:  # what an earlier job left behind may be to blame
-            return await self._attempt(Worker())
-        raise FetchError("The reader failed on this page, which may be damaged.", "unreadable") from RuntimeError(value)
-
-    async def _watch(self, worker: "Worker") -> tuple[str, Any]:
-        reply = asyncio.get_running_loop().run_in_executor(None, worker.exchange, self._call, self._max_memory)
-        reply.add_done_callback(asyncio.Future.exception)  # it may be left unread
-        while not (await asyncio.wait([reply], timeout=_WATCH_SECONDS))[0]:
-            memory, seconds = worker.job_usage()
-            if memory > self._max_memory:
-                return "out of memory", None
-            if seconds > _SLOW_SECONDS and self._held is self._slots.new:
-                if self._slots.slow.locked():
-                    return "preempted", None
-                await self._slots.slow.acquire()
-                self._held = self._slots.slow
-                self._slots.new.release()
-        return reply.result()
+    def _release(self) -> None:
+        self._oldest_next = not self._oldest_next
+        while self._waiters:
+            if not (turn := self._waiters.popleft() if self._oldest_next else self._waiters.pop()).cancelled():
+                turn.set_result(None)
+                return
+        self._free += 1
 
 
 class Worker:
-    """One child process, which runs one job at a time. `worker_main.py` is its program."""
+    """A child process that runs `worker_main.py`, and the thread that talks to it, since Windows cannot poll a pipe."""
 
-    def __init__(self, preload: tuple[str, ...] = ()) -> None:
+    def __init__(self, *preload: str) -> None:
         try:
-            self._process = subprocess.Popen(
-                [_python(), "-P", str(Path(__file__).with_name("worker_main.py")), *preload],
+            self.process = subprocess.Popen(
+                [_python(), "-P", os.path.join(os.path.dirname(__file__), "worker_main.py"), *preload],
                 bufsize=0,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
                 env={name: value for name, value in os.environ.items() if _NEEDED_VARIABLE.fullmatch(name)},
-                start_new_session=True,  # Ctrl-C is for the parent to handle
+                process_group=0,  # Ctrl-C is for the parent to handle
             )
         except (FileNotFoundError, PermissionError) as error:
             raise NoWorkers(str(error)) from None
         except OSError as error:  # no file descriptor, memory or process is left for now
             raise FetchError(f"No worker process could be started: {error}.", "unreadable", retryable=True) from None
+        self._input = io.BufferedWriter(cast(io.FileIO, self.process.stdin))
+        self._output = io.BufferedReader(cast(io.FileIO, self.process.stdout))
+        self._jobs: queue.SimpleQueue[tuple[_Job, Future[_Ending]] | None] = queue.SimpleQueue()
+        #: The `step` that its job is on, and the id of a `child` process that the job has started.
+        self.reports: dict[str, int | None] = {}
+        self.has_started = self._has_low_priority = False
+        self.memory = self.unmeasured_jobs = 0
         _workers.add(self)
-        self._jobs = io.BufferedWriter(cast(io.FileIO, self._process.stdin))
-        self._replies = io.BufferedReader(cast(io.FileIO, self._process.stdout))
+        threading.Thread(target=self._serve, name="websearch-worker", daemon=True).start()
+
+    def submit(self, job: _Job) -> Future[_Ending]:
+        self.reports.clear()
+        self.unmeasured_jobs += 1
+        self._jobs.put((job, reply := Future[_Ending]()))
+        return reply
+
+    def _serve(self) -> None:
         with contextlib.suppress(OSError):  # its first job finds out that it has ended
             self._send([os.path.abspath(folder) for folder in sys.path])
-        self._handle: psutil.Process | None = None
-        self._idle_memory = 0
-        self._job_began: float | None = None  # by its processor time
-        self.has_worked = self.was_killed = False
-        self.idle_timer: asyncio.TimerHandle | None = None
-        self.step: int | None = None
-        self._child: int | None = None  # the id of a process that its job has started
-
-    @property
-    def alive(self) -> bool:
-        return self._process.poll() is None
-
-    def exchange(self, call: object, max_memory: int) -> tuple[str, Any]:
-        """Send a job, and block until it has ended. Return how, and its value, its error or its traceback."""
-        self.step = self._child = self._job_began = None
-        job = pickle.dumps(call)
-        try:
-            self._send((job, max_memory))
-            while True:
-                match pickle.load(self._replies):
-                    case "ready", _:
-                        self.has_worked = True
-                    case "step", number:
-                        self.step = number
-                    case "child", pid:
-                        self._child = pid
-                    case ending, value:
-                        return ending, pickle.loads(value)
-        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                self.was_killed = -self._process.wait(1) in (signal.SIGTERM, getattr(signal, "SIGKILL", None))
-            return "died", "The worker process ended without a reply."
-
-    def _send(self, message: object) -> None:
-        pickle.dump(message, self._jobs)
-        self._jobs.flush()
-
-    def measure(self) -> int:
-        """Note and return the bytes that it holds between jobs, which do not count against the next one."""
-        import psutil
-
-        with contextlib.suppress(psutil.Error, OSError):
-            self._idle_memory = self._info.memory_info().rss
-        return self._idle_memory
-
-    def job_usage(self) -> tuple[int, float]:
-        """The resident bytes and the processor seconds that its job has taken since it was first looked at."""
-        memory, seconds = self._usage()
-        if self._job_began is None or not self.has_worked:  # its start-up is not the job's time
-            self._job_began = seconds
-        return memory - self._idle_memory, seconds - self._job_began
-
-    @property
-    def _info(self) -> "psutil.Process":
-        """On Windows, a virtual environment's Python is a launcher with the real one as its child."""
-        import psutil
-
-        self._handle = self._handle or psutil.Process(self._process.pid)
-        return [self._handle, *(self._handle.children() if sys.platform == "win32" else [])][-1]
-
-    def _usage(self) -> tuple[int, float]:
-        import psutil
-
-        try:
-            both = [self._info, *map(psutil.Process, filter(None, [self._child]))]
-            return sum(each.memory_info().rss for each in both), sum(sum(each.cpu_times()[:2]) for each in both)
-        except (psutil.Error, OSError):
-            return 0, 0
-
-    def kill(self) -> None:
-        """End the process, and wait until it is gone."""
-        if (child := self._child) and self.alive:
-            with contextlib.suppress(OSError):
-                os.kill(child, signal.SIGTERM)
-        self._process.kill()
-        self._process.wait()
+        while self._serve_one():
+            pass
+        self.process.wait()
         self.disown()
 
-    def disown(self) -> None:
-        """Close our pipes and forget the process, without killing it."""
-        self._process.poll()  # in a forked child, this learns that there is nothing to wait for
-        # The raw files take no lock, which another thread may have held at a fork.
-        self._jobs.raw.close()
-        self._replies.raw.close()
+    def _serve_one(self) -> bool:
+        try:
+            if (submitted := self._jobs.get(timeout=_IDLE_SECONDS)) is None:
+                return False
+        except queue.Empty:
+            with contextlib.suppress(ValueError):  # it has just been taken for a job
+                _idle.remove(self)
+                self.kill()
+            return True
+        job, reply = submitted
+        try:
+            reply.set_result(self._exchange(*job))
+        except Exception as error:  # such as an argument that cannot be pickled
+            reply.set_exception(error)
+        return True
+
+    def _exchange(self, function: Callable[..., Any], args: tuple[Any, ...], max_memory: int) -> _Ending:
+        call = pickle.dumps((function, args))
+        try:
+            self._send((call, max_memory))
+            while True:
+                kind, value = pickle.load(self._output)
+                self.has_started = True
+                if isinstance(value, bytes):
+                    return kind, pickle.loads(value)
+                self.reports[kind] = value
+        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                if -self.process.wait(1) in (signal.SIGTERM, getattr(signal, "SIGKILL", None)):
+                    return "killed", None
+            return "failed", "The worker process ended without a reply."
+
+    def _send(self, message: object) -> None:
+        pickle.dump(message, self._input)
+        self._input.flush()
+
+    def measure(self) -> float:
+        """Note the resident bytes in `memory`, and return the processor seconds. Its job's child process counts."""
+        import psutil  # slow to import, and a quick job never needs it
+
+        with contextlib.suppress(psutil.Error, OSError):
+            family = [psutil.Process(pid) for pid in (self.process.pid, self.reports.get("child")) if pid]
+            if sys.platform == "win32":  # a virtual environment's Python is a launcher, with the real one as its child
+                family += family[0].children()
+            self.memory = sum(each.memory_info().rss for each in family)
+            return sum(sum(each.cpu_times()[:2]) for each in family)
+        return 0
+
+    def is_reusable(self) -> bool:
+        if self.unmeasured_jobs >= _JOBS_PER_MEASURE:
+            self.unmeasured_jobs = 0
+            self.measure()
+        return self.memory < _MAX_IDLE_MEMORY and not self._has_low_priority
+
+    def lower_priority(self) -> None:
+        if sys.platform != "win32":
+            self._has_low_priority = True  # for good, since only root may raise it again
+            with contextlib.suppress(OSError):
+                os.setpriority(os.PRIO_PGRP, self.process.pid, os.nice(0) + 10)
+
+    def kill(self) -> None:
+        """Its thread then waits for the process to end, and closes the pipes."""
         _workers.discard(self)
+        if (child := self.reports.get("child")) and self.process.poll() is None:
+            with contextlib.suppress(OSError):
+                os.kill(child, signal.SIGTERM)
+        self.process.kill()
+        self._jobs.put(None)
+
+    def disown(self) -> None:
+        """Close our pipes. The raw files take no lock, which another thread may have held at a fork."""
+        self.process.poll()  # in a forked child, this learns that there is nothing to wait for
+        self._input.raw.close()
+        self._output.raw.close()
 
 
 def _python() -> str:
     """The interpreter to start. That of a frozen or embedding program, such as uWSGI, would start the program again."""
-    from multiprocessing.spawn import get_executable
-
     if getattr(sys, "frozen", False):
         raise NoWorkers("a frozen program has no Python to start")
-    path = os.fsdecode(get_executable() or "")
-    if path == (sys.executable or "") and not re.search("(?i)python|pypy", Path(path).name):
+    spawn = sys.modules.get("multiprocessing.spawn")  # `set_executable` would have imported it
+    path = os.fsdecode((spawn.get_executable() if spawn else sys.executable) or "")
+    if path == (sys.executable or "") and not re.search("(?i)python|pypy", os.path.basename(path)):
         raise NoWorkers("sys.executable is not Python; name one with multiprocessing.set_executable")
     return path
 
 
-_slots = LoopLocal(_Slots)
+_quick_slots = LoopLocal(lambda: _Slots(CORES + 1))
+_preempted_slots = LoopLocal(lambda: asyncio.Semaphore(CORES))
+_thread_slots = LoopLocal(lambda: _Slots(3))  # they share the interpreter's lock with the loop, so more would slow it
 _workers: set[Worker] = set()
 _idle: list[Worker] = []
 
 
 def _take_worker() -> Worker:
-    while _idle:
-        worker = _idle.pop()
-        if worker.idle_timer:
-            worker.idle_timer.cancel()
-        if worker.alive:
-            return worker
-        _retire(worker)
+    with contextlib.suppress(IndexError):
+        while (worker := _idle.pop()).process.poll() is not None:
+            worker.kill()
+        return worker
     return Worker()
-
-
-def _keep(worker: Worker) -> None:
-    _idle.append(worker)
-    worker.idle_timer = asyncio.get_running_loop().call_later(_IDLE_SECONDS, _retire, worker)
-
-
-def _retire(worker: Worker) -> "asyncio.Future[None]":
-    """On a thread, since a large process takes a while to end."""
-    if worker in _idle:
-        _idle.remove(worker)
-    return asyncio.get_running_loop().run_in_executor(None, worker.kill)
 
 
 @atexit.register
 def _end_workers() -> None:
-    for worker in list(_workers):
+    for worker in tuple(_workers):
         worker.kill()
+        worker.process.wait()
 
 
 def _forget_workers() -> None:
     """After a fork, the workers still belong to the parent."""
-    for worker in list(_workers):
-        worker.disown()
+    while _workers:
+        _workers.pop().disown()
     _idle.clear()
 
 

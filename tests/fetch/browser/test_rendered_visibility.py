@@ -156,7 +156,37 @@ ROWS = "".join(f"<li style='height: 40px'>{sentence(f'number{n}')}</li>" for n i
     ],
     ids=["in a scroller", "with a spacer", "whole", "sidebar"],
 )
-def test_a_list_that_draws_only_some_rows_says_so(serve, markup, is_partial):
+def test_a_list_whose_other_rows_never_come_says_so(serve, markup, is_partial):
     head = "<style>ul {margin: 0} .tall {height: 4000px}</style>"
     page = renderer().fetch(serve(shell(f"show(); root.innerHTML += {json.dumps(markup)}", head=head)).url)
     assert ["30 of about 100" in note for note in page.notes] == [True] * is_partial
+
+
+# Draws the rows round the place that is scrolled to, in new elements or in the same ones.
+VIRTUAL = """
+    show();
+    root.insertAdjacentHTML("beforeend", `<div id=box style="${style}"><ul id=list style="height: 4000px"></ul></div>
+        <div style="height: 900px"></div>`);
+    const draw = () => {
+        const first = Math.min(Math.max(Math.floor(((box.scrollTop || scrollY) - 200) / 40), 0), 75);
+        if (!recycles || !list.firstChild) list.innerHTML = "<li></li>".repeat(25);
+        [...list.children].forEach((row, at) => {
+            row.style = `position: absolute; height: 40px; top: ${(first + at) * 40}px`;
+            row.textContent = `This is the row that has number ${first + at} in a long list.`;
+        });
+    };
+    box.onscroll = onscroll = () => setTimeout(draw, delay);
+    draw();
+"""
+
+
+@pytest.mark.parametrize(
+    ("style", "recycles", "delay"),
+    [("height: 400px; overflow: auto", "false", 0), ("height: 400px; overflow: auto", "true", 60), ("", "false", 0)],
+    ids=["in a scroller", "with recycled rows", "in the page"],
+)
+def test_a_virtual_list_is_read_whole(serve, style, recycles, delay):
+    head = "<style>ul {margin: 0; position: relative} li {width: 600px}</style>"
+    code = f"const style = '{style}', recycles = {recycles}, delay = {delay}; {VIRTUAL}"
+    page = renderer().fetch(serve(shell(code, head=head)).url)
+    assert (re.findall(r"number (\d+)", page.content), page.notes) == ([str(n) for n in range(100)], ())

@@ -1,5 +1,1 @@
 """Reads pages that need JavaScript, in a local Chromium that has no network of its own."""
-
-from .reader import BrowserReader
-
-__all__ = ["BrowserReader"]

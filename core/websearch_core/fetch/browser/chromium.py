@@ -7,14 +7,13 @@ page read replies from other origins.
 import asyncio
 import contextlib
 import functools
-import importlib
 import importlib.util
 import logging
 import os
 import re
 import shutil
 import sys
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -27,8 +26,7 @@ from ...net.body import MAX_BYTES
 from ...net.secrets import is_secret_name
 from ...runtime.loop import LoopLocal, detach
 from ...text.typed import variable
-from ...text.urls import is_route
-from ..urls import join_url
+from ..urls import join_url, with_route
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser, CDPSession, Page, Playwright
@@ -48,8 +46,8 @@ _SERIES_SECONDS = 0.3
 _HEAD_START_SECONDS = 0.12
 # How Playwright reports a start that failed for want of resources, or that was killed.
 _TRANSIENT = re.compile(r"Too many open files|EMFILE|ENFILE|ENOMEM|EAGAIN|signal=SIG(?:KILL|TERM)|Connection closed")
-_VIRTUAL_LIST = (
-    "A list on the page draws its rows only as it is scrolled, so this has just {} of about {}. "
+_LONG_LIST = (
+    "A list on the page draws its rows only as it is scrolled, and this has just {} of about {}. "
     "For the rest, look for the site's export, API or printable page."
 )
 _HOW_TO_GET_ONE = "Install Chromium, run `playwright install chromium`, or give its path in WEBSEARCH_BROWSER."
@@ -70,14 +68,8 @@ _FEATURES_OFF = [
     *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "InitialWebUI", "PreloadTopChromeWebUI"),
     "SpareRendererForSitePerProcess",
     # Requests that the browser would try for itself.
-    *(
-        "AimEnabled",
-        "MediaRouter",
-        "NetworkTimeServiceQuerying",
-        "OptimizationHints",
-        "PreconnectToSearch",
-        "Translate",
-    ),
+    *("AimEnabled", "MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints"),
+    *("PreconnectToSearch", "Translate"),
     # These change or break a page's requests.
     *("HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "AvoidCorsURLLoaderRestartOnRedirect"),
 ]
@@ -152,11 +144,6 @@ class Activity(NamedTuple):
     says_loading: bool
 
 
-class Snapshot(NamedTuple):
-    download: Download
-    notes: tuple[str, ...] = ()
-
-
 @functools.cache
 def _script(name: str) -> str:
     return files(__package__).joinpath(name).read_text(encoding="utf-8")
@@ -166,11 +153,10 @@ class Tab:
     """Shows one page. Its cookies and storage end with it."""
 
     def __init__(self, page: "Page", session: "CDPSession", frame_id: str, watchdog: MemoryWatchdog) -> None:
-        self._page, self._session, self.frame_id = page, session, frame_id
+        self._page, self.session, self.frame_id = page, session, frame_id
         self._gone: asyncio.Future[Any] = asyncio.Future()
         self._watchdog, self._kills_before = watchdog, 0
-        self._announced: set[str] = set()
-        self._arrived: set[str] = set()
+        self._announced, self._arrived = set[str](), set[str]()
         session.on("Network.requestWillBeSent", lambda event: self._announced.add(event["requestId"]))
         session.on("Fetch.requestPaused", self._note_paused)
         for ending in ("Network.responseReceived", "Network.loadingFailed"):  # such as for a data: address
@@ -184,20 +170,9 @@ class Tab:
         await context.add_init_script(_script("watch.js"))
         page = await context.new_page()
         session = await context.new_cdp_session(page)
-        await session.send("Fetch.enable")
+        await session.send("Fetch.enable")  # each request stays paused until the relay answers it
         await session.send("Network.enable", {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0})
         return cls(page, session, (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"], watchdog)
-
-    async def responds(self) -> bool:
-        try:
-            return await self._evaluate("true") is True
-        except FetchError:
-            return False
-
-    def listen(self, on_request: Callable[[dict[str, Any]], None], on_websocket: Callable[[], None]) -> None:
-        """Each request stays paused until it is answered through `send`. A WebSocket always fails."""
-        self._session.on("Fetch.requestPaused", on_request)
-        self._session.on("Network.webSocketCreated", lambda _: on_websocket())
 
     async def open(self, url: httpx.URL, user_agent: str) -> None:
         self._kills_before = self._watchdog.kills
@@ -208,33 +183,27 @@ class Tab:
     async def activity(self) -> Activity | None:
         """None between two documents."""
         # The page can replace the function, but cannot make it give anything but numbers.
-        values = await self._evaluate("(a => [+a[0], +a[1], +a[2], +a[3]])(__websearchActivity())")
-        if not values:
+        if not (values := await self.evaluate("(a => [+a[0], +a[1], +a[2], +a[3]])(__websearchActivity())")):
             return None
-        text, is_parsed, awaits_timer, says_loading = values
-        return Activity(
-            text, bool(is_parsed), bool(awaits_timer or self._announced - self._arrived), bool(says_loading)
-        )
+        page = Activity(*values)
+        return page._replace(expects_more=True) if self._announced - self._arrived else page
 
-    async def snapshot(self) -> Snapshot | None:
-        """The page as HTML, taken from where its own scripts cannot interfere. None between two documents."""
-        world = await self.send("Page.createIsolatedWorld", frameId=self.frame_id)
-        expression = f"({_script('snapshot.js')})({MAX_BYTES})"
-        if not (taken := world and await self._evaluate(expression, contextId=world["executionContextId"])):
-            return None
+    async def snapshot(self, seconds: float) -> tuple[Download | None, str]:
+        """The page as HTML, or None between two documents, and a note. It may scroll a list for `seconds`."""
+        world = await self.send("Page.createIsolatedWorld", frameId=self.frame_id)  # out of the page's own reach
+        expression = f"({_script('snapshot.js')})({MAX_BYTES}, {seconds * 1000})"
+        taken = world and await self.evaluate(expression, contextId=world["executionContextId"], awaitPromise=True)
+        if not (taken and taken[0].startswith(("http:", "https:"))):
+            return None, ""
         address, html, rows = taken
-        if not address.startswith(("http:", "https:")):
-            return None
         if html is None:
             raise FetchError(f"The rendered page is larger than the limit of {MAX_BYTES // 2**20} MB.", "too_large")
-        route = address.partition("#")[2]
-        url = join_url(None, address).copy_with(userinfo=b"", fragment=route if is_route(route) else None)
-        notes = (_VIRTUAL_LIST.format(*rows),) if rows else ()
-        return Snapshot(Download(str(url), "text/html; charset=utf-8", html.encode()), notes)
+        url = with_route(join_url(None, address).copy_with(userinfo=b""), address.partition("#")[2])
+        return Download(str(url), "text/html; charset=utf-8", html.encode()), _LONG_LIST.format(*rows) if rows else ""
 
     async def send(self, method: str, **params: Any) -> dict[str, Any] | None:
         """A command's result, or None if it was refused, as it is for a document or a request that is gone."""
-        answer = detach(self._session.send(method, params))
+        answer = detach(self.session.send(method, params))
         try:
             await asyncio.wait([answer, self._gone], return_when=asyncio.FIRST_COMPLETED)
         finally:
@@ -251,7 +220,7 @@ class Tab:
         finally:
             self._watchdog.tabs.discard(self)
 
-    async def _evaluate(self, expression: str, **params: Any) -> Any:
+    async def evaluate(self, expression: str, **params: Any) -> Any:
         answer = await self.send("Runtime.evaluate", expression=expression, returnByValue=True, **params)
         return answer["result"].get("value") if answer and "exceptionDetails" not in answer else None
 
@@ -314,16 +283,16 @@ class Chromium:
             with contextlib.suppress(Exception):  # it may have died only just now
                 return await self._tab_in(self._browser)
         try:
-            api = await asyncio.to_thread(importlib.import_module, "playwright.async_api")
-            self._browser = await self._launch(api)
+            self._browser = await self._launch()
             return await self._tab_in(self._browser)
         except Exception as error:
             log.warning("The browser did not start: %r", error)
             self._stop()
             raise _not_started(error) from None
 
-    async def _launch(self, api: Any) -> "Browser":
+    async def _launch(self) -> "Browser":
         self._stop()
+        api = await asyncio.to_thread(importlib.import_module, "playwright.async_api")
         playwright: Playwright = await api.async_playwright().start()
         self._playwright = playwright
         return await playwright.chromium.launch(
@@ -355,8 +324,9 @@ class Chromium:
 
 
 async def _is_usable(spare: "asyncio.Task[Tab]") -> bool:
-    await asyncio.wait([spare])
-    return not spare.exception() and await spare.result().responds()
+    with contextlib.suppress(FetchError):
+        return await (await asyncio.shield(spare)).evaluate("true") is True
+    return False
 
 
 def _not_started(error: Exception) -> FetchError:

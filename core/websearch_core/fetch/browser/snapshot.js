@@ -1,9 +1,10 @@
 // Gives the page's address, and its HTML as it is shown: with shadow roots, slots and frames of its own origin in place.
-// The HTML is null if it is longer than the limit. The third value tells of a list that has drawn only some of its rows.
+// The HTML is null if it is longer than the limit. A list that draws only the rows near the screen is scrolled through, for
+// `ms` at most. If rows are still missing then, the third value has the number that were read and about how many there are.
 //
 // What the computed style hides or strikes out is written as an inline style, and nothing is removed for it. The HTML
 // reader then decides what a click would reveal, as it does for a plain fetch.
-(limit) => {
+async (limit, ms) => {
   const HIDDEN = "display:none", OUT_OF_SIGHT = "position:absolute;left:-9999px", ILLEGIBLE = "font-size:0";
   const MIN_OPACITY = 0.05, MIN_FONT_PX = 3, MIN_COLOUR_DISTANCE = 16, MIN_DISPLACEMENT_PX = 100, MAX_SHRUNK_PX = 16, MIN_ROWS = 5;
   // The browser has weighed these against the style sheets, so the reader must not judge by them again.
@@ -157,13 +158,15 @@
 
   const lengthOf = memo((element) => element.innerText?.length);
 
-  // The number of rows that are drawn and about how many there are, or null for any other element.
+  const rowsOf = (list) => [...list.children].filter((row) => row.textContent.trim() && row.offsetHeight);
+
+  // The element that leaves the room, and about how many rows there are; or null for any other element.
   function virtualRows(list) {
     if (list.childElementCount < MIN_ROWS) return null;
     const holders = [list];
     while (holders.length < 4 && holders.at(-1).parentElement) holders.push(holders.at(-1).parentElement);
     if (!holders.some(reservesRoom)) return null;
-    const rows = [...list.children].filter((row) => row.textContent.trim() && row.offsetHeight);
+    const rows = rowsOf(list);
     if (rows.length < MIN_ROWS || rows.some((row) => row.tagName !== rows[0].tagName)) return null;
     const boxes = rows.map((row) => row.getBoundingClientRect());
     const top = boxes.reduce((y, box) => Math.min(y, box.top), Infinity);
@@ -171,12 +174,50 @@
     const holder = holders.find((each) => reservesRoom(each) && each.scrollHeight - span > Math.max(span / 2, innerHeight));
     if (!holder || lengthOf(holder) > 1.2 * lengthOf(list)) return null;
     if (holder.querySelectorAll(MEDIA).length > list.querySelectorAll(MEDIA).length) return null;
-    return [rows.length, Math.round((rows.length * holder.scrollHeight) / span)];
+    return { holder, total: Math.round((rows.length * holder.scrollHeight) / span) };
+  }
+
+  const MAX_SCROLL_MS = 10000, MAX_STEP_MS = 1500, END_MS = 300;
+  const stopAt = performance.now() + Math.min(ms, MAX_SCROLL_MS);
+  const isPlaceholder = (row) => row.matches("[aria-busy=true]") || /^\s*(?:loading|加载中)[\s.…]*$/i.test(row.textContent);
+
+  // Copies of a virtual list's rows, from its top on, and whether they are all.
+  async function scrollThrough(list, holder, around) {
+    let scroller = list;
+    while (scroller && !(isScroller(styleOf(scroller)) && scroller.scrollHeight > scroller.clientHeight)) scroller = scroller.parentElement;
+    const page = list.ownerDocument.scrollingElement, isPage = !scroller || scroller.matches("html");
+    if (isPage) scroller = page;
+    const origin = () => (isPage ? 0 : scroller.getBoundingClientRect().top) - scroller.scrollTop;
+    const drawn = () => rowsOf(list).map((row) => ({ row, text: row.textContent, top: row.getBoundingClientRect().top - origin() }));
+    // Rows may be measured only once they are drawn, which moves them, or be drawn anew at each step.
+    const isSame = (a, b) => a.text === b.text && (a.row === b.row || Math.abs(a.top - b.top) < 2);
+    const copies = [], wasScrolled = scroller.scrollTop > 0;
+    let before = [], to = 0, size = 0;
+    while (performance.now() < stopAt && size < limit / 2) {
+      scroller.scrollTo({ top: to, behavior: "instant" });
+      const bottom = holder.getBoundingClientRect().top - origin() - holder.scrollTop + holder.scrollHeight;
+      const began = performance.now(), isAtEnd = bottom - to <= scroller.clientHeight;
+      let rows, added, isReady;
+      do {
+        await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+        rows = drawn().sort((a, b) => a.top - b.top);
+        added = rows.filter((each) => !before.some((other) => isSame(each, other)));
+        const isBehind = !copies.length && wasScrolled && performance.now() < began + END_MS; // still as it was further down
+        isReady = !isBehind && added.length && !added.some(({ row }) => isPlaceholder(row));
+      } while (!isReady && performance.now() < Math.min(stopAt, began + (isAtEnd && !added.length ? END_MS : MAX_STEP_MS)));
+      if (!isReady) return [copies, isAtEnd && !added.length && rows.length > 0];
+      for (const { row } of added) {
+        copies.push(copy(row, { ...around, area: null }));
+        size += copies.at(-1).outerHTML.length;
+      }
+      [before, to] = [rows, rows.at(-1).top];
+    }
+    return [copies, false];
   }
 
   // The copy. `around` is what a node's parent passes down to it, or null where styles are not judged.
 
-  let partialList = null;
+  const virtualLists = [];
 
   function shownChildren(node) {
     const assigned = node.assignedNodes?.() ?? [];
@@ -223,7 +264,8 @@
     }
     if (node.nodeType !== Node.ELEMENT_NODE) return made;
     let inside = around && !UNJUDGED.has(node.localName) ? judge(node, made, around) : null;
-    if (inside?.area) partialList ??= virtualRows(node);
+    const virtual = inside?.area && virtualRows(node);
+    if (virtual) virtualLists.push({ list: node, made, inside, ...virtual });
     if (frame && inside) {
       const page = frame.ownerDocument, behind = backdrop(styleOf(page.documentElement), inside.behind);
       inside = judge(frame, made.appendChild(inert.createElement("div")), opened(page, behind));
@@ -244,6 +286,12 @@
   const canvas = /dark/.test(scheme) && !/light/.test(scheme) ? [18, 18, 18] : [255, 255, 255];
   const root = copy(document.documentElement, opened(document, canvas));
   root.setAttribute("data-rendered", "");
+  let partialList = null;
+  for (const { list, made, inside, holder, total } of virtualLists) {
+    const drawn = rowsOf(list).length, [rows, isAll] = await scrollThrough(list, holder, inside);
+    if (rows.length > drawn) made.replaceChildren(...rows);
+    if (!isAll) partialList ??= [Math.max(rows.length, drawn), Math.max(total, rows.length)];
+  }
   const html = `<!doctype html>${root.outerHTML}`.toWellFormed();
   return [location.href, html.length > limit ? null : html, partialList];
 }

@@ -67,8 +67,8 @@ class PageScan(NamedTuple):
     unfollowed: list[tuple[Address, str]]
     #: The `page_name` of its own address, and of its canonical one if that differs.
     names: list[str]
-    #: Its canonical address, if that is another one within the crawl.
-    canonical: Address | None
+    #: The key of its canonical address, if that is another one within the crawl.
+    canonical: str
     fingerprint: Fingerprint
 
 
@@ -87,7 +87,7 @@ def scan_page(document: Document, url: str, scope: Scope, is_start: bool, max_li
         if address.key not in keys
     ]
     names = [*dict.fromkeys(map(page_name, filter(None, [url, document.canonical])))]
-    canonical = next(scope.addresses([document.canonical]), None) if len(names) > 1 else None
+    canonical = next((address.key for address in scope.addresses([document.canonical]) if len(names) > 1), "")
     outline = outline_of(document.text, document.syntax)
     return PageScan(scope, outline, followed, unfollowed, names, canonical, Fingerprint.of(document))
 
@@ -128,17 +128,15 @@ def parse_sitemap(body: bytes, url: str, is_partial: bool, scope: Scope, max_lin
     body, problem = _gunzip(body) if body.startswith(b"\x1f\x8b") else (body, "")
     problem = _CUT_OR_DAMAGED.format("HTTP 206") if is_partial else problem
     text = Download("", "", body).text().lstrip()
-    xml = _XmlSitemap()
     if text.startswith("<"):
-        error = xml.parse(text)
-        links, problem = xml.links, problem or error
+        root, links, error = _parse_xml(text)
     else:
-        links = _URL_LINE.findall(text.rpartition("\n")[0] if problem else text)
-        problem = problem or ("" if links else NOT_A_SITEMAP)
-    if xml.root == "sitemapindex":
-        return Sitemap([], _sitemap_urls(url, links), problem)
+        root, links = "", _URL_LINE.findall(text.rpartition("\n")[0] if problem else text)
+        error = "" if links else NOT_A_SITEMAP
+    if root == "sitemapindex":
+        return Sitemap([], _sitemap_urls(url, links), problem or error)
     absolute = (link if link.startswith(("https://", "http://")) else _joined(url, link) for link in links)
-    return Sitemap(list(islice(scope.addresses(absolute), max_links)), [], problem)
+    return Sitemap(list(islice(scope.addresses(absolute), max_links)), [], problem or error)
 
 
 def _gunzip(body: bytes) -> tuple[bytes, str]:
@@ -154,41 +152,32 @@ def _gunzip(body: bytes) -> tuple[bytes, str]:
     return unpacked.getvalue(), problem
 
 
-class _XmlSitemap:
-    """Collects the addresses as expat meets them, so that no tree is built. Namespace prefixes are ignored."""
+def _parse_xml(text: str) -> tuple[str, list[str], str]:
+    """The root's name, the addresses, and why not all was read. Unlike a tree parser, expat allows unbound prefixes."""
+    root, path, pieces, links, error = "", list[str](), list[str](), list[str](), ""
 
-    def __init__(self) -> None:
-        self.root = ""
-        self.links: list[str] = []
-        self._path: list[str] = []
-        self._text: list[str] = []
+    def start(name: str, attributes: dict[str, str]) -> None:
+        nonlocal root
+        path.append(name.rpartition(":")[2].lower())
+        root, is_page = path[0], attributes.get("rel", "alternate") == "alternate"
+        pieces[:] = [attributes.get("href", "")] if root == "feed" and is_page else []
 
-    def parse(self, text: str) -> str:
-        """Returns why not all of it was read, or empty."""
-        parser, error = expat.ParserCreate(), ""
-        parser.buffer_text = True
-        parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
-        parser.CharacterDataHandler, parser.EntityDeclHandler = self._text.append, self._refuse_entity
-        try:
-            parser.Parse(_BARE_AMPERSAND.sub(lambda match: match[1] or "&amp;", text), True)
-        except expat.ExpatError as cause:
-            error = _CUT_OR_DAMAGED.format(cause)
-        return error if self.root in _ROOTS else NOT_A_SITEMAP
+    def end(name: str) -> None:
+        if tuple(path[-2:]) in _ADDRESS_ELEMENTS and (link := "".join(pieces).strip()):
+            links.append(link)
+        path.pop()
 
-    def _start(self, name: str, attributes: dict[str, str]) -> None:
-        self._path.append(name.rpartition(":")[2].lower())
-        self.root = self._path[0]
-        self._text.clear()
-        if attributes.get("rel", "alternate") == "alternate" and self.root == "feed":
-            self._text.append(attributes.get("href", ""))
-
-    def _end(self, name: str) -> None:
-        if tuple(self._path[-2:]) in _ADDRESS_ELEMENTS and (link := "".join(self._text).strip()):
-            self.links.append(link)
-        self._path.pop()
-
-    def _refuse_entity(self, *_: object) -> None:
+    def refuse_entity(*_: object) -> None:
         raise expat.ExpatError("it declares entities")
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler, parser.EndElementHandler = start, end
+    parser.CharacterDataHandler, parser.EntityDeclHandler = pieces.append, refuse_entity
+    try:
+        parser.Parse(_BARE_AMPERSAND.sub(lambda match: match[1] or "&amp;", text), True)
+    except expat.ExpatError as cause:
+        error = _CUT_OR_DAMAGED.format(cause)
+    return root, links, error if root in _ROOTS else NOT_A_SITEMAP
 
 
 # The spellings that Protego accepts.

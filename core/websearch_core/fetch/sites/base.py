@@ -2,11 +2,9 @@
 
 import asyncio
 import contextlib
-import copy
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Mapping, MutableMapping
 from dataclasses import replace
-from typing import Self
 
 import httpx
 from cachetools import TTLCache
@@ -21,7 +19,6 @@ from ...services.messages import Reply
 from ...services.service import Service
 from ..context import PageContext
 from ..readers import Declined, Loaded
-from ..sender import Sender
 from ..urls import redirect_target
 
 #: A reader stops this share of the time early, so that the call ends with the page's own error and not a timeout.
@@ -36,17 +33,6 @@ class SiteReader(Service, ABC):
     """A `Reader` whose failure never takes the place of the page's own."""
 
     key_optional = True
-    sender: Sender
-    max_bytes: int
-
-    def bound_to(self, sender: Sender, max_bytes: int) -> Self:
-        """A copy for one client."""
-        twin = copy.copy(self)
-        twin.sender, twin.max_bytes = sender, max_bytes
-        return twin
-
-    @abstractmethod
-    def accepts(self, url: httpx.URL, earlier_failure: FetchError | None) -> bool: ...
 
     @abstractmethod
     async def load(self, url: httpx.URL, context: PageContext) -> Loaded: ...
@@ -99,7 +85,7 @@ class ApiReader(SiteReader):
     ) -> Reply:
         """A reply with status 200 or 404. With `keep`, it also answers the same request for some minutes."""
         url = self.endpoint(self.path + path).copy_merge_params(params)
-        if not self.sender.policy.allows(str(url)):
+        if not context.sender.policy.allows(url):
             raise Declined  # which is how a developer turns the reader off
         usage = context.environment.shared(self._usage) or _Usage()
         async with acquired(usage.lock):
@@ -123,13 +109,14 @@ class ApiReader(SiteReader):
         headers, params, (place, spelling) = {"Accept": "application/json"}, dict[str, str](), self.auth
         if key := self.keys[0]:
             (params if place.startswith("?") else headers)[place.removeprefix("?")] = spelling.format(key)
-        extensions = {"optional": True, "volatile": dict.fromkeys(params, "")}  # a replay needs no key
+        volatile = dict.fromkeys(params, "")  # a replay needs no key
         for _ in range(_MAX_REDIRECTS + 1):
+            request = httpx.Request("GET", url.copy_merge_params(params), headers=headers)
             with secrets.using(*self.secrets):
-                target = url.copy_merge_params(params)
-                async with self.sender.open("GET", target, context, headers, extensions=extensions) as response:
+                async with context.sender.open(request, context, optional=True, volatile=volatile) as response:
                     reply = Reply(response.status_code, response.headers, await body.read(response, _MAX_REPLY_BYTES))
             # A repository that was renamed redirects. The key never follows to another origin.
-            if not response.has_redirect_location or origin(url := redirect_target(url, response)) != origin(target):
+            if not response.has_redirect_location or origin(target := redirect_target(url, response)) != origin(url):
                 break
+            url = target
         return reply

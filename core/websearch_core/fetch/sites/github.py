@@ -8,14 +8,12 @@ from urllib.parse import quote
 
 import httpx
 
-from ...errors import FetchError
 from ...formats.document import Document, Link
 from ...runtime.workers import in_worker
 from ...services.messages import Reply
 from ...text.clean import one_line
 from ...text.markdown import link
 from ...text.typed import dig, number
-from ..advice import nearest_files
 from ..context import PageContext
 from ..readers import Declined, Loaded
 from ..urls import host_name, shown
@@ -58,11 +56,11 @@ class GitHubReader(ApiReader):
     url = "https://api.github.com"
     key_variables = ("WEBSEARCH_GITHUB_TOKEN",)  # not GITHUB_TOKEN, which is set for other ends and opens private code
 
-    def accepts(self, url: httpx.URL, earlier_failure: FetchError | None) -> bool:
+    def accepts(self, url: httpx.URL, context: PageContext) -> bool:
         return bool((asked := _location(url)) and asked.view == "tree")
 
     async def load(self, url: httpx.URL, context: PageContext) -> Loaded:
-        if context.whole_page or not (asked := _location(url)):
+        if context.options.whole_page or not (asked := _location(url)):
             raise Declined
         path = f"/repos/{asked.repo}/contents/{quote(asked.path)}".rstrip("/")
         if not isinstance(entries := (await self.get(path, {"ref": asked.ref}, context)).json, list):
@@ -83,6 +81,8 @@ class GitHubReader(ApiReader):
 
     async def nearest(self, url: httpx.URL, context: PageContext) -> tuple[str, list[str]] | None:
         """For a missing file or folder: what is wrong, and the nearest real addresses. None for any other URL."""
+        from ..advice import nearest_files
+
         if not (asked := _location(url)):
             return None
         async with self.attempt(context) as context:

@@ -36,8 +36,8 @@ class StackExchangeReader(ApiReader):
     key_variables = ("STACKEXCHANGE_API_KEY",)
     auth = ("?key", "{}")
 
-    def accepts(self, url: httpx.URL, earlier_failure: FetchError | None) -> bool:
-        blocked = earlier_failure and (earlier_failure.reason == "blocked" or earlier_failure.status in (403, 429))
+    def accepts(self, url: httpx.URL, context: PageContext) -> bool:
+        blocked = context.failure and (context.failure.reason == "blocked" or context.failure.status in (403, 429))
         return bool(blocked and _SITE.fullmatch(_site(url)) and _POST.match(url.path))
 
     async def load(self, url: httpx.URL, context: PageContext) -> Loaded:

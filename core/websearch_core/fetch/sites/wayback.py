@@ -1,6 +1,7 @@
 """The Internet Archive's Wayback Machine: the latest copy of a page that is gone or down."""
 
 import contextlib
+import functools
 import re
 from dataclasses import dataclass, replace
 
@@ -8,14 +9,12 @@ import httpx
 
 from ...errors import FetchError
 from ...formats.document import Download
-from ...net import secrets
-from ...net.body import Reservation
+from ...net import body, secrets
 from ...net.errors import NetError
 from ...net.proxies import origin
 from ...text.typed import dig, load_json
 from ..context import Gate, PageContext
-from ..download import BadStatus, Visit
-from ..policy import Policy
+from ..download import BadStatus, ReadBody, Visit, read_page
 from ..readers import Declined, Loaded, converted, unread
 from ..urls import parse_url, shown, without_fragment
 from .base import SiteReader
@@ -32,50 +31,53 @@ class _ArchiveGate(Gate):
     """The archive replays a site's redirects. Each must stay in the archive, and lead to a page that may be read."""
 
     archive: httpx.URL
-    policy: Policy
 
     def enter(self, url: httpx.URL, context: PageContext) -> contextlib.AbstractAsyncContextManager[object]:
         if origin(url) != origin(self.archive):
             raise FetchError("it redirects out of the archive")
         if copy := _COPY.search(str(url)):
-            self.policy.check(parse_url(copy["original"]))
+            context.sender.policy.check(parse_url(copy["original"]))
         return super().enter(url, context)
 
 
 class WaybackReader(SiteReader):
-    """For `fallbacks`. The archive is a third party, so it is never asked for a private or signed address."""
+    """For `fallbacks=`: the Wayback Machine's latest copy of a page that is gone or down, unless it may be private.
+
+    Args:
+        base_url: Another address for the archive. `WEBSEARCH_WAYBACK_URL` by default.
+        timeout: The most seconds to wait for it.
+    """
 
     name = "wayback"
     url = "https://web.archive.org"
     path = "/web"
 
     def __init__(self, *, base_url: str | None = None, timeout: float | None = None) -> None:
-        """`base_url` is another address for the archive, and `timeout` the most seconds to wait for it."""
         super().__init__(base_url=base_url, timeout=timeout)
 
-    def accepts(self, url: httpx.URL, earlier_failure: FetchError | None) -> bool:
-        headers = self.sender.headers
-        if not earlier_failure or headers.has_credentials(url) or headers.withheld(url, ()):
+    def accepts(self, url: httpx.URL, context: PageContext) -> bool:
+        if not context.failure or context.sender.knows_host(url) or secrets.has_credentials(url):
             return False
         if _TOKEN_IN_PATH.search(str(url)) or secrets.redact(str(url)) != str(url):
             return False
         # A site that is up and turns us away, as a paywall does, is not to be got round.
-        status, reason = earlier_failure.status or 0, earlier_failure.reason
+        status, reason = context.failure.status or 0, context.failure.reason
         return reason in ("network", "timeout") or (reason == "status" and (status in (404, 410) or status >= 500))
 
     async def load(self, url: httpx.URL, context: PageContext) -> Loaded:
-        url, policy = without_fragment(url), self.sender.policy
+        url, policy = without_fragment(url), context.sender.policy
         try:
             await policy.check_for_others(url, context)
         except NetError:
             raise Declined from None
         if await policy.is_internal(url, context):
             raise Declined
-        context = replace(context, gate=_ArchiveGate(self.address, policy))
-        async with Reservation() as reservation:
-            download = await self._copy(url, _LATEST, context, reservation)
+        context = replace(context, gate=_ArchiveGate(self.address))
+        async with body.Reservation() as room:
+            read = functools.partial(read_page, max_bytes=context.options.max_bytes, reservation=room)
+            download = await self._copy(url, _LATEST, context, read)
             # The latest copy of a page that is gone is often its error page.
-            download = download or await self._copy(url, await self._last_success(url, context), context, reservation)
+            download = download or await self._copy(url, await self._last_success(url, context), context, read)
             if not (download and (copy := _COPY.search(download.url)) and len(time := copy["time"]) >= 8):
                 raise FetchError("the archive has no usable copy")
             original = shown(parse_url(copy["original"]))
@@ -83,17 +85,17 @@ class WaybackReader(SiteReader):
                 f"This is not the live page, but a copy that the Wayback Machine saved on {time[:4]}-{time[4:6]}-"
                 f"{time[6:8]}: {download.url.replace('id_/', '/', 1)}"
             )
-            page = unread(replace(download, url=original), context.options(self.max_bytes), self.name)
+            page = unread(replace(download, url=original), context.options, self.name)
             page = await converted(replace(page, caveat=note), context)
         if page.document.refresh:
             raise FetchError("its copy only leads on to another page")
         return page
 
-    async def _copy(self, url: httpx.URL, time: str, context: PageContext, reservation: Reservation) -> Download | None:
+    async def _copy(self, url: httpx.URL, time: str, context: PageContext, read: ReadBody) -> Download | None:
         """The copy nearest to a time, or None if the site gave the archive an error then."""
-        visit = Visit(self.sender, context, self.max_bytes)
+        visit = Visit(context, read)
         try:
-            download = await visit.get(httpx.URL(f"{self.endpoint(None)}/{time}id_/{url}"), reservation, True)
+            download = await visit.get(httpx.URL(f"{self.endpoint(None)}/{time}id_/{url}"), optional=True)
         except BadStatus as error:
             if "memento-datetime" in visit.headers:
                 return None
@@ -106,7 +108,7 @@ class WaybackReader(SiteReader):
     async def _last_success(self, url: httpx.URL, context: PageContext) -> str:
         query = {"url": str(url), "filter": "statuscode:200", "fl": "timestamp", "limit": "-1", "output": "json"}
         index = self.endpoint("/cdx/search/cdx").copy_merge_params(query)
-        rows = await Visit(self.sender, context, self.max_bytes).get(index, optional=True)
+        rows = await Visit(context, body.read).get(index, optional=True)
         if not (time := str(dig(load_json(rows.body), "1.0"))).isdecimal():
             raise FetchError("the archive has only copies of an error page")
         return time
