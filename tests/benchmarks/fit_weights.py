@@ -3,6 +3,7 @@
 Run: WEBSEARCH_CORPUS=<folder> python tests/benchmarks/fit_weights.py
 """
 
+import re
 import sys
 from collections import Counter
 from pathlib import Path
@@ -11,21 +12,18 @@ from typing import NamedTuple
 import numpy as np
 
 from websearch_core.formats.html import scoring, tidy
-from websearch_core.formats.html.blocks import measured
+from websearch_core.formats.html.blocks import measure
 from websearch_core.formats.html.content import clear_menus, drop_beside_main, find_landmarks, read_profile
 from websearch_core.formats.html.parsing import open_body, parse
-from websearch_core.formats.html.scoring import line_features, page_features
+from websearch_core.formats.html.scoring import context_terms, line_terms
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from benchmarks import saved_pages
 
-# Labels that can only count against a line, and those that can only count for it.
-AGAINST = [
-    *("<aside>", "<button>", "<dialog>", "<figure>", "<footer>", "<form>", "<header>", "advert", "byline", "cart"),
-    *("comments", "consent", "filter", "footer", "hidden", "navigation", "overlay", "poster", "references"),
-    *("related", "share", "signup", "slider", "testimonial", "trail"),
-]
-FOR = ["<heading>", "<p>", "<pre>", "<table>", "<blockquote>", "body", "description", "grid", "product"]
+MODULE = Path(scoring.__file__)
+TERM = re.compile(r"(?m)(?<=^ {12}\()-?\d+\.\d+(?=, (.*))")
+# These labels can only count for a line, and the others only against it.
+FOR = {"<heading>", "<p>", "<blockquote>", "body", "description", "grid", "product"}
 SHRINKAGE = 0.04
 LOG_LOSS_SHARE = 0.2
 # The Chinese pages are few, and matter as much.
@@ -35,7 +33,7 @@ CHINESE_PAGE = 3
 class Sample(NamedTuple):
     """One page: for each line its features, its words and how many of them the reference has."""
 
-    features: list[dict[str, float]]
+    features: list[list[float]]
     words: list[int]
     wanted: list[float]
     reference_words: int
@@ -49,18 +47,11 @@ def sample_of(page) -> Sample | None:
     clear_menus(body)
     tidy(body)
     drop_beside_main(body)
-    with measured(body) as layout:
-        if not layout.lines:
-            return None
-        landmarks = find_landmarks(layout, profile)
-        shared = page_features(landmarks)
-        features = [
-            shared
-            | amounts
-            | dict.fromkeys(flags, 1)
-            | {f"label {label}": 1 for label in sorted(landmarks.labels[line]) if label in AGAINST + FOR}
-            for line, (flags, amounts) in zip(layout.lines, line_features(landmarks), strict=True)
-        ]
+    layout = measure(body)
+    if not (landmarks := find_landmarks(layout, profile)):
+        return None
+    contexts, terms = dict(context_terms(landmarks)), zip(layout.lines, line_terms(landmarks), strict=True)
+    features = [[feature for _, feature in contexts[line.context] + own] for line, own in terms]
     tokenize = saved_pages.scorer()["tokenize"]
     reference, lines = tokenize(page["text"]), [tokenize(line.line) for line in layout.lines]
     chinese = page["type"].endswith("-zh")
@@ -88,20 +79,20 @@ def _wanted_words(lines: list[list[str]], reference: list[str], run: int) -> lis
     return wanted
 
 
-def fit(samples: list[Sample]) -> dict[str, float]:
+def fit(samples: list[Sample]) -> list[float]:
     """Maximise the pages' expected F1, steadied by log loss and by shrinking the weights, with Adam."""
-    names = list(dict.fromkeys(name for sample in samples for line in sample.features for name in line))
-    rows = np.array([[line.get(name, 0) for name in names] for s in samples for line in s.features], np.float32)
+    rows = np.array([line for sample in samples for line in sample.features], np.float32)
     page = np.concatenate([np.full(len(sample.words), at) for at, sample in enumerate(samples)])
     words, wanted = np.concatenate([s.words for s in samples]), np.concatenate([s.wanted for s in samples])
     reference, weight = np.array([s.reference_words for s in samples]), np.array([s.weight for s in samples])
     scale = (reference + 0.3 * np.bincount(page, words))[page]
     mean = np.average(rows, 0, words / scale).astype(np.float32)
-    mean[names.index("always")] = 0
+    mean[0] = 0  # the first term is the constant
     rows -= mean
-    lowest = np.array([0 if name.removeprefix("label ") in FOR else -np.inf for name in names])
-    highest = np.array([0 if name.removeprefix("label ") in AGAINST else np.inf for name in names])
-    fitted, speed, spread, steps = np.zeros(len(names)), 0.0, 0.0, 300
+    labels = [re.fullmatch(r'"(.*)" in labels\),', feature) for feature in TERM.findall(MODULE.read_text())]
+    lowest = np.array([0 if label and label[1] in FOR else -np.inf for label in labels])
+    highest = np.array([0 if label and label[1] not in FOR else np.inf for label in labels])
+    fitted, speed, spread, steps = np.zeros(len(labels)), 0.0, 0.0, 300
     for step in range(1, steps + 1):
         chance = 1 / (1 + np.exp(-np.clip(rows @ fitted.astype(np.float32), -30, 30)))
         total = np.bincount(page, chance * words) + reference
@@ -112,25 +103,15 @@ def fit(samples: list[Sample]) -> dict[str, float]:
         speed, spread = 0.9 * speed + 0.1 * gradient, 0.99 * spread + 0.01 * gradient**2
         move = speed / (1 - 0.9**step) / (np.sqrt(spread / (1 - 0.99**step)) + 1e-8)
         fitted = np.clip(fitted - 0.15 * (1 - step / steps) * move, lowest, highest)
-    fitted[names.index("always")] -= mean @ fitted
-    return {name: round(float(value), 2) + 0.0 for name, value in zip(names, fitted, strict=True)}
-
-
-def source_of(fitted: dict[str, float]) -> str:
-    plain = {name: value for name, value in fitted.items() if not name.startswith("label ")}
-    labels = {name.removeprefix("label "): value for name, value in fitted.items() if name not in plain and value}
-    text = ""
-    for title, table in (("WEIGHTS", plain), ("LABEL_WEIGHTS", labels)):
-        ordered = sorted(table.items(), key=lambda item: (item[1], item[0]))
-        text += f"\n{title} = {{\n" + "".join(f'    "{name}": {value},\n' for name, value in ordered) + "}\n"
-    return text
+    fitted[0] -= mean @ fitted
+    return list(fitted)
 
 
 def main() -> None:
     pages = saved_pages.halves(saved_pages.load("more"))[0] | saved_pages.halves(saved_pages.load())[0]
     samples = [sample for page in pages.values() if "text" in page and (sample := sample_of(page))]
-    module = Path(scoring.__file__)
-    module.write_text(module.read_text().partition("\nWEIGHTS = {")[0] + source_of(fit(samples)))
+    weights = iter(fit(samples))
+    MODULE.write_text(TERM.sub(lambda _: f"{next(weights):.2f}", MODULE.read_text()))
     print(f"Fitted on {len(samples)} pages.")
 
 

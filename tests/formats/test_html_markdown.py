@@ -73,7 +73,7 @@ def test_letters_in_a_link_are_written_as_themselves():
             "<ul><li><input type=checkbox checked disabled> Done<li><input type=checkbox> Open</ul>",
             "- [x] Done\n- [ ] Open",
         ),
-        ("<p><em>class<span> </span></em>f(<em>*aws</em>, <em>*</em>, <em>a</em>)</p>", "class f(*aws, *, *a*)"),
+        ("<p><em>class<span> </span></em>f(<em>*aws</em>, <em>*</em>, <em>a</em>)</p>", "*class* f(*aws, *, *a*)"),
         ("<p>Take <code>SHARE ROW\n      EXCLUSIVE</code></p>", "Take `SHARE ROW EXCLUSIVE`"),
         ("<table><tr><td rowspan=2><img alt=[Tip] src=t.png><th>Tip<tr><td><p>Wait.</table>", "Tip\n\nWait."),
         ("<figure><table><tr><td>a<td>b</table><figcaption>Tides</figure>", "Tides\n\n| a | b |\n| --- | --- |"),

@@ -13,7 +13,7 @@ from turbohtml import Element
 from ...errors import FetchError, NeedsJavaScript
 from ..document import Document
 from .content import Profile, clear_menus, holds_comments, keep_content, read_profile
-from .hyperlinks import base_of, list_links, nofollow_links, refresh_target, scriptless_version
+from .hyperlinks import base_of, list_links, refresh_target, scriptless_version
 from .interstitials import is_shell, short_text, shows_challenge
 from .markdown import render
 from .metadata import declared_article, declared_comments, read_metadata
@@ -47,7 +47,7 @@ def read_html(html: str, url: str, whole_page: bool = False) -> Document:
     metadata, article, refresh = read_metadata(page, url), _unshown_article(page), refresh_target(page, base)
     shell, scripted = is_shell(page), page.select_one("script:not([type*=json], [type^=math])") is not None
     profile, body, scriptless = read_profile(page, url), open_body(page), scriptless_version(page, base)
-    links, nofollow = list_links(page, base), nofollow_links(page, base)
+    links, nofollow = list_links(page, base)
     offer, comments = declared_offer(page, profile), declared_comments(page)
     menus = 0 if whole_page or profile.manual else clear_menus(body)
     notes += tidy(body, keep_doubtful=whole_page).notes

@@ -2,37 +2,41 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from turbohtml import Element, Node, Text
 
+from .parsing import size, text_of
+
 Labels = frozenset[str]
 NO_LABELS: Labels = frozenset()
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+TEXT_TAGS = HEADINGS | {"p", "pre", "table", "ul", "ol", "dl", "blockquote", "details"}
+INLINE = frozenset(
+    {"a", "abbr", "b", "bdi", "big", "button", "cite", "code", "del", "dfn", "em", "font", "i", "ins", "kbd", "label"}
+    | {"mark", "nobr", "q", "ruby", "s", "samp", "small", "span", "strike", "strong", "sub", "sup", "time", "tt", "u"}
+    | {"acronym", "rt", "var"}
+)
+SENTENCE = 100  # bytes
 
-# The markup itself gives these labels, which are written like tags. A name is weaker evidence.
-_TAGS = {
-    **{tag: tag for tag in ("main", "article", "nav", "aside", "footer", "header", "form", "button", "figure")},
-    **{tag: tag for tag in ("h1", "p", "pre", "li", "table", "blockquote")},
-    **dict.fromkeys(("h2", "h3", "h4", "h5", "h6"), "heading"),
-}
-_ROLES = {
+# A tag gives a label that is written like it, and so does a role that stands for the tag.
+_LANDMARKS = ("main", "article", "nav", "aside", "footer", "header", "form", "button", "figure", "dialog")
+_TAG_LABELS = {tag: frozenset({f"<{tag}>"}) for tag in (*_LANDMARKS, "h1", "p", "pre", "li", "table", "blockquote")}
+_TAG_LABELS |= dict.fromkeys(HEADINGS - {"h1"}, frozenset({"<heading>"}))
+_ROLE_TAGS = {
     "main": "main",
-    "navigation": "nav",
-    "menu": "nav",
     "banner": "header",
     "contentinfo": "footer",
     "complementary": "aside",
-    "dialog": "dialog",
-    "alertdialog": "dialog",
     "search": "form",
     "button": "button",
+    **dict.fromkeys(("navigation", "menu"), "nav"),
+    **dict.fromkeys(("dialog", "alertdialog"), "dialog"),
 }
-TAG_LABELS = {tag: frozenset({f"<{label}>"}) for tag, label in _TAGS.items()}
-ROLE_LABELS = {role: frozenset({f"<{label}>"}) for role, label in _ROLES.items()}
-
+# The words of a class or an id are weaker evidence.
 _WORDS = {
     "navigation": r"(?:sub|top|side|main)?nav(?!y|al|aj)\w*|\w*menu|toolbar|topbar|skip",
     "trail": r"\w*crumb|pagination|pager|paging",
@@ -48,7 +52,7 @@ _WORDS = {
     "byline": "byline|meta|tag|bio|credit",
     "comments": "comment|commentlist|disqus|respond|reply",
     "reviews": "review|rating",
-    "references": "references|reflist|bibliography",
+    "references": "references|reflist|bibliography|reference[-_]?list",
     "testimonial": "testimonial",
     "filter": "filter|facet|sort|refinement|search",
     "cart": "cart|shipping|delivery|wishlist|compare|swatch|variant|option",
@@ -65,47 +69,28 @@ _WORDS = {
 }
 _WORD_LABEL = re.compile("|".join(f"(?P<{label}>(?:{words})s?)" for label, words in _WORDS.items()))
 NAME_LABELS: Labels = frozenset(_WORDS)
-_NAME_WORD = re.compile("[A-Z]?[a-z]{2,}|[A-Z]{2,}")
-_REFERENCE_LIST = re.compile("reference[-_]?list", re.IGNORECASE)
+_NAME_WORD = re.compile("[Rr]eference[-_]?[Ll]ist|[A-Z]?[a-z]{2,}|[A-Z]{2,}")
 # Names that give a state, a topic or a utility style: `has-sidebar`, `category-social`, `md:hidden`.
 _NOT_A_PURPOSE = ("has-", "with-", "no-", "is-", "tag-", "category-", "language-", "overflow-")
 
-INLINE = frozenset(
-    {"a", "abbr", "b", "bdi", "big", "button", "cite", "code", "del", "dfn", "em", "font", "i", "ins", "kbd", "label"}
-    | {"mark", "nobr", "q", "ruby", "s", "samp", "small", "span", "strike", "strong", "sub", "sup", "time", "tt", "u"}
-    | {"acronym", "rt", "var"}
-)
-HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-TEXT_TAGS = HEADINGS | {"p", "pre", "table", "ul", "ol", "dl", "blockquote", "details"}
-SENTENCE = 100
 # An inline element with one of these labels is judged by itself, unless it is a word in a sentence.
-_CONTROLS = frozenset({"navigation", "trail", "share", "byline", "hidden", "button", "poster", "overlay", "<button>"})
+_CONTROLS = frozenset({"navigation", "trail", "share", "byline", "hidden", "button", "poster", "overlay"})
 # Here an id gives the subject, as in `<h2 id="cookies">`, and not the purpose.
 _ID_IS_SUBJECT = HEADINGS | INLINE | {"p", "pre", "details", "dl", "dt", "dd", "tr", "td", "th"}
-# Everything inline in these is a word of theirs.
-_PHRASES = INLINE | {"p", "td", "th", "dt"}
+_PHRASES = INLINE | {"p", "td", "th", "dt"}  # everything inline in these is a word of theirs
 _MENUS = frozenset({"navigation", "footer", "overlay", "share", "trail"})
-# Deeper elements are taken whole.
-_MAX_DEPTH = 150
-_MAX_LINE_CHARS = 10_000
-
-
-@lru_cache(maxsize=8192)
-def named(names: str) -> Labels:
-    """Return the labels that a `class` or an `id` suggests."""
-    labels = NO_LABELS
-    for more in filter(None, map(_name_labels, names.split())):
-        labels = labels | more if labels else more
-    return labels
+_MAX_DEPTH = 150  # deeper elements are taken whole
+_MAX_LINE_BYTES = 10_000
 
 
 @lru_cache(maxsize=16384)
-def _name_labels(name: str) -> Labels:
-    if ":" in name or "[" in name or name.startswith(_NOT_A_PURPOSE):
+def named(names: str) -> Labels:
+    """Return the labels that a `class` or an `id` suggests."""
+    if len(each := names.split()) > 1:
+        return NO_LABELS.union(*map(named, each)) or NO_LABELS
+    if ":" in names or "[" in names or names.lstrip().startswith(_NOT_A_PURPOSE):
         return NO_LABELS
-    if "ist" in name:  # a "reference" alone is as often a manual
-        name = _REFERENCE_LIST.sub("References", name)
-    return frozenset(filter(None, map(_word_label, _NAME_WORD.findall(name)))) or NO_LABELS
+    return frozenset(filter(None, map(_word_label, _NAME_WORD.findall(names)))) or NO_LABELS
 
 
 @lru_cache(maxsize=8192)
@@ -123,10 +108,8 @@ class HtmlBlock:
     classes: str
     labels: Labels
     parent: "HtmlBlock | None"
-    #: The children that have text.
-    children: "list[HtmlBlock]"
-    #: Its lines are `BlockTree.lines[start:end]`.
-    start: int
+    children: "list[HtmlBlock]"  # those that have text
+    start: int  # its lines are `BlockTree.lines[start:end]`
     end: int = 0
     text: int = 0
     links: int = 0
@@ -137,6 +120,9 @@ class HtmlBlock:
     own_text: int = 0
     own_links: int = 0
     own_prose: float = 0
+    #: Set by scoring: its labels with its ancestors', and the nearest block around it that is an item of a list.
+    context: Labels = NO_LABELS
+    item: "HtmlBlock | None" = None
 
     def path(self) -> "Iterator[HtmlBlock]":
         """Yield this block and then its ancestors."""
@@ -154,49 +140,113 @@ class HtmlBlock:
 
     def find(self, test: "Callable[[HtmlBlock], object]") -> "list[HtmlBlock]":
         """Return the outermost descendants that pass the test, in page order."""
-        found, stack = [], self.children[::-1]
-        while stack:
-            block = stack.pop()
-            if test(block):
-                found.append(block)
-            else:
-                stack += block.children[::-1]
-        return found
+        return [found for child in self.children for found in ([child] if test(child) else child.find(test))]
 
 
 class BlockTree(NamedTuple):
     """A page's blocks that have text, each before its descendants, and those of them that are lines, in page order."""
 
+    root: HtmlBlock
     blocks: list[HtmlBlock]
     lines: list[HtmlBlock]
 
-    @property
-    def root(self) -> HtmlBlock:
-        return self.blocks[0]
 
-
-@contextmanager
-def measured(body: Element) -> Iterator[BlockTree]:
+def measure(body: Element) -> BlockTree:
     root = HtmlBlock(body, "body", "", NO_LABELS, None, [], 0)
-    layout = BlockTree([root], [])
+    layout = BlockTree(root, [root], [])
     _walk(body, root, False, 0, layout)
     root.end = len(layout.lines)
     if root.own_text:
         _count_own_text(root)
-    yield layout
-    # Without cycles, the page is freed at once and not by the garbage collector.
-    for block in layout.blocks:
-        block.parent = None
+    return layout
+
+
+def _walk(nodes: Iterable[Node], block: HtmlBlock, linked: bool, depth: int, layout: BlockTree) -> None:
+    """Add nodes to the block that they flow in. Extraction spends its time here, so this makes few calls."""
+    _, blocks, lines = layout
+    for node in nodes:
+        if type(node) is Text:
+            if text := node.data.strip():
+                length = len(text) if text.isascii() else size(text)
+                if not block.line:
+                    lines.append(block)
+                    block.line = text
+                elif block.own_text < _MAX_LINE_BYTES:
+                    block.line += " " + text
+                block.own_text += length
+                block.own_links += linked * length
+        elif type(node) is Element:
+            tag = node.tag
+            if not len(node):
+                block.images += tag == "img"
+                continue
+            inside = node if depth < _MAX_DEPTH and tag != "pre" else [Text(node.text)]
+            in_link = linked or (tag == "a" and node.attr("href") is not None)
+            if tag in INLINE and (block.tag in _PHRASES or not _is_control(node, block)):
+                _walk(inside, block, in_link, depth + 1, layout)
+                continue
+            classes = node.attr("class") or ""
+            child = HtmlBlock(node, tag, classes, _labels(node, tag, classes), block, [], len(lines))
+            blocks.append(child)
+            if (tag == "ul" or not child.labels.isdisjoint(_MENUS)) and (menu := _as_menu(node)):
+                inside, in_link = [Text(menu)], True
+            _walk(inside, child, in_link, depth + 1, layout)
+            block.images += child.images
+            child.end = len(lines)
+            if child.end == child.start:
+                blocks.pop()
+                continue
+            if child.own_text:
+                _count_own_text(child)
+            block.children.append(child)
+            block.text += child.text
+            block.links += child.links
+            block.prose += child.prose
+
+
+def _labels(element: Element, tag: str, classes: str) -> Labels:
+    labels = named(classes[:300])
+    if (name := element.attr("id")) and tag not in _ID_IS_SUBJECT and (more := named(name[:100])):
+        is_section = tag == "section" or "section" in labels  # of a text, where the id is made from the heading
+        if not (is_section and element.matches(":has(> :is(p, dl, section, [class*=sect]))")):
+            labels |= more
+    if tag in _TAG_LABELS:
+        labels = labels | _TAG_LABELS[tag] if labels else _TAG_LABELS[tag]
+    return labels | _TAG_LABELS[_ROLE_TAGS[role]] if (role := element.attr("role")) in _ROLE_TAGS else labels
+
+
+def _is_control(element: Element, block: HtmlBlock) -> bool:
+    if element.tag != "button" and named((element.attr("class") or "")[:300]).isdisjoint(_CONTROLS):
+        return False
+    beside = (element.previous_sibling, element.next_sibling)
+    return block.tag in HEADINGS or not any(type(node) is Text and len(node.data.strip()) > 1 for node in beside)
+
+
+def _as_menu(element: Element) -> str:
+    """Return the text of an element that holds only short links. As one line, it is many times quicker to judge."""
+    links = element.find_all("a")
+    if len(links) < 4 or element.select_one("p, h1, h2, h3, pre, table"):
+        return ""
+    text = text_of(element)
+    return text if len(text) < 40 * len(links) and len(text) < 1.3 * sum(len(a.text.strip()) + 1 for a in links) else ""
+
+
+def _count_own_text(block: HtmlBlock) -> None:
+    """Count text as prose in the degree that it comes in sentences and outside links. Code and cells count whole."""
+    plain = block.own_text - block.own_links
+    weight = 1 if plain > SENTENCE or block.tag in ("td", "th", "pre") else plain / SENTENCE
+    block.own_prose = plain * weight * plain / block.own_text
+    block.prose += block.own_prose
+    block.text += block.own_text
+    block.links += block.own_links
 
 
 def is_button(block: HtmlBlock) -> bool:
     """Tell whether the block is a button that stands alone, and is not the question that opens an accordion."""
     if block.tag not in INLINE or block.labels.isdisjoint({"<button>", "button"}) or block.text > 30:
         return False
-    if block.line.endswith(("?", "？")):
-        return False
-    parent = block.parent
-    return not (parent and parent.text == block.text and parent.tag in {*HEADINGS, "li", "summary"})
+    is_title = block.parent and block.parent.text == block.text and block.parent.tag in {*HEADINGS, "li", "summary"}
+    return not is_title and not block.line.endswith(("?", "？"))
 
 
 def mark(kept: list[bool], block: HtmlBlock, keep: bool = True) -> None:
@@ -206,18 +256,14 @@ def mark(kept: list[bool], block: HtmlBlock, keep: bool = True) -> None:
 
 def keep_only(layout: BlockTree, kept: list[bool]) -> None:
     """Take out of the page every line that is not kept, and the images around it."""
-    before = [0]
-    for keep in kept:
-        before.append(before[-1] + keep)
-    keeps = dict(zip(layout.lines, kept, strict=True))
+    before, keeps = [0, *accumulate(kept)], dict(zip(layout.lines, kept, strict=True))
     stack = [layout.root]
     while stack:
         block = stack.pop()
         if keeps.get(block) is False:
             _clear_line(block)
         for child in block.children:
-            count = before[child.end] - before[child.start]
-            if not count:
+            if not (count := before[child.end] - before[child.start]):
                 child.element.extract()
             elif count < child.end - child.start:
                 stack.append(child)
@@ -231,91 +277,3 @@ def _clear_line(block: HtmlBlock) -> None:
             node.data = " "
         elif node not in children:
             nodes += node
-
-
-def _is_titled_section(element: Element, tag: str, labels: Labels) -> bool:
-    """Tell whether the element is a section of a text, whose id is made from its heading."""
-    return (tag == "section" or "section" in labels) and element.matches(":has(> :is(p, dl, section, [class*=sect]))")
-
-
-def _walk(nodes: Iterable[Node], block: HtmlBlock, linked: bool, depth: int, layout: BlockTree) -> None:
-    """Add nodes to the block that they flow in. Extraction spends its time here, so this makes few calls."""
-    blocks, lines = layout
-    for node in nodes:
-        if type(node) is Text:
-            if text := node.data.strip():
-                size = len(text) if text.isascii() else len(text.encode(errors="replace"))
-                if not block.line:
-                    lines.append(block)
-                    block.line = text
-                elif block.own_text < _MAX_LINE_CHARS:
-                    block.line += " " + text
-                block.own_text += size
-                if linked:
-                    block.own_links += size
-        elif type(node) is Element:
-            tag = node.tag
-            if not len(node):
-                block.images += tag == "img"
-                continue
-            inside = node if depth < _MAX_DEPTH and tag != "pre" else [Text(node.text)]
-            inline = tag in INLINE
-            in_link = linked or (tag == "a" and node.attr("href") is not None)
-            if inline and block.tag in _PHRASES:
-                _walk(inside, block, in_link, depth + 1, layout)
-                continue
-            classes = node.attr("class") or ""
-            labels = named(classes[:300]) if classes else NO_LABELS
-            if inline and ((tag != "button" and labels.isdisjoint(_CONTROLS)) or _is_word(node, block)):
-                _walk(inside, block, in_link, depth + 1, layout)
-                continue
-            if tag not in _ID_IS_SUBJECT and (name := node.attr("id")) and (more := named(name[:100])):
-                labels = labels if _is_titled_section(node, tag, labels) else labels | more
-            if tag in TAG_LABELS:
-                labels = labels | TAG_LABELS[tag] if labels else TAG_LABELS[tag]
-            if (role := node.attr("role")) in ROLE_LABELS:
-                labels |= ROLE_LABELS[role]
-            start = len(lines)
-            child = HtmlBlock(node, tag, classes, labels, block, [], start)
-            blocks.append(child)
-            if (tag == "ul" or not labels.isdisjoint(_MENUS)) and (menu := _as_menu(node)):
-                child.line, child.own_text = menu, len(menu.encode(errors="replace"))
-                child.own_links = child.own_text
-                lines.append(child)
-            else:
-                _walk(inside, child, in_link, depth + 1, layout)
-            block.images += child.images
-            child.end = len(lines)
-            if child.end == start:
-                blocks.pop()
-                continue
-            if child.own_text:
-                _count_own_text(child)
-            block.children.append(child)
-            block.text += child.text
-            block.links += child.links
-            block.prose += child.prose
-
-
-def _as_menu(element: Element) -> str:
-    """Return the text of an element that holds only short links. As one line, it is many times quicker to judge."""
-    links = element.find_all("a")
-    if len(links) < 4 or element.find(["p", "h1", "h2", "h3", "pre", "table"]):
-        return ""
-    text = " ".join(element.text.split())
-    return text if len(text) < 40 * len(links) and len(text) < 1.3 * sum(len(a.text.strip()) + 1 for a in links) else ""
-
-
-def _is_word(element: Element, block: HtmlBlock) -> bool:
-    neighbours = (element.previous_sibling, element.next_sibling)
-    return block.tag not in HEADINGS and any(type(node) is Text and len(node.data.strip()) > 1 for node in neighbours)
-
-
-def _count_own_text(block: HtmlBlock) -> None:
-    """Count text as prose in the degree that it comes in sentences and outside links. Code and cells count whole."""
-    plain = block.own_text - block.own_links
-    weight = 1 if plain > SENTENCE or block.tag in ("td", "th", "pre") else plain / SENTENCE
-    block.own_prose = plain * weight * plain / block.own_text
-    block.prose += block.own_prose
-    block.text += block.own_text
-    block.links += block.own_links

@@ -9,9 +9,9 @@ from turbohtml import Document as Tree
 from turbohtml import Element
 
 from ...text.clean import one_line
-from .blocks import HEADINGS, INLINE, SENTENCE, TEXT_TAGS, BlockTree, HtmlBlock, is_button, keep_only, mark, measured
+from .blocks import HEADINGS, INLINE, SENTENCE, TEXT_TAGS, BlockTree, HtmlBlock, is_button, keep_only, mark, measure
 from .manuals import choose_manual_lines
-from .parsing import has_more_elements, size_of
+from .parsing import count_elements, size_of
 from .scoring import ASIDE, LAST_SIGNS, Landmarks, chances
 from .threads import find_posts, keep_posts
 
@@ -51,7 +51,7 @@ _CONTROL_WORDS = frozenset({"advertisement", "sponsored", "share", "广告", "�
 
 
 class Profile(NamedTuple):
-    """What a page is, as far as can be told before its text is measured."""
+    """What a page is, as far as can be told before its text is measure."""
 
     kind: PageKind
     #: It is built like a manual or a plain document, where nearly everything is content.
@@ -108,16 +108,18 @@ def _is_manual(page: Tree, promoted: bool) -> bool:
 
 def keep_content(body: Element, profile: Profile, menus: int) -> int:
     """Remove what is not content. Return the characters dropped, `menus` included, or 0 if too few to report."""
-    if has_more_elements(body, _MAX_ELEMENTS):
+    if count_elements(body) > _MAX_ELEMENTS:
         return 0
     menus += 0 if profile.manual else drop_beside_main(body)
-    with measured(body) as layout:
-        if page := find_landmarks(layout, profile):
-            kept = _choose_by_score(page, chances(page))
-            keep_posts(layout, page.posts, kept)
-        else:
-            kept = choose_manual_lines(layout)
-            keep_only(layout, kept)
+    layout = measure(body)
+    if page := find_landmarks(layout, profile):
+        kept = _choose_by_score(page, chances(page))
+        keep_posts(layout, page.posts, kept)
+    else:
+        kept = choose_manual_lines(layout)
+        keep_only(layout, kept)
+    for block in layout.blocks:  # without cycles, the page is freed at once and not by the garbage collector
+        block.parent = block.item = None
     lost = [line for line, keep in zip(layout.lines, kept, strict=True) if not keep]
     shown = menus + sum([len(line.line) for line in layout.lines])
     left_out, lost_prose = menus + sum([len(line.line) for line in lost]), sum([line.own_prose for line in lost])
@@ -139,7 +141,7 @@ def find_landmarks(layout: BlockTree, profile: Profile) -> Landmarks | None:
     page = None if profile.manual and not posts else Landmarks(layout, profile.kind, profile.title, posts)
     if profile.kind == "other" or (profile.kind == "article" and profile.manual):
         if page:
-            comments = sum(line.own_prose for line in layout.lines if "comments" in page.labels[line])
+            comments = sum(line.own_prose for line in layout.lines if "comments" in line.context)
         else:
             comments = sum(block.prose for block in layout.root.find(lambda block: "comments" in block.labels))
         has_article = page.has_article if page else layout.root.prose - comments > 2 * SENTENCE
@@ -150,7 +152,7 @@ def find_landmarks(layout: BlockTree, profile: Profile) -> Landmarks | None:
 
 def clear_menus(body: Element) -> int:
     """Empty the menus and footers, which are most of a commercial page's elements. Return their characters."""
-    if has_more_elements(body, _MAX_ELEMENTS):  # such a page is kept whole
+    if count_elements(body) > _MAX_ELEMENTS:  # such a page is kept whole
         return 0
     size = 0
     for part in reversed(body.select(_BOILERPLATE)):
@@ -186,11 +188,11 @@ def _choose_by_score(page: Landmarks, odds: list[float]) -> list[bool]:
     for unit in root.find(_is_unit):
         gain = sum((odds[at] - threshold) * lines[at].own_text for at in range(unit.start, unit.end))
         mark(kept, unit, gain > 0)
-    if page.has_article and page.one_text and "comments" not in page.labels[page.flow]:
+    if page.has_article and page.one_text and "comments" not in page.flow.context:
         for at in range(page.flow_end, len(lines)):
-            kept[at] = kept[at] and "comments" not in page.labels[lines[at]]
+            kept[at] = kept[at] and "comments" not in lines[at].context
     for post in page.posts:
-        if any(kept[post.body.start : post.body.end]) or page.labels[post.body].isdisjoint(_NOT_TEXT):
+        if any(kept[post.body.start : post.body.end]) or post.body.context.isdisjoint(_NOT_TEXT):
             _fill_post(post.body, kept)
     _fill_texts(page, kept)
     _fill_lead(page, kept)
@@ -204,7 +206,7 @@ def _drop_controls(page: Landmarks, kept: list[bool]) -> None:
     """Drop the labels of the share buttons, advertisements and editing links that a site sets in a text."""
     for at, line in enumerate(page.layout.lines):
         if kept[at] and line.own_text < 40 and line.tag in _GENERIC_TAGS:
-            labels = page.labels[line]
+            labels = line.context
             is_control = "share" in labels or line.line.lower() in _CONTROL_WORDS
             kept[at] = not is_control or "<table>" in labels or "<li>" in labels
 
@@ -222,7 +224,7 @@ def _drop_copies(page: Landmarks, kept: list[bool]) -> None:
             line = lines[near]
             # What comes more often is a part of each entry in a list.
             is_copy = (pair in seen or near > at) and line.own_text > 0.4 * SENTENCE and counts[line.line] < 4
-            kept[near] = kept[near] and not (is_copy and page.labels[line].isdisjoint(_VERBATIM))
+            kept[near] = kept[near] and not (is_copy and line.context.isdisjoint(_VERBATIM))
         if kept[at] and kept[at + 1]:
             seen.add(pair)
 
@@ -268,7 +270,7 @@ def _fill_texts(page: Landmarks, kept: list[bool]) -> None:
             continue
         solid = [c for c in block.children if before[c.end] - before[c.start] > max(c.prose / 2, SENTENCE / 3)]
         paragraphs = sum(child.prose for child in solid if child.tag in TEXT_TAGS)
-        if "comments" in page.labels[block] and page.has_article:
+        if "comments" in block.context and page.has_article:
             continue
         sections = page.kind != "product" and sum(map(_is_section, solid)) > 1
         if paragraphs < 2 * SENTENCE and not sections:
@@ -308,7 +310,7 @@ def _is_code_or_data(block: HtmlBlock) -> bool:
 def _fill_lead(page: Landmarks, kept: list[bool]) -> None:
     """Keep the headline, and the few lines of plain text between it and the content."""
     lines, headline = page.layout.lines, page.headline
-    if headline is None or not page.labels[headline].isdisjoint(_NOT_TEXT):
+    if headline is None or not headline.context.isdisjoint(_NOT_TEXT):
         return
     mark(kept, headline)
     for at in range(headline.end, min(headline.end + 4, len(lines))):

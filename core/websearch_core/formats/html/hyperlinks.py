@@ -1,15 +1,18 @@
 """Makes links absolute and lists them, and finds where in the Markdown each `#fragment` leads."""
 
 import re
+from collections import defaultdict
 from functools import lru_cache
-from urllib.parse import quote, unquote, urljoin
+from itertools import accumulate
+from urllib.parse import unquote, urljoin
 
 from turbohtml import Document as Tree
 from turbohtml import Element, Node, Text
 
 from ...text.clean import one_line, visible
-from ...text.markdown import END_OF
+from ...text.markdown import END_OF, END_OF_TERMS, TERM
 from ..document import Link
+from .parsing import elements
 
 # `#/guide` and `#!guide` are the routes of a single-page site, and so are other pages.
 _NOT_A_PLACE = re.compile(r"#(?![/!].)|$|(?:javascript|data|blob|vbscript):", re.IGNORECASE)
@@ -31,19 +34,17 @@ _SCRIPTED_MOVE = re.compile(
 _CONDITION = re.compile(r"\b(?:if|function +\w|addEventListener|on(?!load)\w+ *=)|\?.*:|&&")
 _REFRESH = re.compile(r"\s*(?P<delay>[0-9]{1,9})[0-9.]*[\s;,]+(?:url\s*=)?(?P<url>.*)", re.IGNORECASE | re.DOTALL)
 _ESCAPED_LETTERS = re.compile(r"(?:%[89a-f][0-9a-f]){2,}", re.IGNORECASE)
-_UNSAFE = re.compile(r"[\t\n\r <>]")
+_AS_A_BROWSER_DOES = str.maketrans({"\t": "", "\n": "", "\r": "", " ": "%20", "<": "%3C", ">": "%3E"})
+_WEB = ("http://", "https://")
 _MAX_TEXT_CHARS = 200
 _USUAL_URL_CHARS = 200
 _MAX_ADDED_CHARS = 100_000  # by all links together, beyond the usual length of each
 _MAX_REFRESH_SECONDS = 10
 
-# The number of a place between noncharacters, which Unicode keeps for a program's own use. The closing one tells
-# whether the mark stands after the place's first character, or before it.
-ANCHOR_MARK = re.compile("\ufdd0([0-9]{1,7})([\ufdd1\ufdd2])")
-MARK_BEFORE = "\ufdd0{}\ufdd2"
+# The number of a place, between noncharacters, which Unicode keeps for a program's own use.
+ANCHOR_MARK = re.compile("\ufdd0([0-9]{1,7})\ufdd1")
 # What Markdown writes before the first word of a block: signs for headings, lists, quotes, cells and links, or a fence.
 _OPENING = re.compile(r"(?:^[ >]*```.*\n)?^(?:[ \t#>*+|`~\[\\-]|\d+\. )*\Z", re.MULTILINE)
-_TITLES = "h1, h2, h3, h4, h5, h6, dt"
 _MAX_ID_CHARS = 500
 
 
@@ -67,7 +68,7 @@ def resolve(address: str, base: str) -> str:
     if simple := _SIMPLE.fullmatch(address):
         url = address if simple["origin"] else _folder(simple["folder"], base) + address[simple.end("folder") :]
         return _ESCAPED_LETTERS.sub(_spell, url) if "%" in url else url
-    return "#" if _NOT_A_PLACE.match(address) else _resolve_any(address, base)
+    return _resolve_any(address, base)
 
 
 @lru_cache(maxsize=256)
@@ -76,46 +77,39 @@ def _folder(folder: str, base: str) -> str:
 
 
 def _resolve_any(address: str, base: str) -> str:
-    address = visible(address).strip()
-    if _NOT_A_PLACE.match(address):
+    if _NOT_A_PLACE.match(address) or _NOT_A_PLACE.match(address := visible(address).strip()):
         return "#"
     try:
-        return _ESCAPED_LETTERS.sub(_spell, urljoin(base, _UNSAFE.sub(_as_a_browser_does, address)))
+        return _ESCAPED_LETTERS.sub(_spell, urljoin(base, address.translate(_AS_A_BROWSER_DOES)))
     except ValueError:
         return "#"
 
 
-def list_links(page: Tree, base: str) -> tuple[Link, ...]:
-    """Return each http(s) address that the page links to once, in page order, with its first text."""
+def list_links(page: Tree, base: str) -> tuple[tuple[Link, ...], frozenset[str]]:
+    """Return each http(s) address once, in page order, with its first text; and those that are always `nofollow`."""
     texts: dict[str, str] = {}
-    done: set[str | None] = {None}
-    for link in page.iter_elements(("a", "area")):
-        if (href := link.attr("href")) in done:
-            continue
-        url = resolve(href or "", base)
-        if url.startswith(("http://", "https://")) and not texts.get(url):
-            texts[url] = one_line(link.text.strip()[: 10 * _MAX_TEXT_CHARS])[:_MAX_TEXT_CHARS] or _label(link)
-        if texts.get(url) != "":
-            done.add(href)
+    followed = set()
+    for link in page.select("a[href], area[href]"):
+        if (url := resolve(link.attr("href") or "", base)).startswith(_WEB):
+            texts[url] = texts.get(url) or _label(link)
+            if "nofollow" not in (link.attr("rel") or "").lower():
+                followed.add(url)
+    nofollow = frozenset(texts.keys() - followed)
     for frame in page.select(FRAMES):
-        if (url := resolve(frame.attr("src") or "", base)).startswith(("http://", "https://")):
+        if (url := resolve(frame.attr("src") or "", base)).startswith(_WEB):
             texts.setdefault(url, frame_label(frame))
-    return tuple(map(Link, texts.values(), texts))
+    return tuple(map(Link, texts.values(), texts)), nofollow
+
+
+def _label(link: Element) -> str:
+    text = one_line(link.text.strip()[: 10 * _MAX_TEXT_CHARS])
+    text = text or link.attr("aria-label") or link.attr("title") or (link.find("img") or link).attr("alt") or ""
+    return one_line(text[:_MAX_TEXT_CHARS])
 
 
 def frame_label(frame: Element) -> str:
     name = one_line((frame.attr("title") or (frame.tag == "frame" and frame.attr("name")) or "")[:_MAX_TEXT_CHARS])
     return f"Embedded page: {name}" if name else "Embedded page"
-
-
-def nofollow_links(page: Tree, base: str) -> frozenset[str]:
-    """Return the addresses that the page links to only with `rel="nofollow"`."""
-
-    def addresses(selector: str) -> set[str]:
-        return {resolve(href or "", base) for href in {link.attr("href") for link in page.select(selector)}}
-
-    marked = {url for url in addresses(":is(a, area)[rel~=nofollow i]") if url.startswith(("http://", "https://"))}
-    return frozenset(marked and marked - addresses(":is(a, area):not([rel~=nofollow i])"))
 
 
 def refresh_target(page: Tree, base: str) -> str:
@@ -140,17 +134,7 @@ def _refreshes(page: Tree, where: str) -> list[str]:
 
 def _first_other_page(addresses: list[str], base: str) -> str:
     targets = (resolve(address, base) for address in addresses)
-    return next((target for target in targets if target.startswith(("http://", "https://")) and target != base), "")
-
-
-def _label(link: Element) -> str:
-    image = link.find("img")
-    label = link.attr("aria-label") or link.attr("title") or (image or link).attr("alt") or ""
-    return one_line(label[:_MAX_TEXT_CHARS])
-
-
-def _as_a_browser_does(unsafe: re.Match[str]) -> str:
-    return "" if unsafe[0] in "\t\n\r" else quote(unsafe[0])
+    return next((target for target in targets if target.startswith(_WEB) and target != base), "")
 
 
 def _spell(escaped: re.Match[str]) -> str:
@@ -161,32 +145,33 @@ def _spell(escaped: re.Match[str]) -> str:
 
 def mark_targets(content: Element) -> list[list[str]]:
     """Mark the first text at or after each element that has a name. Return the names of each marked place."""
-    names: dict[Element, list[str]] = {}
+    names: defaultdict[Node, list[str]] = defaultdict(list)
     for element in content.select("[id], [name]:is(a, span)"):
         own = [name for name in (element.attr("id"), element.attr("name")) if name and len(name) <= _MAX_ID_CHARS]
-        names.setdefault(element.closest(_TITLES) or element, []).extend(own)
-    for after in content.select("dl + *") if names else ():  # Markdown cannot show where a definition ends
+        names[element.closest("h1, h2, h3, h4, h5, h6, dt") or element] += own
+    for number, element in enumerate(content.select("dl, dt")):  # Markdown cannot show terms, or where their list ends
+        depth = [outer.tag for outer in elements(element.ancestors)].count("dl")
+        if element.tag == "dt":
+            names[element].append(f"{TERM}{depth - 1} {number}")
+        elif after := next((node for node in element.following if isinstance(node, Element)), None):
+            names[after].append(f"{END_OF_TERMS}{depth} {number}")
+    for after in content.select("dl + *") if names else ():
         terms = next(node for node in after.previous_siblings if isinstance(node, Element))
         if term := next((node for node in terms.children if isinstance(node, Element) and node.attr("id")), None):
-            names.setdefault(after, []).append(f"{END_OF}{term.attr('id')}")
-    places: list[list[str]] = []
-    waiting = [name] if (name := content.attr("id")) else []
-    for node in list(content.descendants) if names or waiting else ():
-        if type(node) is Element:
-            waiting += names.get(node, ())
-        if waiting and _put_mark(node, len(places)):
-            places.append(waiting)
-            waiting = []
-    return [*places, waiting]
+            names[after].append(f"{END_OF}{term.attr('id')}")
+    places = [list(filter(None, [content.attr("id")]))]  # the last is waiting for its text
+    for node in list(content.descendants):
+        places[-1] += names.get(node, ())
+        if places[-1] and _put_mark(node, f"\ufdd0{len(places) - 1}\ufdd1"):
+            places.append([])
+    return places
 
 
-def _put_mark(node: Node, number: int) -> bool:
-    if isinstance(node, Text) and (words := (text := node.data).lstrip()):
-        # After the first character, the mark cannot change how emphasis or white space is written.
-        at = len(text) - len(words) + 1
-        node.data = f"{text[:at]}\ufdd0{number}\ufdd1{text[at:]}"
+def _put_mark(node: Node, mark: str) -> bool:
+    if isinstance(node, Text) and (words := node.data.lstrip()):
+        node.data = node.data[: -len(words)] + mark + words
     elif isinstance(node, Element) and (node.tag == "img" or (node.tag == "a" and node.text == node.attr("href"))):
-        node.insert_before(Text(MARK_BEFORE.format(number)))
+        node.insert_before(Text(mark))
     else:
         return False
     return True
@@ -195,11 +180,9 @@ def _put_mark(node: Node, number: int) -> bool:
 def take_marks(marked: str, places: list[list[str]]) -> tuple[str, dict[str, int]]:
     """Return the text without its marks, and the offset of each name. Of two equal names the first counts."""
     parts = ANCHOR_MARK.split(marked)
-    text, end = "".join(parts[::3]), 0
+    text = "".join(parts[::2])
     offsets = {len(places) - 1: len(text)}
-    for before, number, closing in zip(parts[::3], parts[1::3], parts[2::3], strict=False):
-        end += len(before)
-        start = max(end - (closing == "\ufdd1"), 0)
+    for start, number in zip(accumulate(map(len, parts[::2])), parts[1::2], strict=False):
         opening = _OPENING.search(text, max(start - 60, 0), start)
         offsets.setdefault(int(number), opening.start() if opening else start)
     anchors: dict[str, int] = {}

@@ -8,7 +8,7 @@ from turbohtml import Document as Tree
 from turbohtml import Element, Node, Text
 
 from .hyperlinks import FRAMES
-from .parsing import has_more_elements, size
+from .parsing import count_elements, size
 
 # Elements that only a bot manager's own interstitial has.
 _INTERSTITIAL = (
@@ -100,7 +100,7 @@ class TextRun(NamedTuple):
 
 def shows_challenge(page: Tree) -> bool:
     """Tell whether the page has the elements or the words of a bot check, and little else."""
-    if has_more_elements(page, 1000):
+    if count_elements(page) > 1000:
         return False
     if page.select_one(_INTERSTITIAL):
         return _shows_less(page, 1500)
@@ -150,7 +150,7 @@ def _is_label(line: TextRun) -> bool:
 
 def short_text(page: Node, max_bytes: int, with_boilerplate: bool = False) -> list[TextRun] | None:
     """All the page's text, or None as soon as there is more than `max_bytes` of it."""
-    if _has_long_paragraphs(page, max_bytes) or has_more_elements(page, _MAX_ELEMENTS):
+    if _has_long_paragraphs(page, max_bytes) or count_elements(page) > _MAX_ELEMENTS:
         return None
     lines = []
     for line in _text_runs(page, with_boilerplate):

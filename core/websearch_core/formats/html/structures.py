@@ -8,9 +8,8 @@ from turbohtml import Element, Text
 
 from ...text.clean import visible
 from ..table import Cell, write_table
-from .hyperlinks import ANCHOR_MARK, MARK_BEFORE
-
-Converters = dict[str, Callable[[Element, str], str]]
+from .hyperlinks import ANCHOR_MARK
+from .parsing import elements, has_own_text
 
 _ARIA_TABLES = ":is([role=table], [role=grid], [role=treegrid]):not(table)"
 _ARIA_CELLS = ":is([role=cell], [role=gridcell], [role=columnheader], [role=rowheader])"
@@ -30,8 +29,7 @@ _TOOLTIP = (
     "[class*=tooltip-content], .tooltip:not([title], [data-tooltip], :has([class*=tooltip]))"
 )
 _MAYBE_LINES = (
-    "code:not(pre *):is(:has(div, br), div > :only-child), div > code + :is(br, code),"
-    "div:is([class*=line], [class*=Line]):first-of-type, div + div > code:only-child,"
+    "code + :is(br, code), div:is([class*=line], [class*=Line]):first-of-type, div + div:has(> code:only-child),"
     "div:is([class*=code i], [style*=mono], [style*=pre]) > div + div"
 )
 _CODE_NAME = re.compile(
@@ -44,25 +42,19 @@ _LANGUAGE = re.compile(r"\b(?:language-|lang-|highlight-(?:source-)?|brush: *)(?
 _RENDERED = (
     ".MathJax, .MathJax_Preview, .MathJax_Display, .MathJax_SVG, .MathJax_SVG_Display, .MathJax_CHTML, .mjx-chtml"
 )
-_WRAPPER = "mjx-container, .katex, .mwe-math-element"
+_FORMULAS = "script[type^='math/tex' i], math:not(math *), :is(mjx-container, .katex > .katex-mathml):not(:has(math))"
+# The TeX for an element with so many operands.
 _TEMPLATES = {
-    "mfrac": r"\frac{{{0}}}{{{1}}}",
-    "msup": "{0}^{{{1}}}",
-    "msub": "{0}_{{{1}}}",
-    "msubsup": "{0}_{{{1}}}^{{{2}}}",
-    "munder": "{0}_{{{1}}}",
-    "mover": r"\overset{{{1}}}{{{0}}}",
-    "munderover": "{0}_{{{1}}}^{{{2}}}",
-    "mroot": r"\sqrt[{1}]{{{0}}}",
-}
-# Where the base, the lower script and the upper one stand among the parts that MathJax 3 draws.
-_DRAWING_ORDER = {
-    ("g", "msubsup"): (0, 2, 1),
-    ("mjx-msubsup", "msubsup"): (0, 2, 1),
-    ("mjx-munderover", "munderover"): (1, 2, 0),
+    ("mfrac", 2): r"\frac{{{0}}}{{{1}}}",
+    ("msup", 2): "{0}^{{{1}}}",
+    **dict.fromkeys([("msub", 2), ("munder", 2)], "{0}_{{{1}}}"),
+    **dict.fromkeys([("msubsup", 3), ("munderover", 3)], "{0}_{{{1}}}^{{{2}}}"),
+    ("mover", 2): r"\overset{{{1}}}{{{0}}}",
+    ("mroot", 2): r"\sqrt[{1}]{{{0}}}",
 }
 _TOKENS = {"mi", "mn", "mo", "ms", "mtext"}
 _GROUPS = {"math", "mrow", "mstyle", "texatom", "msqrt", "mfenced", "mtable", "mtr", "mtd"}
+_OPERANDS = _TOKENS | _GROUPS | {name for name, _ in _TEMPLATES}
 _NOT_SHOWN = {"annotation", "annotation-xml", "mphantom", "defs", "mjx-surd"}
 _GLYPH = re.compile(r"(?:^|mjx-c)([0-9A-F]{2,5})\b")
 _MAX_DEPTH = 60
@@ -73,44 +65,37 @@ def build_aria_tables(body: Element) -> None:
     for holder in reversed(body.select(_ARIA_TABLES)):
         table = None
         for node in list(holder.descendants):
-            if isinstance(node, Element) and node.attr("role") == "row" and node.tag != "tr":
+            if isinstance(node, Element) and node.matches("[role=row]:not(tr)"):
                 if table is None:
                     node.insert_before(table := Element("table"))
-                table.append(_aria_row(node.extract()))
-            elif table is not None and isinstance(node, Text) and node.data.strip() and table not in node.ancestors:
+                cells = node.extract().select(f"{_ARIA_CELLS}:not(:scope {_ARIA_CELLS} *)")
+                for cell in cells:
+                    cell.extract().tag = "th" if cell.matches("[role*=header]") else "td"
+                label = [Element("td", None, list(node))] if node.text.strip() else []  # what no cell holds
+                table.append(Element("tr", {"id": node.attr("id")}, [*label, *cells]))
+            elif table and isinstance(node, Text) and node.data.strip() and table not in node.ancestors:
                 table = None  # text between rows, such as a sub-heading, keeps its place
-
-
-def _aria_row(row: Element) -> Element:
-    cells = row.select(f"{_ARIA_CELLS}:not(:scope {_ARIA_CELLS} *)")
-    for cell in cells:
-        cell.extract().tag = "th" if "header" in (cell.attr("role") or "") else "td"
-    label = [Element("td", None, list(row))] if row.text.strip() else []  # what no cell holds
-    return Element("tr", {"id": row.attr("id")}, [*label, *cells])
 
 
 def flatten_layout_tables(content: Element) -> None:
     """Make plain blocks of the tables that only arrange the page, and ready the cells of the others for one line."""
-    # A caption is written above its table, where it cannot be taken for the start of what follows.
-    for caption in content.select("figure:has(table) > figcaption:last-child"):
-        if isinstance(figure := caption.parent, Element):
-            figure.insert(0, caption.extract())
     for table in content.select("table:not(pre *)"):
+        # A caption is written above its table, where it cannot be taken for the start of what follows.
+        if (figure := table.closest("figure")) and (caption := figure.select_one(":scope > figcaption:last-child")):
+            figure.insert(0, caption.extract())
         if _is_layout(table):
-            _flatten(table)
+            parts = [table]
+            for part in parts:
+                part.tag = "div"
+                parts += [child for child in elements(part) if child.tag in _PARTS]
             continue
         for caption in table.select(":scope > caption"):
             caption.tag = "div"
             table.insert_before(caption.extract())
         for block in table.select("h1, h2, h3, h4, h5, h6, blockquote, hr, pre"):
             block.tag = "code" if block.tag == "pre" else "div"
-
-
-def _flatten(table: Element) -> None:
-    parts = [table]
-    for part in parts:
-        part.tag = "div"
-        parts += [child for child in part if isinstance(child, Element) and child.tag in _PARTS]
+        while inline := table.closest("b, strong, i, em, s, del, strike, sub, sup, code, tt, h1, h2, h3, h4, h5, h6"):
+            inline.tag = "div"  # Markdown cannot set a table inside these
 
 
 def _is_layout(table: Element) -> bool:
@@ -131,103 +116,78 @@ def _is_layout(table: Element) -> bool:
     return any(len(cell.text) > 1000 for cell in table.iter_elements("td"))
 
 
-def table_text(table: Element, write: Callable[[Element, Converters], str]) -> str:
-    """Return a table's Markdown. `write` is run over it only to hand each cell's Markdown to a converter."""
+def table_converters() -> dict[str, Callable[[Element, str], str]]:
+    """Return what the Markdown writer calls with each cell's Markdown, and then to write the table."""
     written: dict[Element, str] = {}
 
     def take(cell: Element, text: str) -> str:
-        written[cell] = text
-        return text
+        written[cell] = visible(text)
+        return ""
 
-    if table.select_one(":is(td, th) > *"):
-        write(table, {"td": take, "th": take, "table": lambda _, text: text})
+    return {"td": take, "th": take, "table": lambda table, _: _table_text(table, written)}
+
+
+def _table_text(table: Element, written: dict[Element, str]) -> str:
     merged = table.select("[colspan], [rowspan], [aria-colspan], [aria-rowspan]")
     spans = {cell: (_span(cell, "rowspan"), _span(cell, "colspan")) for cell in merged}
-    rows, marks = [], ""
-    head = set(table.select("thead > tr"))
+    rows, marks, head = [], "", set(table.select("thead > tr"))
     # A browser shows the head first and the foot last, wherever they are written.
     order = dict.fromkeys(head, -1) | dict.fromkeys(table.select("tfoot > tr"), 1)
-    for row in sorted(table.find_all("tr"), key=lambda row: order.get(row, 0)):
+    for row in sorted(table.select("tr"), key=lambda row: order.get(row, 0)):
         cells = list(row.iter_elements(("td", "th")))
-        texts = [visible(written.get(cell, "") if written else cell.text) for cell in cells]
-        marks = _move_marks(texts, marks)
+        texts = [written.pop(cell, "") for cell in cells]
+        # Anchor marks go to the row's first cell with a word, lest they spoil a number.
+        if marks := marks + "".join(mark[0] for mark in ANCHOR_MARK.finditer("".join(texts))):
+            texts = [ANCHOR_MARK.sub("", text) for text in texts]
+            if (at := next((at for at, text in enumerate(texts) if _WORD.search(text)), None)) is not None:
+                texts[at], marks = marks + texts[at].lstrip(), ""
         pairs = zip(cells, texts, strict=True)
         rows.append([Cell(text, *spans.get(cell, (1, 1)), cell.tag == "th" or row in head) for cell, text in pairs])
     return write_table(rows) + marks
 
 
-def _move_marks(texts: list[str], waiting: str) -> str:
-    """Gather a row's anchor marks in its first cell with a word, lest they spoil a number. Return any left over."""
-    for at, text in enumerate(texts):
-        if "\ufdd0" in text:
-            waiting += "".join(MARK_BEFORE.format(mark[1]) for mark in ANCHOR_MARK.finditer(text))
-            texts[at] = ANCHOR_MARK.sub("", text)
-    for at, text in enumerate(texts) if waiting else ():
-        if _WORD.search(text):
-            texts[at] = waiting + text.lstrip()
-            return ""
-    return waiting
-
-
 def _span(cell: Element, name: str) -> int:
-    if (value := cell.attr(name) or cell.attr(f"aria-{name}")) is None:
-        return 1
-    number = int(value) if (value := value.strip()).isdecimal() and len(value) < 6 else 1
+    value = (cell.attr(name) or cell.attr(f"aria-{name}") or "").strip()
+    number = int(value) if value.isdecimal() and len(value) < 6 else 1
     return min(number or (1000 if name == "rowspan" else 1), 1000)  # a rowspan of 0 reaches to the end
 
 
 def tidy_code(body: Element) -> None:
-    _drop_gutters(body)
-    for holder in dict.fromkeys(map(_holder, body.select(_MAYBE_LINES))):
-        if holder and not holder.closest("pre") and _is_listing(holder):
-            if holder.tag == "code":
-                holder.wrap(Element("pre"))
-            else:
-                holder.tag = "pre"
-    if blocks := body.select("pre:not(pre *)"):
-        body.remove(_GUTTER)
-    for block in blocks:
-        block.remove(_TOOLTIP)
-        _end_lines(block)
-        _drop_line_numbers(block)
-        _name_language(block)
-
-
-def _drop_gutters(body: Element) -> None:
-    """Drop each column of line numbers beside a listing, and make one block of a listing that has a row a line."""
-    for gutter in body.select(_MAYBE_GUTTER) if body.find(["pre", "code"]) else ():
+    """Make one `<pre>` of each listing, however its lines are set, without line numbers or tooltips."""
+    for gutter in body.select(_MAYBE_GUTTER) if body.select_one("pre, code") else ():
         numbers = " ".join(gutter.strings).split() if len(gutter.text) < 200_000 else []
         first = int(numbers[0]) if numbers and numbers[0].isdecimal() and len(numbers[0]) < 7 else None
         if first is not None and numbers == [str(first + at) for at in range(len(numbers))]:
             gutter.extract()
-    for table in body.select(":is(pre, code) table:not(table table)"):
-        table.replace_with(*(Element("div", None, [Text(row.text.strip("\n"))]) for row in table.find_all("tr")))
-
-
-def _holder(element: Element) -> Element | None:
-    """Return the element that would be the listing, given one of its lines or the `code` around them all."""
-    above = element.parent
-    if element.tag == "code" and element.matches("div + div > :only-child") and "\n" not in element.text.strip():
-        above = above and above.parent
-    elif element.tag == "code" and not element.matches("code + code"):
-        above = element
-    return above if isinstance(above, Element) and above.tag in ("div", "code") else None
+    for table in body.select("table:is(pre *, code *):not(table table)"):
+        table.replace_with(*(Element("div", None, [Text(row.text.strip("\n"))]) for row in table.select("tr")))
+    for holder in dict.fromkeys(line.parent for line in body.select(_MAYBE_LINES)):
+        if isinstance(holder, Element) and holder.matches("div:not(pre *)") and _is_listing(holder):
+            holder.tag = "pre"
+    for code in body.select("code:is(:has(div), div > :only-child, :only-child:has(br)):not(pre *)"):
+        is_alone = code.parent and not has_own_text(code.parent) and not code.closest("pre")
+        if is_alone and ("\n" in code.text.strip() or code.select_one("div, br")):
+            code.wrap(Element("pre"))
+    if blocks := body.select("pre:not(pre *)"):
+        body.remove(_GUTTER)
+    for block in blocks:
+        _end_lines(block.remove(_TOOLTIP))
+        _drop_line_numbers(block)
+        names = " ".join(box.attr("class") or "" for box in (block, *elements(block.ancestors, 2)))
+        if language := _LANGUAGE.search(names):
+            block.attrs["class"] = f"language-{language[1]}"
 
 
 def _is_listing(holder: Element) -> bool:
-    if holder.tag == "code":
-        alone = holder.parent is not None and len(holder.parent.text.strip()) == len(holder.text.strip())
-        return holder.find("div") is not None or (alone and ("\n" in holder.text.strip() or bool(holder.find("br"))))
-    if any(isinstance(node, Text) and node.data.strip() for node in holder):
-        return False
-    lines = [node for node in holder if isinstance(node, Element) and not node.matches(f"br, {_TOOLTIP}")]
-    if not lines or any(line.tag not in ("div", "code") for line in lines):
+    """Tell whether the element's children are lines of code."""
+    lines = [line for line in elements(holder) if not line.matches(f"br, {_TOOLTIP}")]
+    if not lines or has_own_text(holder) or any(line.tag not in ("div", "code") for line in lines):
         return False
     if holder.select_one("p, pre, ul, ol, table, h1, h2, h3, h4, img"):
         return False
-    if len(lines) > 1 and all(_is_all_code(line) for line in lines):
+    if len(lines) > 1 and all(map(_is_all_code, lines)):
         return True
-    around = [holder, *(node for node in (holder.parent,) if isinstance(node, Element))]
+    around = (holder, *elements(holder.ancestors, 1))
     names = " ".join(f"{element.attr('class', '')} {element.attr('style', '')}" for element in around).lower()
     if all(_LINE_NAME.search(line.attr("class") or "") for line in lines):
         return bool(_CODE_NAME.search(f"{names} {lines[0].attr('class')}"))
@@ -243,15 +203,13 @@ def _end_lines(block: Element) -> None:
     """Where each line is an element, let one line end follow each, whatever white space stands between them."""
     holder = block.select_one(":scope > code:only-child") or block
     first = holder.select_one(":scope > :is(div, code, span[class*=line])")
-    if first is None or any(isinstance(node, Text) and node.data.strip() for node in holder):
+    if not first or has_own_text(holder) or (first.tag != "div" and ("\n" in holder.text.strip() or holder.find("br"))):
         return
-    lines = [node for node in holder if isinstance(node, Element) and node.tag != "br"]
-    if first.tag != "div" and ("\n" in holder.text.strip() or holder.find("br")):
-        return
+    lines = [line for line in elements(holder) if line.tag != "br"]
     if all(line.tag in ("div", "code") or _LINE_NAME.search(line.attr("class") or "") for line in lines):
         holder.clear()
         for line in lines:
-            if isinstance(last := line[-1] if len(line) else None, Element) and last.tag == "br":
+            if len(line) and isinstance(last := line[-1], Element) and last.tag == "br":
                 last.extract()
             line.tag = "span"
             holder.extend([line] if line.text.endswith("\n") else [line, Text("\n")])
@@ -269,36 +227,27 @@ def _drop_line_numbers(block: Element) -> None:
             span.clear()
 
 
-def _name_language(block: Element) -> None:
-    near = (block, block.parent, block.parent and block.parent.parent)
-    names = " ".join(element.attr("class") or "" for element in near if isinstance(element, Element))
-    if language := _LANGUAGE.search(names):
-        block.attrs["class"] = f"language-{language[1]}"
-
-
 def write_formulas(body: Element) -> None:
     """Replace MathML, and what MathJax and KaTeX made of a formula, with `$TeX$`."""
-    found = body.select("script[type^='math/tex' i], math:not(math *), mjx-container:not(:has(math))")
+    found = body.select(_FORMULAS)
     if any(formula.tag == "script" for formula in found):
         body.remove(_RENDERED)
-    for formula in body.select(".katex:not(:has(math)) > .katex-mathml"):
-        # Some sites strip the MathML's tags. That leaves a line for each of its symbols, and then the TeX.
-        formula.text = re.split(r"\n[ \t]*+\n" if "\n\n" in formula.text.strip() else r"\n", formula.text.strip())[-1]
-        found.append(formula.wrap(Element("math", {"alttext": formula.text})))
     for formula in found:
-        formula.remove("script, style")
-        if formula.tag == "script":
-            tex, apart = formula.text, "display" in (formula.attr("type") or "")
-        else:
-            note = formula.select_one("annotation[encoding*=tex i]")
-            source = note.text if note else formula.attr("alttext")
-            tex = source or _to_tex(formula, 0) or formula.attr("aria-label") or ""
-            apart = formula.attr("display") in ("block", "true") or bool(formula.closest(".katex-display"))
-        place, fence = formula.closest(_WRAPPER) or formula, "$$" if apart else "$"
-        if tex.strip() and place.parent:
-            written = Element("div" if apart else "span", {"id": place.attr("id")} if place.attr("id") else None)
-            written.text = f"{fence}{tex.strip()}{fence}"
-            place.replace_with(written)
+        apart = formula.matches("[type*=display], [display=block], [display=true], .katex-display *")
+        place, fence = formula.closest("mjx-container, .katex, .mwe-math-element") or formula, "$$" if apart else "$"
+        if (tex := _tex_of(formula.remove("script, style")).strip()) and place.parent:
+            written = [Text(f"{fence}{tex}{fence}")]
+            place.replace_with(Element("div" if apart else "span", {"id": place.attr("id")}, written))
+
+
+def _tex_of(formula: Element) -> str:
+    if formula.tag == "script":
+        return formula.text
+    if formula.has_class("katex-mathml"):
+        # Some sites strip the MathML's tags. That leaves a line for each of its symbols, and then the TeX.
+        return re.split(r"\n[ \t]*+\n" if "\n\n" in formula.text.strip() else r"\n", formula.text.strip())[-1]
+    note = formula.select_one("annotation[encoding*=tex i]")
+    return (note.text if note else formula.attr("alttext")) or _to_tex(formula, 0) or formula.attr("aria-label") or ""
 
 
 def _to_tex(element: Element, depth: int) -> str:
@@ -308,12 +257,13 @@ def _to_tex(element: Element, depth: int) -> str:
         return f" {text} " if name in ("mi", "mtext") and len(text) > 1 else text
     operands = _operands(element)
     parts = [_to_tex(operand, depth + 1) for operand in operands]
-    if name in _TEMPLATES and len(parts) == (3 if name in ("msubsup", "munderover") else 2):
-        if order := _DRAWING_ORDER.get((element.tag, name)):
+    if template := _TEMPLATES.get((name, len(parts))):
+        if name != element.tag and len(parts) == 3:  # MathJax draws the base and its two scripts in another order
+            order = {"mjx-munderover": (1, 2, 0)}.get(element.tag, (0, 2, 1) if name == "msubsup" else (0, 1, 2))
             parts = [parts[at] for at in order]
         if name.startswith("msu") and len(_operands(operands[0])) > 1 and not parts[0].endswith((")", "]")):
             parts[0] = f"{{{parts[0]}}}"
-        return _TEMPLATES[name].format(*(part.strip() for part in parts))
+        return template.format(*(part.strip() for part in parts))
     match name:
         case "msqrt":
             return rf"\sqrt{{{''.join(parts).replace('√', '')}}}"
@@ -332,15 +282,9 @@ def _mathml_name(element: Element) -> str:
 
 
 def _operands(element: Element) -> list[Element]:
-    found, stack = [], list(element)[::-1]
-    while stack:
-        node = stack.pop()
-        if isinstance(node, Element) and node.tag not in _NOT_SHOWN:
-            if (name := _mathml_name(node)) in _TOKENS or name in _GROUPS or name in _TEMPLATES:
-                found.append(node)
-            else:
-                stack += list(node)[::-1]
-    return found
+    """Return the parts of a formula's element, looking through the boxes that only lay them out."""
+    shown = [child for child in elements(element) if child.tag not in _NOT_SHOWN]
+    return [part for child in shown for part in ([child] if _mathml_name(child) in _OPERANDS else _operands(child))]
 
 
 def _glyphs(element: Element) -> str:
