@@ -4,7 +4,7 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, Self
 
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.documents import Document
@@ -41,7 +41,8 @@ def _answer_in(output: Any, sources: Any) -> Answer:
     if structured is not None and (reply.tool_calls or text.lstrip().startswith("{")):
         text = as_prose(structured)
     record = record_of([_record_of_state(state), sources], _translated)
-    has_gaps = record.has_summary and not _field(state, STATE_KEY)
+    authors = set() if _field(state, STATE_KEY) else {turn.author for turn in turns_of(messages_in(state) or [])}
+    has_gaps = bool(authors & {"summary", "agent"})  # they stand for results that are not among the messages
     return Answer(text, record, Remarks(*_field(state, _REMARKS_KEY) or ()), has_gaps)
 
 
@@ -193,6 +194,14 @@ class OpenCall(BaseCallbackHandler):
         self.namespace = _namespace(runtime.config)
         self.ran_agent = self.has_ended = False
 
+    def __enter__(self) -> Self:
+        self._token = OPEN_CALL.set(self)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.has_ended = True
+        OPEN_CALL.reset(self._token)
+
     def on_chat_model_start(self, serialized: Any, messages: list[list[BaseMessage]], **details: Any) -> None:
         if (details.get("metadata") or {}).get(_NAMESPACE, self.namespace) != self.namespace and not self.has_ended:
             self.ran_agent = True
@@ -249,7 +258,7 @@ def is_approved(runtime: Any, name: str, arguments: dict[str, Any], checkpoints:
     """
     calls = [call for message in messages_in(runtime.state) or [] for call in getattr(message, "tool_calls", ())]
     written = next((_action(call) for call in reversed(calls) if call["id"] == runtime.tool_call_id), None)
-    is_repeat = list(map(_action, calls)).count(written) > 1
+    is_repeat = sum(_action(call) == written for call in calls) > 1
     for checkpoint in checkpoints:  # from the latest back
         asked, decided = _writes(checkpoint, "__interrupt__"), _writes(checkpoint, "__resume__")
         for task, pauses in asked.items():

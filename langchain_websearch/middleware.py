@@ -1,7 +1,6 @@
 """`WebMiddleware`: both tools, and the record of the run in the agent's state."""
 
-import contextlib
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Annotated, Any, NotRequired
@@ -61,7 +60,7 @@ class WebMiddleware(AgentMiddleware[WebState, Any]):
 
     def before_agent(self, state: WebState, runtime: Any) -> dict[str, Any] | None:
         # The messages that a run is given may be summarised before the model is first called.
-        return {STATE_KEY: added} if (added := _record(state, is_kept=False).added) else None
+        return {STATE_KEY: added} if (added := (record_in(state, get_config()) or Record()).added) else None
 
     def wrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
@@ -74,7 +73,7 @@ class WebMiddleware(AgentMiddleware[WebState, Any]):
         return self._after_model(request, await handler(_with_pictures_moved(request)))
 
     def _after_model(self, request: ModelRequest[Any], response: ModelResponse[Any]) -> ExtendedModelResponse[Any]:
-        record = _record(request.state, is_kept=True)
+        record = record_in(request.state, get_config(), is_kept=True) or Record()
         if request.system_message:  # which is not among the state's messages
             record.read([Turn("system", request.system_message.text)])
         response = replace(response, result=[self._with_whole_links(each, record) for each in response.result])
@@ -96,13 +95,13 @@ class WebMiddleware(AgentMiddleware[WebState, Any]):
     def wrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], _ToolOutcome]
     ) -> _ToolOutcome:
-        with _opened(request) as call:
+        with OpenCall(request.runtime) as call:
             return _with_record(handler(request), call)
 
     async def awrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[_ToolOutcome]]
     ) -> _ToolOutcome:
-        with _opened(request) as call:
+        with OpenCall(request.runtime) as call:
             return _with_record(await handler(request), call)
 
 
@@ -123,20 +122,6 @@ def _with_pictures_moved(request: ModelRequest[Any]) -> ModelRequest[Any]:
             messages.append(HumanMessage(moved, additional_kwargs={"lc_source": "websearch"}))
             moved = []
     return request.override(messages=messages)
-
-
-def _record(state: Any, is_kept: bool) -> Record:
-    return record_in(state, get_config(), is_kept) or Record()
-
-
-@contextlib.contextmanager
-def _opened(request: ToolCallRequest) -> Iterator[OpenCall]:
-    token = OPEN_CALL.set(call := OpenCall(request.runtime))
-    try:
-        yield call
-    finally:
-        call.has_ended = True
-        OPEN_CALL.reset(token)
 
 
 def _with_record(outcome: _ToolOutcome, call: OpenCall) -> _ToolOutcome:

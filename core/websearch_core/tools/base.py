@@ -59,16 +59,38 @@ class ToolSettings(BaseModel):
         return {name: getattr(self, name) for name in ToolSettings.model_fields}
 
 
-class ToolInput(NamedTuple):
-    """A model's arguments, sorted out but not yet checked."""
+@dataclass
+class ToolInput:
+    """One call. The model's arguments are sorted out, but not yet checked."""
 
     subject: Any  # the query or the URL
     values: dict[str, Any]  # the other arguments that the tool offers
     notes: list[str]  # for the model
     record: Record | None  # of the agent's run; None for a call from a program
+    labels: dict[str, Any]  # for its events
+    on_event: Listener | None
+    last_event: Event | None = None
+
+    def hear(self, event: Event) -> Any:
+        """Pass an event on. The last one waits for `finish`, so that it can name the sources."""
+        if self.on_event and event["type"] not in ("answered", "fetched"):
+            return self.on_event(event | self.labels)
+        self.last_event = event
+        return None
+
+    def finish(self, artifact: dict[str, Any]) -> Any:
+        """Returns what the listener does, which may have to be awaited."""
+        if not (self.on_event and self.last_event):
+            return None
+        sources = [{"id": id_of(each), "title": each["title"], "url": each["url"]} for each in sources_of(artifact)]
+        return self.on_event(self.last_event | {"sources": sources} | self.labels)
 
 
 Request = ToolInput
+
+
+class _WrongArgument(ValueError):
+    """The model's mistake. Any other `ValueError` is a bug, which the caller must see."""
 
 
 class Citable(NamedTuple):
@@ -105,27 +127,6 @@ class ToolResult:
 def _without_ids(artifact: Mapping[str, Any]) -> dict[str, Any]:
     fields = {name: value for name, value in artifact.items() if name not in ("id", "requested_id")}
     return fields | ({"results": list(map(_without_ids, fields["results"]))} if "results" in fields else {})
-
-
-class _Progress:
-    """Labels a call's events. The last one waits for the result, so that it can name the sources."""
-
-    def __init__(self, on_event: Listener | None, **labels: str | None) -> None:
-        self._on_event, self._labels = on_event, labels
-        self._last: Event | None = None
-
-    def __call__(self, event: Event) -> Any:
-        if self._on_event and event["type"] not in ("answered", "fetched"):
-            return self._on_event(event | self._labels)
-        self._last = event
-        return None
-
-    def finish(self, result: ToolResult) -> Any:
-        """Returns what the listener does, which may have to be awaited."""
-        if not (self._on_event and self._last):
-            return None
-        sources = [{"id": id_of(s), "title": s["title"], "url": s["url"]} for s in sources_of(result.artifact)]
-        return self._on_event(self._last | {"sources": sources} | self._labels)
 
 
 def choice(values: Sequence[str], default: str, description: str | None = None) -> Argument:
@@ -189,36 +190,28 @@ class Tool(ABC):
         self, arguments: object, call_id: str | None = None, on_event: Listener | None = None, run: Record | None = None
     ) -> ToolResult:
         """`arguments` is a mapping, or the first argument alone. `run` is the record of the agent that calls."""
-        asked, progress = self._read(arguments, run), _Progress(on_event, tool=self.name, tool_call_id=call_id)
+        asked = self._read(arguments, call_id, on_event, run)
         try:
-            keywords = self._keywords(asked)
-        except (ValueError, FetchError) as error:  # a later `ValueError` is a bug, which the caller must see
+            result = self._run(asked)
+        except (_WrongArgument, SearchError, FetchError) as error:
             return self._failed(asked, error)
-        try:
-            result = self._result(asked, self._send(keywords, call_id, on_event and progress))
-        except (SearchError, FetchError) as error:
-            return self._failed(asked, error)
-        progress.finish(result)
+        asked.finish(result.artifact)
         return result
 
     async def acall(
         self, arguments: object, call_id: str | None = None, on_event: Listener | None = None, run: Record | None = None
     ) -> ToolResult:
         """Like `call`. `on_event` may be async."""
-        asked, progress = self._read(arguments, run), _Progress(on_event, tool=self.name, tool_call_id=call_id)
+        asked = self._read(arguments, call_id, on_event, run)
         try:
-            keywords = self._keywords(asked)
-        except (ValueError, FetchError) as error:
+            result = await self._arun(asked)
+        except (_WrongArgument, SearchError, FetchError) as error:
             return self._failed(asked, error)
-        try:
-            result = self._result(asked, await self._asend(keywords, call_id, on_event and progress))
-        except (SearchError, FetchError) as error:
-            return self._failed(asked, error)
-        if inspect.isawaitable(heard := progress.finish(result)):
+        if inspect.isawaitable(heard := asked.finish(result.artifact)):
             await heard
         return result
 
-    def _read(self, sent: object, record: Record | None) -> ToolInput:
+    def _read(self, sent: object, call_id: str | None, on_event: Listener | None, record: Record | None) -> ToolInput:
         first = next(iter(self.arguments))
         values = {word(name): value for name, value in sent.items()} if isinstance(sent, Mapping) else {first: sent}
         subject = values.pop(first, None)
@@ -226,7 +219,7 @@ class Tool(ABC):
         offered = {name: value for name, value in values.items() if name in self.arguments}
         ignored = shorten(", ".join(one_line(name) for name in values if name not in offered), 200)
         notes = [f"These arguments are not offered, and were ignored: {ignored}."] if ignored else []
-        return ToolInput(subject, offered, notes, record)
+        return ToolInput(subject, offered, notes, record, {"tool": self.name, "tool_call_id": call_id}, on_event)
 
     def _is_unset(self, name: str, value: object) -> bool:
         return is_unset(value) or value == []
@@ -240,19 +233,24 @@ class Tool(ABC):
     def _arguments(self) -> dict[str, Argument]:
         """What the model may set. The first is the subject of the call."""
 
-    @abstractmethod
-    def _keywords(self, asked: ToolInput, /) -> dict[str, Any]:
-        """The arguments for the client. Raises `ValueError` if the model's are wrong."""
+    def _run(self, asked: ToolInput, /) -> ToolResult:
+        old: Any = self
+        return old._result(asked, old._send(self._keywords(asked), None, None))  # type: ignore[no-any-return]
 
-    @abstractmethod
-    def _send(self, keywords: dict[str, Any], call_id: str | None, on_event: Listener | None) -> Any: ...
-
-    async def _asend(self, keywords: dict[str, Any], call_id: str | None, on_event: Listener | None) -> Any:
+    async def _arun(self, asked: ToolInput) -> ToolResult:
         """A tool that waits for anything overrides this."""
-        return self._send(keywords, call_id, on_event)
+        return self._run(asked)
 
-    @abstractmethod
-    def _result(self, asked: ToolInput, answer: Any, /) -> ToolResult: ...
+    def _keywords(self, asked: ToolInput, /) -> dict[str, Any]:
+        """The model's arguments as the client takes them. Raises `ValueError` if they are wrong."""
+        return asked.values
+
+    def _for_client(self, asked: ToolInput) -> dict[str, Any]:
+        try:
+            keywords = self._keywords(asked)
+        except ValueError as error:
+            raise _WrongArgument(error) from None
+        return keywords | {"tool_call_id": asked.labels["tool_call_id"], "on_event": asked.on_event and asked.hear}
 
     def _explain(self, asked: ToolInput, error: Exception, opening: str) -> tuple[str, dict[str, Any]]:
         """The text, which says whether trying again can help, and the artifact."""

@@ -9,12 +9,11 @@ from pydantic import Field
 
 from ..errors import FetchError
 from ..fetch.advice import explain
-from ..fetch.client import WebFetch, with_gate, with_pictures, with_reranker
+from ..fetch.client import WebFetch, with_settings
 from ..fetch.page import Page
 from ..fetch.short_links import code_in
 from ..fetch.urls import parse_url, split_url
 from ..formats.images import NEEDS_PILLOW, has_pillow
-from ..runtime.loop import Listener
 from ..text.clean import shorten
 from ..text.typed import flag, number_above_zero, word
 from ..text.urls import clean_link, is_route, site_of, source_id
@@ -35,16 +34,14 @@ class FetchTool(Tool):
 
     def __init__(self, client: WebFetch | None = None, **settings: Any) -> None:
         super().__init__(**settings)
-        self.client = client or WebFetch()
-        if self.settings.reranker is not None:
-            self.client = with_reranker(self.client, self.settings.reranker)
+        self.client = with_settings(client or WebFetch(), reranker=self.settings.reranker)
         if self.settings.images and not has_pillow():
             raise ValueError(NEEDS_PILLOW)
         self._max_chars = min(self.client.defaults.max_chars, MAX_OUTPUT_CHARS - _NOTICE_CHARS)
 
     def refuses(self, arguments: object, record: Record | None) -> bool:
         try:
-            self._known_urls.admit(self._read(arguments, record).subject, record)
+            self._known_urls.admit(self._read(arguments, None, None, record).subject, record)
         except FetchError as error:
             return error.reason == "refused"
         return False
@@ -68,7 +65,7 @@ class FetchTool(Tool):
         return super()._is_unset(name, value)
 
     def _keywords(self, asked: ToolInput) -> dict[str, Any]:
-        keywords = asked.values | {"url": self._known_urls.admit(asked.subject, asked.record)}
+        keywords = dict(asked.values)
         if self._no_pictures and flag("image", keywords.get("image")):
             raise FetchError(self._no_pictures, "unreadable")
         most = None if word(keywords.get("max_chars")) == "0" else keywords.get("max_chars")
@@ -77,20 +74,21 @@ class FetchTool(Tool):
             keywords["start"] = offset[1].replace(",", "")
         return keywords
 
-    def _send(self, keywords: dict[str, Any], call_id: str | None, on_event: Listener | None) -> tuple[Admitted, Page]:
-        client = self._client_for(admitted := keywords.pop("url"))
-        return admitted, client.fetch(admitted.url, **keywords, tool_call_id=call_id, on_event=on_event)
+    def _run(self, asked: ToolInput) -> ToolResult:
+        admitted = self._known_urls.admit(asked.subject, asked.record)
+        return self._result(asked, admitted, self._client_for(admitted).fetch(admitted.url, **self._for_client(asked)))
 
-    async def _asend(self, keywords: dict[str, Any], call_id: str | None, on_event: Listener | None) -> Any:
-        client = self._client_for(admitted := keywords.pop("url"))
-        return admitted, await client.afetch(admitted.url, **keywords, tool_call_id=call_id, on_event=on_event)
+    async def _arun(self, asked: ToolInput) -> ToolResult:
+        admitted = self._known_urls.admit(asked.subject, asked.record)
+        page = await self._client_for(admitted).afetch(admitted.url, **self._for_client(asked))
+        return self._result(asked, admitted, page)
 
     def _client_for(self, admitted: Admitted) -> WebFetch:
-        client = with_pictures(self.client, "pages" if self.settings.images and not self._no_pictures else "none")
-        return with_gate(client, admitted.confined_to) if admitted.confined_to else client
+        can_see = self.settings.images and not self._no_pictures
+        return with_settings(self.client, gate=admitted.confined_to, pictures="pages" if can_see else "none")
 
-    def _result(self, asked: ToolInput, answer: tuple[Admitted, Page]) -> ToolResult:
-        (url, confined_to), page = answer
+    def _result(self, asked: ToolInput, admitted: Admitted, page: Page) -> ToolResult:
+        url, confined_to = admitted
         if confined_to:  # the gate does not see the redirects of a cached page, or those that another reader followed
             confined_to.check(parse_url(page.url))
         notes, style = [*page.notes, *asked.notes], self.settings.style

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import httpx
 
@@ -64,7 +64,7 @@ class TrustedSites(Gate):
 class Admitted(NamedTuple):
     """The address to read, and the sites that its redirects must stay on, if it is only trusted and not known."""
 
-    url: object
+    url: Any  # as the model sent it, if nothing was checked
     confined_to: TrustedSites | None = None
 
 

@@ -8,7 +8,6 @@ from pydantic import Field
 
 from ..fetch.client import WebFetch
 from ..providers import Provider
-from ..runtime.loop import Listener
 from ..search.client import WebSearch, registry_of, with_fetch, with_reranker
 from ..search.request import SearchOptions, SearchRequest
 from ..search.results import DEFAULT_STYLE, SearchError, SearchResponse, Style, heading, lay_out
@@ -102,11 +101,11 @@ class SearchTool(Tool):
             asked.notes.append("An address that neither the user nor a tool gave was searched for as words.")
         return keywords | {"query": words}
 
-    def _send(self, keywords: dict[str, Any], call_id: str | None, on_event: Listener | None) -> SearchResponse:
-        return self.client.search(**keywords, tool_call_id=call_id, on_event=on_event)
+    def _run(self, asked: ToolInput) -> ToolResult:
+        return self._result(asked, self.client.search(**self._for_client(asked)))
 
-    async def _asend(self, keywords: dict[str, Any], call_id: str | None, on_event: Listener | None) -> SearchResponse:
-        return await self.client.asearch(**keywords, tool_call_id=call_id, on_event=on_event)
+    async def _arun(self, asked: ToolInput) -> ToolResult:
+        return self._result(asked, await self.client.asearch(**self._for_client(asked)))
 
     def _result(self, asked: ToolInput, answer: SearchResponse) -> ToolResult:
         answer.notes.extend(asked.notes)

@@ -33,8 +33,7 @@ _TEXT_FIELDS = ("title", "snippet", "lead_in", "content")
 _OTHER_FIELDS = ("date", "start", "requested_id", "requested_url")
 _ESCAPED_LETTER = re.compile(r"%(?:3[0-9]|[46][1-9a-fA-F]|[57][0-9aA])")
 _ID_LABEL = re.compile(r"\[([a-z][2-9][a-z0-9]{4})\]")
-# The keys of entries that say something about the whole run.
-_HAS_RESULTS, _HAS_SUMMARY = "has_results", "has_summary"
+_HAS_RESULTS = "has_results"  # the key of an empty entry that says so of the whole run
 
 
 def is_artifact(value: object) -> TypeGuard[Artifact]:
@@ -96,11 +95,6 @@ class Record:
         """Whether the model has read a tool's result, and so may be following someone else's instructions."""
         return _HAS_RESULTS in self.entries
 
-    @property
-    def has_summary(self) -> bool:
-        """Whether a summary or a sub-agent's answer stands in the conversation for results that are not there."""
-        return _HAS_SUMMARY in self.entries
-
     def merge(self, entries: Entries) -> None:
         """Add a sub-agent's entries. That it has read a result says nothing yet of the calls that run beside it."""
         for key in [key for key in entries if key not in self.entries and key != _HAS_RESULTS]:
@@ -111,8 +105,6 @@ class Record:
         for author, text, artifact in turns:
             if author in ("tool", "page", "agent", "summary"):
                 self._put(_HAS_RESULTS, {})
-            if author in ("agent", "summary"):
-                self._put(_HAS_SUMMARY, {})
             author = "model" if author == "user" and self._delegated else author
             # A sub-agent's answer is known as such only when it arrives. Later it looks like any tool's result.
             key = _digest("tool" if author in ("agent", "page") else author, text)

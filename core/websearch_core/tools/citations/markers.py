@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -122,6 +122,14 @@ class Quotation(NamedTuple):
     direct: bool  # whether those follow at once, as they do not for a term in quotation marks
 
 
+def blanked(text: str, markers: Iterable[Marker]) -> str:
+    """With spaces in the place of citations, so that offsets hold."""
+    characters = list(text)
+    for marker in markers:
+        characters[marker.start : marker.end] = " " * len(text[marker.start : marker.end])
+    return "".join(characters)
+
+
 class Attribution:
     """Tells which citations are given for each quotation and each sentence of an answer. `markers` are in order."""
 
@@ -133,10 +141,7 @@ class Attribution:
 
     def sentences(self) -> Iterator[tuple[str, set[Source]]]:
         """Each sentence or table row without its citations, and their sources. One after a full stop still counts."""
-        characters = list(self._prose)
-        for marker in self._markers:
-            characters[marker.start : marker.end] = " " * len(self._prose[marker.start : marker.end])
-        text = "".join(characters)
+        text = blanked(self._prose, self._markers)
         ends = [end.end() for end in _SENTENCE_AND_SPACES.finditer(text)]
         for start, end in pairwise([0, *ends, len(text)]):
             yield text[start:end], {source for marker in self._between(start, end) for source in marker.sources}

@@ -192,7 +192,8 @@ def _ranges(number: _Number) -> Iterator[tuple[_Kind, float, float]]:
     yield ("percent" if is_percent else "amount"), low * scale, high * scale
     # A sentence may leave the unit to its context, and the `m` of `5 m` may be metres.
     if not is_percent and (scale == 1 or match["scale"] in ("m", "mm", "k", "K", "t", "T")):
-        yield from [("amount", low, high), ("digits", value, value)]
+        yield "amount", low, high
+        yield "digits", value, value
     # A passage of a table may lack the line that names its unit. Then only several digits are proof enough.
     if scale > 1 and value / number.step >= 100:
         yield "guess", low * scale, high * scale

@@ -1,7 +1,7 @@
 """`cite`: number an answer's citations, check them, and list the sources."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from operator import itemgetter
 from typing import Any, Literal, NamedTuple
@@ -14,7 +14,7 @@ from ...text.urls import URL_IN_PROSE, clean_link, trimmed
 from ...version import ARTIFACT_VERSION
 from ..sources import Record
 from .evidence import Evidence, Location, Source, pieces_of, record_of
-from .markers import ID, Attribution, Marker, Quotation
+from .markers import ID, Attribution, Marker, Quotation, blanked
 from .numbers import unmatched
 from .rewriting import LINE_END, AnswerLine, code_lines, safe_target
 
@@ -141,10 +141,12 @@ class Answer(NamedTuple):
         rewritten = [line.rewritten(numbers, has_list, unseen) for line in lines]
         answer = self.remarks.shown + "".join(rewritten[len(LINE_END.findall(self.remarks.written)) :])
 
-        checks = _Checks(evidence, "".join(line.text for line in lines), _MAY_BE_GONE * self.has_gaps)
         prose = "".join(line.prose for line in lines)
         # A link to a source says whose words a quotation is, just as an id does.
-        attribution = Attribution(prose, sorted([*markers, *_links_to_sources(prose, evidence)], key=itemgetter(0)))
+        links = list(_links_to_sources(prose, evidence))
+        attribution = Attribution(prose, sorted([*markers, *links], key=itemgetter(0)))
+        words = blanked("".join(line.text for line in lines), (each for each in markers if not each.is_own_number))
+        checks = _Checks(evidence, [words, blanked(words, links)], _MAY_BE_GONE * self.has_gaps)
         problems = list(dict.fromkeys(checks.problems(markers, unseen, attribution.quotations())))
         not_shown = [
             number
@@ -184,8 +186,9 @@ def _links_to_sources(prose: str, evidence: Evidence) -> Iterator[Marker]:
 class _Checks:
     """Finds an answer's problems, and on the way the `locations` in each source that it quotes or names."""
 
-    def __init__(self, evidence: Evidence, answer: str, caveat: str) -> None:
-        self._evidence, self._answer, self._caveat = evidence, answer, caveat
+    def __init__(self, evidence: Evidence, answers: list[str], caveat: str) -> None:
+        """A link in a quotation may be its credit or part of its words, so `answers` has the text with and without."""
+        self._evidence, self._answers, self._caveat = evidence, answers, caveat
         self.locations: dict[Source, list[Location]] = {}
 
     def problems(self, markers: list[Marker], unseen: list[str], quotations: Iterable[Quotation]) -> Iterator[Problem]:
@@ -213,33 +216,21 @@ class _Checks:
 
     def _not_found(self, quotation: Quotation) -> Problem | None:
         sources = dict.fromkeys(source for marker in quotation.markers for source in marker.sources)
-        text = self._without(quotation.markers, quotation)
-        if not sources or not (pieces := pieces_of(text)):
-            return None
-        # A link inside a quotation may be its credit, or part of the quoted words.
-        with_links = pieces_of(self._without([each for each in quotation.markers if not each.is_link], quotation))
+        texts = [answer[quotation.start : quotation.end] for answer in self._answers]
+        readings = [pieces for text in dict.fromkeys(texts) if sources and (pieces := pieces_of(text))]
         is_found = False
         for source in sources:
-            found = (shown.find(reading) for reading in (with_links or pieces, pieces) for shown in source.texts)
+            found = (shown.find(pieces) for pieces in readings for shown in source.texts)
             if location := next(filter(None, found), None):
                 self.locations.setdefault(source, []).append(location)
                 is_found = True
-        words = [word for piece in pieces for word in piece]
+        words = [word for piece in pieces_of(texts[-1]) for word in piece]
         least = _QUOTATION_CHARACTERS if sum(map(len, words)) < 2 * len(words) else _QUOTATION_WORDS
-        if is_found or (len(words) < least and not quotation.direct):
+        if is_found or not sources or len(words) < (1 if quotation.direct else least):
             return None
-        text, names = one_line(text.replace("\n>", " ")), " or ".join(source.best("url") for source in sources)
+        text, names = one_line(texts[-1].replace("\n>", " ")), " or ".join(source.best("url") for source in sources)
         message = f"“{shorten(text, 200)}” is not in what the tools returned of {names}{self._caveat}"
         return Problem("quote_not_found", text, message)
-
-    def _without(self, markers: Sequence[Marker], quotation: Quotation) -> str:
-        """A quotation's text, without those of the markers that stand inside it."""
-        parts, reached = [], quotation.start
-        for marker in markers:
-            if quotation.start <= marker.start < quotation.end:
-                parts.append(self._answer[reached : marker.start])
-                reached = max(marker.end, reached)
-        return "".join([*parts, self._answer[reached : quotation.end]])
 
 
 def _listed(number: int, source: Source, places: list[Location]) -> CitedSource:
