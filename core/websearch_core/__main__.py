@@ -6,15 +6,15 @@ import sys
 
 
 def main() -> None:
-    # Imports make many objects and no garbage. Collecting, then and at exit, would take a third of the run.
-    gc.disable()
-    atexit.register(gc.freeze)
+    command = sys.argv[1] if len(sys.argv) > 1 else ""
+    if command in ("search", "fetch"):
+        # These make many objects and little garbage. Collecting, then and at exit, would take a third of the run.
+        gc.disable()
+        atexit.register(gc.freeze)
     # Where their packages are installed, httpx would import its own command line, and httpcore a second event loop.
     sys.modules["httpx._main"] = sys.modules["trio"] = None  # type: ignore[assignment]
     from .cli import app
 
-    gc.freeze()
-    gc.enable()
     app(prog_name="websearch")
 
 

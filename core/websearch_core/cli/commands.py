@@ -1,4 +1,4 @@
-"""The commands and their options. Each imports what only it needs, so that the others start sooner."""
+"""The commands and their options. `core` imports each name at its first use, so a command loads only what it needs."""
 
 import asyncio
 from pathlib import Path
@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+import websearch_core as core
+
 from ..errors import FetchError
-from ..fetch.client import with_pictures
-from ..formats.document import Picture
 from ..search import CACHE_SECONDS
 from ..search.results import DEFAULT_STYLE, SERVER_STYLE, SearchError, read_style
 from ..store import backend_at
@@ -16,7 +16,7 @@ from ..text.typed import variable
 from ..version import __version__
 from . import options as shared
 from .crawl import crawl
-from .options import NewFetch, reads_pages, with_options
+from .options import PageSettings, reads_pages, with_options
 from .terminal import FAILED, NOTHING_FOUND, fail, leave, progress, say, say_json, show_log, usage_errors
 
 app = typer.Typer(
@@ -39,7 +39,7 @@ def main(version: Annotated[bool, typer.Option("--version", help="Show the versi
 @app.command()
 @reads_pages
 def search(
-    new_fetch: NewFetch,
+    settings: PageSettings,
     query: Annotated[list[str], typer.Argument(metavar="QUERY", help="What to search for.")],
     engine: Annotated[str | None, typer.Option("--engine", "-e", help="auto, all, or an engine's name.")] = None,
     fallback: Annotated[bool, typer.Option("--fallback", help="If the named engine fails, try the others.")] = False,
@@ -62,7 +62,7 @@ def search(
     verbose: shared.Verbose = 0,
 ) -> None:
     """Search the web."""
-    from ..search.client import WebSearch
+    from ..search.client import with_fetch
     from ..search.request import SearchOptions
 
     options: dict[str, Any] = {name: value for name, value in locals().items() if name in SearchOptions.model_fields}
@@ -70,7 +70,8 @@ def search(
     try:
         with usage_errors(), progress("Searching") as on_event:
             layout = read_style(style)
-            web = WebSearch(fetch=new_fetch(), cache=search_cache, store=new_fetch.keywords["store"])
+            web = core.WebSearch(cache=search_cache, store=settings["store"])
+            web = with_fetch(web, core.WebFetch(**settings)) if include_content else web
             found = web.search(" ".join(query), on_event=on_event, **options)
     except SearchError as error:
         if json:
@@ -90,7 +91,7 @@ def search(
 @app.command()
 @reads_pages
 def fetch(
-    new_fetch: NewFetch,
+    settings: PageSettings,
     url: str,
     find: Annotated[str, typer.Option(help='Only the rows or passages that match; "quoted words" exactly.')] = "",
     start: Annotated[int, typer.Option(help="The offset to read from.")] = 0,
@@ -102,8 +103,10 @@ def fetch(
     json: shared.Json = False,
 ) -> None:
     """Read a page or a document as Markdown."""
+    from ..fetch.client import with_pictures
+
     with usage_errors():
-        pages = with_pictures(new_fetch(), "none")
+        pages = with_pictures(core.WebFetch(**settings), "none")
     try:
         with progress("Reading") as on_event:
             flags = {"whole_page": whole_page, "fresh": fresh, "image": bool(image)}
@@ -121,7 +124,7 @@ def fetch(
     raise typer.Exit(0 if page.matched and (page.images or not image) else NOTHING_FOUND)
 
 
-def _save(pictures: tuple[Picture, ...], path: Path) -> None:
+def _save(pictures: "tuple[core.Picture, ...]", path: Path) -> None:
     """Each gets the ending of its format, and a number if there are several."""
     for count, picture in enumerate(pictures, 1):
         stem = path.stem + f"-{picture.page or count}" * (len(pictures) > 1)
@@ -139,11 +142,10 @@ app.command()(crawl)
 @app.command()
 def engines(json: Annotated[bool, typer.Option("--json", help="Print which are set up, as JSON.")] = False) -> None:
     """List the engines: which are in the chain, and what the others need."""
-    from ..search.client import WebSearch
     from .doctor import engine_lines
 
     with usage_errors():
-        web = WebSearch()
+        web = core.WebSearch()
     if json:
         say_json(web.list_engines())
     else:
@@ -178,14 +180,13 @@ def cache(
 @app.command()
 def demo() -> None:
     """Show a fallback on a local sandbox. Needs no network and no key."""
-    from ..search.client import WebSearch
     from ..testing import Sandbox
 
     say("This runs the real code on a sandbox: a server on this machine with a few pages, not the web.")
     say("Its first engine has been told to answer HTTP 429.")
     with Sandbox() as sandbox:
         chain = [sandbox.engine("sandbox_a", fault="rate_limited"), sandbox.engine("sandbox_b")]
-        web = WebSearch(chain, keyless=False, store="memory", engine="auto", max_results=2, timeout=20)
+        web = core.WebSearch(chain, keyless=False, store="memory", engine="auto", max_results=2, timeout=20)
         for query in ("how to brew green tea", "绿茶怎么泡"):
             say(f"\n$ search {query}")
             found = web.search(query, on_event=lambda event: say(f"  … {event['message']}"))
@@ -204,7 +205,7 @@ def doctor(
 
 @reads_pages
 def _served(
-    new_fetch: NewFetch,
+    settings: PageSettings,
     style: shared.Layout = SERVER_STYLE,
     since: shared.Since = None,
     until: shared.Until = None,
@@ -215,12 +216,11 @@ def _served(
     verbose: shared.Verbose = 0,
 ) -> dict[str, Any]:
     """What both servers offer. The operator sets the policy here, and no caller can change it."""
-    from ..search.client import WebSearch
-
     show_log(verbose)
-    store = new_fetch.keywords["store"]
-    web = WebSearch(cache=search_cache, store=store, since=since, until=until, content_chars=content_chars)
-    return {"search": web, "fetch": new_fetch(max_chars=max_chars), "style": read_style(style), "images": images}
+    store = settings["store"]
+    web = core.WebSearch(cache=search_cache, store=store, since=since, until=until, content_chars=content_chars)
+    pages = core.WebFetch(max_chars=max_chars, **settings)
+    return {"search": web, "fetch": pages, "style": read_style(style), "images": images}
 
 
 @app.command()

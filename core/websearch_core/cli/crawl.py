@@ -9,21 +9,20 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any
 from urllib.parse import unquote, urlsplit
 
 import typer
 
+import websearch_core as core
+
 from ..errors import FetchError
-from ..fetch.batch import Change
-from ..fetch.options import CrawlOptions
-from ..fetch.page import Page
 from ..store.base import digest
 from ..text.clean import visible
-from .options import NewFetch, WholePage, reads_pages
+from .options import PageSettings, WholePage, reads_pages
 from .terminal import FAILED, NOTHING_FOUND, fail, json_text, leave, progress, say, usage_errors, write_line
 
-Save = Callable[[Page], object]
+_CHANGES = ("new", "changed", "unchanged", "gone")
 _DETAILS = ("url", "title", "date", "author", "language", "id", "notes", "left_out")
 _MAX_NAME_BYTES = 100
 _MAX_PATH_BYTES = 180
@@ -64,11 +63,11 @@ def _safe_name(name: str, suffix: str = "") -> str:
     return f"{name}_" if suffix and name.lower().endswith(suffix.lower()) else name
 
 
-def _details(page: Page) -> dict[str, Any]:
+def _details(page: "core.Page") -> dict[str, Any]:
     return {name: getattr(page, name) for name in _DETAILS}
 
 
-def _save_markdown(folder: Path, page: Page) -> None:
+def _save_markdown(folder: Path, page: "core.Page") -> None:
     # A JSON value is also YAML, and no title can end it early.
     lines = [f"{name}: {json_text(value)}" for name, value in _details(page).items() if value]
     path = output_path(folder, page.url)
@@ -76,12 +75,12 @@ def _save_markdown(folder: Path, page: Page) -> None:
     path.write_text("\n".join(["---", *lines, "---", "", page.content.rstrip("\n"), ""]), "utf-8", newline="")
 
 
-def _json_line(page: Page, encoding: str = "utf-8") -> str:
+def _json_line(page: "core.Page", encoding: str = "utf-8") -> str:
     return json_text(_details(page) | {"content": page.content}, encoding)
 
 
 @contextlib.contextmanager
-def _saving(output: Path | None) -> Iterator[Save]:
+def _saving(output: Path | None) -> Iterator[Callable[["core.Page"], object]]:
     if output is None:
         yield lambda page: write_line(_json_line(page, sys.stdout.encoding))
     elif output.suffix.lower() in (".jsonl", ".ndjson"):
@@ -99,12 +98,12 @@ def _say_changes(changes: Mapping[str, str]) -> None:
     for url in (url for url, change in changes.items() if change == "gone"):
         say(f"Gone: {url}", err=True)
     counts = Counter(changes.values())
-    say(f"Since the last crawl: {', '.join(f'{counts[each]} {each}' for each in get_args(Change))}.", err=True)
+    say(f"Since the last crawl: {', '.join(f'{counts[each]} {each}' for each in _CHANGES)}.", err=True)
 
 
 @reads_pages
 def crawl(
-    new_fetch: NewFetch,
+    settings: PageSettings,
     url: Annotated[str, typer.Argument(help="The page or sitemap to start from. The crawl stays under its folder.")],
     output: Annotated[Path | None, typer.Option("--output", "-o", help="A folder, or a .jsonl file.")] = None,
     max_pages: Annotated[int | None, typer.Option("--max-pages", "-n", help="5,000 by default.")] = None,
@@ -117,13 +116,13 @@ def crawl(
     timeout: Annotated[float | None, typer.Option(help="Seconds for each page; 20 by default.")] = None,
 ) -> None:
     """Read a whole site into Markdown files, or into JSON Lines, by default on standard output."""
-    options: dict[str, Any] = {name: value for name, value in locals().items() if name in CrawlOptions.model_fields}
+    options = {name: value for name, value in locals().items() if name not in ("settings", "url", "output")}
     output, saved = None if str(output) == "-" else output, 0
     on_screen = output is None and sys.stdout.isatty()  # then the pages themselves show the progress
     shown = contextlib.nullcontext() if on_screen else progress("Crawling")
     try:
         with usage_errors(), _saving(output) as save, shown as on_event:
-            pages = new_fetch().crawl(url, on_event=on_event, **options)
+            pages = core.WebFetch(**settings).crawl(url, on_event=on_event, **options)
             for page in pages:
                 save(page)
                 saved += 1

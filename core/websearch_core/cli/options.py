@@ -11,8 +11,6 @@ from typing import Annotated, Any, TypeVar
 import platformdirs
 import typer
 
-from ..fetch.client import CACHE_SECONDS, WebFetch
-from ..fetch.hosted import READERS
 from ..store import check_store
 from ..text.typed import is_unset, unquote, variable
 from .terminal import usage_errors
@@ -29,8 +27,8 @@ SearchCache = Annotated[float, typer.Option(help="Seconds to keep answers for; 0
 MaxChars = Annotated[int | None, typer.Option(help="The most characters of a page in one call; 20,000 by default.")]
 WholePage = Annotated[bool, typer.Option("--whole-page", help="Keep all of a page, and not only its main content.")]
 StoreOption = Annotated[str | None, typer.Option(help="A file (by default in your cache folder), Redis, or memory.")]
-#: Makes a client with the options that `reads_pages` adds, and any further arguments.
-NewFetch = functools.partial[WebFetch]
+#: The arguments for `WebFetch`, from the options that `reads_pages` adds.
+PageSettings = dict[str, Any]
 
 _HEADER = re.compile(r"(?P<host>[^\s=]+)\s*=\s*(?P<name>[^\s:]+)\s*:\s*(?P<value>.*)")
 
@@ -74,27 +72,26 @@ def _page_settings(
     render: Annotated[bool, _reading("--render", help="Use a local browser for pages that need JavaScript.")] = False,
     browser: Annotated[str | None, _reading(help="The browser to render with.", metavar="PATH")] = None,
     ocr: Annotated[str | None, _reading(help="Read scans in these languages, such as eng+chi_sim.")] = None,
-    fallbacks: Annotated[str | None, _reading(help=f"Readers after ours: {', '.join(READERS)}, wayback.")] = None,
+    fallbacks: Annotated[str | None, _reading(help="Readers to try after ours, such as jina or wayback.")] = None,
     max_bytes: Annotated[int | None, _reading(help="The limit for a PDF or office file; 50 MB by default.")] = None,
-    page_cache: Annotated[float, _reading(help="Seconds to keep pages for; 0 for none.")] = CACHE_SECONDS,
+    page_cache: Annotated[float | None, _reading(help="Seconds to keep pages for; 600 by default.")] = None,
     store: StoreOption = None,
-) -> NewFetch:
+) -> PageSettings:
     if unquote(contact or ""):
         os.environ["WEBSEARCH_CONTACT"] = str(contact)  # the Wikipedia engine reads it too
-    return functools.partial(
-        WebFetch,
-        allow_networks=allow_network,
-        allow=allow,
-        deny=deny,
-        user_agent=user_agent,
-        headers=_headers(header or []),
-        render=browser or render,
-        ocr=ocr,
-        fallbacks=fallbacks,
-        max_bytes=max_bytes,
-        cache=page_cache,
-        store=chosen_store(store),
-    )
+    return {
+        "allow_networks": allow_network,
+        "allow": allow,
+        "deny": deny,
+        "user_agent": user_agent,
+        "headers": _headers(header or []),
+        "render": browser or render,
+        "ocr": ocr,
+        "fallbacks": fallbacks,
+        "max_bytes": max_bytes,
+        "cache": page_cache,
+        "store": chosen_store(store),
+    }
 
 
 def with_options(group: Callable[..., object]) -> Callable[[Callable[..., T]], Callable[..., T]]:

@@ -1,6 +1,7 @@
 """One connection to an origin, direct or through a proxy."""
 
 import asyncio
+import contextlib
 import logging
 import ssl
 from typing import Any
@@ -128,9 +129,10 @@ class Connection(httpcore.AsyncNetworkBackend):
         self.is_reused = False
         self._route, self._guard = route, guard
         self._stream: Stream | None = None
-        self._transport = HttpxTransport(self._sender(http2))
+        self._sender = self._new_sender(http2)
+        self._transport = HttpxTransport(self._sender)
 
-    def _sender(self, http2: bool) -> _Sender:
+    def _new_sender(self, http2: bool) -> _Sender:
         scheme, host, port = self._route.origin
         tls = _tls(self._route) if scheme == "https" else None
         if self._route.proxy:
@@ -180,6 +182,13 @@ class Connection(httpcore.AsyncNetworkBackend):
         if not self.is_reused or self._stream is None or self.is_http2:
             return False
         return response.status_code == httpx.codes.REQUEST_TIMEOUT or bool(self._stream.unsent)
+
+    def keep(self) -> None:
+        """Get ready for another request."""
+        if not self.is_reused and (protocol := getattr(self._sender, "_connection", None)):
+            # Each of httpcore's locks costs a turn of the event loop, and with one request at a time none is needed.
+            vars(self._sender)["_request_lock"] = protocol._state_lock = contextlib.nullcontext()
+        self.is_reused = True
 
     def close(self) -> None:
         if self._stream:

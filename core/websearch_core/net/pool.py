@@ -150,7 +150,7 @@ class Pool:
         return connection
 
     def _keep(self, connection: "Connection") -> None:
-        connection.is_reused = True
+        connection.keep()
         self._idle[connection] = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._close, connection)
 
     def _close(self, connection: "Connection") -> None:

@@ -8,10 +8,8 @@ import os
 import uuid
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ..fetch.client import WebFetch, pipeline_of
-from ..passages.rerank import Reranker
 from ..runtime import loop
 from ..runtime.context import CallContext, both
 from ..runtime.telemetry import span
@@ -32,6 +30,11 @@ from .results import EngineUsage, SearchError, SearchResponse
 from .scheduler import Scheduler
 from .state import SearchState
 
+if TYPE_CHECKING:  # a plain search imports nothing that reads pages
+    from ..fetch.client import WebFetch
+    from ..fetch.pipeline import Pipeline
+    from ..passages.rerank import Reranker
+
 _OPTIONS = frozenset(SearchOptions.model_fields)
 
 
@@ -45,7 +48,7 @@ class WebSearch:
         cache: The seconds to keep good answers for. True is five minutes, and False turns it off.
         hedge: Whether to ask the next engine as well when one is much slower than usual.
         store: A file, a Redis address or a `Store` for the cache, pauses and limits. By default `WEBSEARCH_STORE`.
-        fetch: The client that reads pages for `include_content`.
+        fetch: The client that reads pages for `include_content`. By default, one is made at its first use.
         reranker: Scores passages for `include_content`. By default that of `fetch`.
         on_event: Hears the events of every call.
         allow: Globs; if there are any, a query must match one.
@@ -62,8 +65,8 @@ class WebSearch:
         cache: bool | float = True,
         hedge: bool = True,
         store: str | os.PathLike[str] | Store | None = None,
-        fetch: WebFetch | None = None,
-        reranker: Reranker | None = None,
+        fetch: "WebFetch | None" = None,
+        reranker: "Reranker | None" = None,
         on_event: loop.Listener | None = None,
         allow: globs.Patterns = None,
         deny: globs.Patterns = None,
@@ -78,12 +81,12 @@ class WebSearch:
             raise TypeError("reranker takes a function from a query and passages to scores")
         self._cache_seconds, self._hedge = lifetime(cache, CACHE_SECONDS), is_unset(hedge) or flag("hedge", hedge)
         self._on_event, self._globs = on_event, QueryGlobs(globs.patterns(allow), globs.patterns(deny))
-        self._pages, self._has_own_fetch = pipeline_of(fetch or WebFetch(store=store or "memory")), fetch is not None
+        self._fetch, self._has_own_fetch, self._store = fetch, fetch is not None, store
         # Rerankers cannot be compared, so each has a random id, and no other client shares what it has ranked.
         self._reranker, self._reranker_id = reranker, uuid.uuid4().hex
         self._usage: dict[str, EngineUsage] = {}
         engines = [[engine.identity for engine in tier] for tier in registry.tiers(chinese=False)]
-        namespace = digest(engines, self._globs, self._pages.identity)
+        namespace = digest(engines, self._globs, fetch and self._pages.identity)
         self._state = loop.LoopLocal(functools.partial(open_state, store, namespace, self._usage))
         self._defaults = _with_variables(given(defaults))
         self.check_options(defaults | self._defaults)
@@ -91,6 +94,13 @@ class WebSearch:
 
     def __repr__(self) -> str:
         return f"WebSearch(chain={[engine.name for engine in self._registry.chain()]})"
+
+    @property
+    def _pages(self) -> "Pipeline":
+        from ..fetch.client import WebFetch, pipeline_of
+
+        self._fetch = self._fetch or WebFetch(store=self._store or "memory")
+        return pipeline_of(self._fetch)
 
     def list_engines(self) -> dict[str, bool]:
         """Every engine, and whether it is set up. One that you must opt in to counts only while it is in the chain."""
@@ -219,8 +229,9 @@ class WebSearch:
     def _cache_key(self, request: SearchRequest, keys: Keys) -> str:
         """Covers everything that changes the answer and is not in the store's namespace."""
         named = self._registry.named(request.engine)
-        reranker_id = self._reranker_id if self._reranker or self._pages.reranker else None
-        reading = request.include_content and [self._pages.identity, reranker_id]
+        reading = None
+        if request.include_content:
+            reading = self._pages.identity, self._reranker_id if self._reranker or self._pages.reranker else None
         asked = {**vars(request), "timeout": None}
         return digest(asked, named and named.identity, reading, keys.tenant, self._cache_seconds)
 
@@ -228,7 +239,7 @@ class WebSearch:
         self, found: SearchResponse, request: SearchRequest, context: CallContext
     ) -> tuple[SearchResponse, bool]:
         """The response with its passages, and whether it may be cached: all were read, and no page is private."""
-        from .content import add_content  # a plain search need not import the ranking code
+        from .content import add_content
 
         content = await add_content(
             found.results,
@@ -282,12 +293,12 @@ def registry_of(web: WebSearch) -> Registry:
     return web._registry
 
 
-def with_fetch(web: WebSearch, fetch: WebFetch) -> WebSearch:
+def with_fetch(web: WebSearch, fetch: "WebFetch") -> WebSearch:
     """The client as offered next to `fetch_url`, whose policy `include_content` obeys unless it has its own."""
-    return web if web._has_own_fetch else _twin(web, _pages=pipeline_of(fetch))
+    return web if web._has_own_fetch else _twin(web, _fetch=fetch)
 
 
-def with_reranker(web: WebSearch, reranker: Reranker) -> WebSearch:
+def with_reranker(web: WebSearch, reranker: "Reranker") -> WebSearch:
     return _twin(web, _reranker=reranker)
 
 
