@@ -12,10 +12,11 @@ from ..text.typed import dig, load_json
 if TYPE_CHECKING:
     from bs4 import Tag
 
+_BLOCKS = "#results > .c-result, #content_left > [tpl]"
 _CARD = re.compile(r"bk_polysemy|sg_kg_entity")  # encyclopedia entries
 _RESULT = re.compile(rf"www_|se_com_default|{_CARD.pattern}")
 _NOT_A_PAGE = re.compile(r"$|null$|https?://(?:nourl\.ubs|[^/]*recommend_list|[^/]*lightapp)\.baidu\.com")
-_AD = "[class^=ec_], [class^=ec-], [class*=' ec_'], [class*=' ec-'], a[href*='baidu.php']"
+_AD_CLASS = re.compile(r"(?:^| )ec[_-]")
 _PARAGRAPHS = ":is(p, span, div):not(h3 *, .cu-title, :has(div, h3, .cu-title))"
 _BLOCK_TITLES = ("百度安全验证", "登录百度账号")
 _READ_ALOUD = ("暂停", "收听", "听")
@@ -30,35 +31,48 @@ def _period(query: Query) -> str | None:
     return f"stf={max(start.timestamp(), 0):.0f},{max(end.timestamp(), 0):.0f}" if start else None
 
 
+def _with_class(block: "Tag", pattern: str) -> list["Tag"]:
+    """The tags in a block whose classes match. A CSS selector takes six times as long."""
+    matches = re.compile(pattern).search
+    return [tag for tag in block.find_all() if "class" in tag.attrs and matches(" ".join(tag["class"]))]
+
+
+def _text(block: "Tag", pattern: str) -> str:
+    return next((tag.text for tag in _with_class(block, pattern)), "")
+
+
 def _labels(block: "Tag", *words: str) -> list["Tag"]:
-    leaves = (tag for tag in block.find_all(["span", "div", "i"]) if tag.name == "i" or not tag.find())
-    return [leaf for leaf in leaves if leaf.text.strip() in words]
+    """The icons, and the tags with no others inside, that say only one of these words."""
+    tags = (text.parent for text in block.strings if text.strip() in words)
+    return [tag for tag in tags if tag and (tag.name == "i" or (tag.name in ("span", "div") and not tag.find()))]
 
 
 def _is_ad(block: "Tag") -> bool:
-    return block.css.match(_AD) or bool(block.select_one(_AD) or _labels(block, "广告"))
+    if any(_AD_CLASS.search(" ".join(tag.get_attribute_list("class"))) for tag in [block, *block.find_all()]):
+        return True
+    return any("baidu.php" in attribute(link, "href") for link in block.find_all("a")) or bool(_labels(block, "广告"))
 
 
 def _hit(block: "Tag", url: Any) -> Hit:
     for label in _labels(block, *_READ_ALOUD):
         label.extract()
-    comments = block.find_all(string=re.compile("^s-data:"))
-    data = [load_json(str(comment).removeprefix("s-data:")) for comment in comments]
+    comments = (node for node in block.descendants if isinstance(node, str) and node.startswith("s-data:"))
+    data = [load_json(comment.removeprefix("s-data:")) for comment in comments]
 
     def stored(*paths: str) -> Any:
         return next(filter(None, (dig(each, *paths) for each in data)), None)
 
-    spans = block.select("[class*=summary-text]:not([class*=summary-text] *)")
-    summary = " ".join(span.text for span in spans) or text_of([block], "[class*=content-right], .c-abstract")
+    spans = [tag for tag in _with_class(block, "summary-text") if not tag.css.match("[class*=summary-text] *")]
+    summary = " ".join(span.text for span in spans) or _text(block, r"content-right|c-abstract(?!\S)")
     if not summary:
         parts = (part for line in listed(stored("summaryData.generalLines")) for part in listed(dig(line, "data")))
         lines = " ".join(str(dig(part, "text") or "") for part in parts)
         summary = strip_html(lines or str(stored("summaryData.summaryText") or ""))
     if not summary and _CARD.match(attribute(block, "tpl")):  # a card has no mark on its summary
         summary = max((part.text for part in block.select(_PARAGRAPHS)), key=len, default="")
-    date = text_of([block], "[class*=prefix-time], .cos-color-text-minor, .c-color-gray2")
+    date = _text(block, r"prefix-time|(?:cos-color-text-minor|c-color-gray2)(?!\S)")
     date = date or stored("prefixTime", "summaryData.prefixTime", "summaryData.generalLines.0.prefixTime")
-    site = text_of([block], ".cosc-source-text, .c-color-gray") or stored("sourceData.text")
+    site = _text(block, r"(?:cosc-source-text|c-color-gray)(?!\S)") or stored("sourceData.text")
     return Hit(text_of([block], "h3, p.cu-title"), url, summary, date, site)
 
 
@@ -100,7 +114,7 @@ class Baidu(Provider):
 
     def parse(self, reply: Reply) -> Iterator[Hit]:
         page = reply.html
-        blocks = page.select("#results > .c-result, #content_left > [tpl]")
+        blocks = [tag for tag in page.find_all() if "tpl" in tag.attrs and tag.css.match(_BLOCKS)]
         if not blocks and not page.select_one(".content_none, .nors, #results"):
             raise Failure("blocked" if text_of([page], "title").strip() in _BLOCK_TITLES else "bad_reply")
         for block in blocks:
