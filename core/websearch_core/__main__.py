@@ -11,6 +11,10 @@ def main() -> None:
         # These make many objects and little garbage. Collecting, then and at exit, would take a third of the run.
         gc.disable()
         atexit.register(gc.freeze)
+    if command in ("fetch", "crawl"):
+        from .runtime.workers import warm_up
+
+        warm_up()  # the worker does its imports while we do ours
     # Where their packages are installed, httpx would import its own command line, and httpcore a second event loop.
     sys.modules["httpx._main"] = sys.modules["trio"] = None  # type: ignore[assignment]
     from .cli import app

@@ -5,12 +5,14 @@ import contextlib
 import inspect
 import io
 import itertools
+import multiprocessing
 import os
 import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from statistics import fmean, median
+from types import SimpleNamespace
 
 import httpx
 from standin import StandIn
@@ -161,7 +163,8 @@ def healthy(standin, name):
 
 
 def faulty(standin, name, mode):
-    queries = [f"{query} stall" if n % 10 == 9 else query for n, query in enumerate(fresh(20))]
+    calls = 3 if (name, mode) == ("toolregistry-hub", "silent") else 20  # it learns nothing, and waits 10 s each time
+    queries = [f"{query} stall" if n % 10 == 9 else query for n, query in enumerate(fresh(calls))]
     return fmean(Trial(standin, name, mode).in_turn(queries))
 
 
@@ -210,17 +213,25 @@ def under_load(standin):
     row("50 identical calls at once, requests", {name: identical(standin, name) for name in EVERYONE}, unit=1)
 
 
+def side_by_side(standin, measure, names, *args):
+    """For trials that mostly wait: four at a time, each in a process of its own, with its imports already done."""
+    for name in names:
+        Trial(standin, name)
+    origins = [[standin.new_origin(), standin.new_origin()] for _ in names]
+    own = [SimpleNamespace(new_origin=pair.pop, requests_to=StandIn.requests_to) for pair in origins]
+    with multiprocessing.get_context("fork").Pool(4, maxtasksperchild=1) as processes:
+        figures = processes.starmap(measure, [(each, name, *args) for each, name in zip(own, names, strict=True)], 1)
+    return dict(zip(names, figures, strict=True))
+
+
 def under_faults(standin):
-    with ThreadPoolExecutor() as aside:
-        hub_on_silence = aside.submit(faulty, standin, "toolregistry-hub", "silent")  # it only waits, for minutes
-        row("One call in ten stalls 5 s, mean ms", {name: faulty(standin, name, "stalls") for name in EVERYONE})
-        row("First engine gives 503, mean ms", {name: faulty(standin, name, "503") for name in WITH_FALLBACK})
-        silent = {name: faulty(standin, name, "silent") for name in WITH_FALLBACK[1:]}
-        row("First engine silent, mean ms", {**silent, "toolregistry-hub": hub_on_silence.result()})
+    row("One call in ten stalls 5 s, mean ms", side_by_side(standin, faulty, EVERYONE, "stalls"))
+    row("First engine gives 503, mean ms", side_by_side(standin, faulty, WITH_FALLBACK, "503"))
+    row("First engine silent, mean ms", side_by_side(standin, faulty, WITH_FALLBACK, "silent"))
 
 
 def when_times_vary(standin):
-    figures = {name: varied(standin, name) for name in ("web-search-plus-mcp", "LangChain sync")}
+    figures = side_by_side(standin, varied, ["web-search-plus-mcp", "LangChain sync"])
     row("Service times vary, mean ms", {name: seconds for name, (seconds, _) in figures.items()})
     show("Extra requests when they vary", {name: f"{extra:.1%}" for name, (_, extra) in figures.items()})
 

@@ -96,3 +96,18 @@ def test_output_that_cannot_be_written_is_one_line_and_exit_code_1(serve, comman
         done = subprocess.run(arguments, env=environment, stdout=read_only, stderr=subprocess.PIPE, text=True)
     [line] = done.stderr.splitlines()
     assert (done.returncode, line.startswith("Error: the output cannot be written")) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("command", "needed", "unneeded"),
+    [(("search", "tea"), "search.client", "fetch"), (("fetch", "{}"), "fetch.client", "search.client")],
+)
+def test_a_command_imports_only_what_it_needs(serve, command, needed, unneeded):
+    server = serve(lambda request: answer("a") if request.query else "<p>Green tea likes water at 80 degrees.</p>")
+    arguments = [*(part.format(server.url) for part in command), "--allow-network", "127.0.0.1"]
+    program = "import sys, websearch_core.__main__ as command\ntry: command.main()\nfinally: print(*sys.modules)"
+    environment = os.environ | {"WEBSEARCH_STORE": "memory", "SEARXNG_URL": server.url}
+    done = subprocess.run([sys.executable, "-c", program, *arguments], env=environment, capture_output=True, check=True)
+    modules = done.stdout.decode().split()
+    assert f"websearch_core.{needed}" in modules
+    assert not {f"websearch_core.{unneeded}", "rich", "bs4", "tenacity", "markdown_it"} & set(modules)

@@ -103,10 +103,10 @@ def fetch(
     json: shared.Json = False,
 ) -> None:
     """Read a page or a document as Markdown."""
-    from ..fetch.client import with_pictures
+    from ..fetch.client import with_settings
 
     with usage_errors():
-        pages = with_pictures(core.WebFetch(**settings), "none")
+        pages = with_settings(core.WebFetch(**settings), pictures="none")
     try:
         with progress("Reading") as on_event:
             flags = {"whole_page": whole_page, "fresh": fresh, "image": bool(image)}

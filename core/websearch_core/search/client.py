@@ -25,7 +25,7 @@ from .circuit_breaker import CircuitBreaker
 from .plan import PreparedQuery, make_plan
 from .rate_limits import Keys, RateLimiter, keys_for
 from .registry import Registry
-from .request import QueryGlobs, SearchOptions, SearchRequest
+from .request import SearchOptions, SearchRequest
 from .results import EngineUsage, SearchError, SearchResponse
 from .scheduler import Scheduler
 from .state import SearchState
@@ -80,7 +80,7 @@ class WebSearch:
         if reranker is not None and not callable(reranker):
             raise TypeError("reranker takes a function from a query and passages to scores")
         self._cache_seconds, self._hedge = lifetime(cache, CACHE_SECONDS), is_unset(hedge) or flag("hedge", hedge)
-        self._on_event, self._globs = on_event, QueryGlobs(globs.patterns(allow), globs.patterns(deny))
+        self._on_event, self._globs = on_event, (globs.patterns(allow), globs.patterns(deny))
         self._fetch, self._has_own_fetch, self._store = fetch, fetch is not None, store
         # Rerankers cannot be compared, so each has a random id, and no other client shares what it has ranked.
         self._reranker, self._reranker_id = reranker, uuid.uuid4().hex
@@ -168,7 +168,8 @@ class WebSearch:
         request = validate(SearchRequest, {**self._defaults, **known, "query": query, "extra": extra})
         if not self._registry.named(request.engine):
             _refuse_unknown(extra)
-        self._globs.check(request)
+        if any(self._globs):
+            request.check_globs(*self._globs)
         return request
 
     # The rest runs on the library's loop.

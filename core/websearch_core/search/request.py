@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from ..services import Query
 from ..services.query import COUNTRIES, DAYS
@@ -21,6 +20,8 @@ MAX_QUERY_CHARS = 5000
 MAX_DOMAINS = 100
 _SITE = re.compile(r"""(?i)(?<![^\s(])(?:(?:OR|AND|\|)\s+)?(-|NOT\s+)?site[:：]( ?)["']?([^\s()"',，]+)["',，]?""")
 _NEUTRAL = ("any", "all", "auto", "anytime", "any_time", "default")
+_PERIODS = {"d": "day", "w": "week", "m": "month", "y": "year", "today": "day"}
+_SAFETY = {"true": "strict", "on": "strict", "false": "off"}
 _LANGUAGES = {"english": "en", "chinese": "zh", "中文": "zh", "japanese": "ja", "german": "de", "french": "fr"}
 _REGIONS = {name.replace(" ", "_"): code for code, name in COUNTRIES.items()} | {"uk": "gb", "usa": "us", "中国": "cn"}
 
@@ -39,7 +40,31 @@ def _domains(value: object) -> list[str]:
     for item in items(value):
         parts = item.split()
         domains += parts if all("." in part for part in parts) else [item]
-    return domains
+    if len(domains) > MAX_DOMAINS:
+        raise ValueError(f"at most {MAX_DOMAINS} domains are allowed")
+    return list(dict.fromkeys("".join(parse_site(domain)) for domain in domains))
+
+
+def _language(code: str | None) -> str | None:
+    if code and not (match := re.fullmatch(r"([a-z]{2,3}(?:_[a-z0-9]{2,4})?)(?:_[a-z]{2})?", code)):
+        raise ValueError("use a language code such as en or zh-TW")
+    return code and match and match[1].replace("_", "-")
+
+
+def _region(code: str | None) -> str | None:
+    if code and not re.fullmatch(r"[a-z]{2}", code):
+        raise ValueError("use a two-letter country code such as us or cn")
+    return code
+
+
+def _query(query: object) -> str:
+    if query is not None and not isinstance(query, str | int | float):
+        raise ValueError("must be one piece of text")
+    if len(text := str(query)) > MAX_QUERY_CHARS:
+        raise ValueError(f"is longer than the limit of {MAX_QUERY_CHARS} characters")
+    if query is None or not (text := one_line(text)).strip("\"' "):
+        raise ValueError("is blank; give some words to search for")
+    return text
 
 
 class SearchOptions(BaseModel):
@@ -49,21 +74,17 @@ class SearchOptions(BaseModel):
 
     engine: Annotated[str, BeforeValidator(word)] = "auto"
     fallback: Flag = False
-    max_results: Whole = 5
+    max_results: Annotated[Whole, AfterValidator(lambda count: min(max(count, 1), MAX_RESULTS))] = 5
     timeout: Seconds = 20.0
-    time_range: Annotated[
-        Literal["day", "week", "month", "year"] | None, _choice(d="day", w="week", m="month", y="year", today="day")
-    ] = None
+    time_range: Annotated[Literal["day", "week", "month", "year"] | None, _choice(**_PERIODS)] = None
     since: Annotated[date | None, BeforeValidator(lambda value: days(value)[0])] = None
     until: Annotated[date | None, BeforeValidator(lambda value: days(value)[1])] = None
     include_domains: Annotated[tuple[str, ...], BeforeValidator(_domains)] = ()
     exclude_domains: Annotated[tuple[str, ...], BeforeValidator(_domains)] = ()
-    language: Annotated[str | None, _choice(**_LANGUAGES)] = None
-    region: Annotated[str | None, _choice(**_REGIONS)] = None
+    language: Annotated[str | None, _choice(**_LANGUAGES), AfterValidator(_language)] = None
+    region: Annotated[str | None, _choice(**_REGIONS), AfterValidator(_region)] = None
     topic: Annotated[Literal["news"] | None, _choice(general=None, web=None)] = None
-    safe_search: Annotated[
-        Literal["off", "moderate", "strict"] | None, _choice(true="strict", on="strict", false="off")
-    ] = None
+    safe_search: Annotated[Literal["off", "moderate", "strict"] | None, _choice(**_SAFETY)] = None
     include_content: Flag = False
     content_chars: Annotated[Whole, Field(gt=0)] | None = None
 
@@ -75,53 +96,16 @@ class SearchOptions(BaseModel):
             raise ValueError(f"until ({self.until}) is before the past {self.time_range}; leave out time_range")
         return self
 
-    @field_validator("max_results")
-    @classmethod
-    def _clamp(cls, count: int) -> int:
-        return min(max(count, 1), MAX_RESULTS)
-
-    @field_validator("include_domains", "exclude_domains")
-    @classmethod
-    def _check_domains(cls, domains: tuple[str, ...]) -> tuple[str, ...]:
-        if len(domains) > MAX_DOMAINS:
-            raise ValueError(f"at most {MAX_DOMAINS} domains are allowed")
-        return tuple(dict.fromkeys("".join(parse_site(domain)) for domain in domains))
-
-    @field_validator("language")
-    @classmethod
-    def _check_language(cls, code: str | None) -> str | None:
-        if code and not (match := re.fullmatch(r"([a-z]{2,3}(?:_[a-z0-9]{2,4})?)(?:_[a-z]{2})?", code)):
-            raise ValueError("use a language code such as en or zh-TW")
-        return code and match and match[1].replace("_", "-")
-
-    @field_validator("region")
-    @classmethod
-    def _check_region(cls, code: str | None) -> str | None:
-        if code and not re.fullmatch(r"[a-z]{2}", code):
-            raise ValueError("use a two-letter country code such as us or cn")
-        return code
-
 
 class SearchRequest(SearchOptions):
     """`site:` operators in the query become domain filters, so that they mean the same on every engine."""
 
-    query: str
+    query: Annotated[str, BeforeValidator(_query)]
     extra: Mapping[str, Any] = {}
     #: The query without its operators, the places that results must lie in, and those that they must not.
     keywords: str = ""
     sites: tuple[str, ...] = ()
     barred: tuple[str, ...] = ()
-
-    @field_validator("query", mode="before")
-    @classmethod
-    def _check_query(cls, query: object) -> str:
-        if query is not None and not isinstance(query, str | int | float):
-            raise ValueError("must be one piece of text")
-        if len(text := str(query)) > MAX_QUERY_CHARS:
-            raise ValueError(f"is longer than the limit of {MAX_QUERY_CHARS} characters")
-        if query is None or not (text := one_line(text)).strip("\"' "):
-            raise ValueError("is blank; give some words to search for")
-        return text
 
     @model_validator(mode="after")
     def _move_operators(self) -> Self:
@@ -157,19 +141,10 @@ class SearchRequest(SearchOptions):
         paths = [domain for domain in self.include_domains + self.exclude_domains if "/" in domain]
         return [f"Domain filters cover whole sites, so the path in {paths[0]} was not applied."] if paths else []
 
-
-@dataclass(frozen=True)
-class QueryGlobs:
-    allow: tuple[str, ...]
-    deny: tuple[str, ...]
-
-    def check(self, request: SearchRequest) -> None:
+    def check_globs(self, allow: tuple[str, ...], deny: tuple[str, ...]) -> None:
         """Domain filters and a named engine's own fields leave with the query, so the deny list covers them too."""
-        if not (self.allow or self.deny):
-            return
-        sent = Query(request.keywords, sites=request.sites, exclude_domains=request.barred).with_sites
-        texts = (request.query, request.keywords, sent, *map(str, request.extra.values()))
-        denied = any(matches(text, glob) for glob in self.deny for text in texts)
-        if denied or (self.allow and not any(matches(request.query, glob) for glob in self.allow)):
-            message = "This application does not allow that query. Trying it again will not help."
-            raise QueryRefused(message, request.query)
+        sent = Query(self.keywords, sites=self.sites, exclude_domains=self.barred).with_sites
+        texts = (self.query, self.keywords, sent, *map(str, self.extra.values()))
+        is_denied = any(matches(text, glob) for glob in deny for text in texts)
+        if is_denied or (allow and not any(matches(self.query, glob) for glob in allow)):
+            raise QueryRefused("This application does not allow that query. Trying it again will not help.", self.query)

@@ -6,7 +6,7 @@ import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, Self, cast, get_args, overload
+from typing import Any, Literal, Self, cast, overload
 
 from pydantic import TypeAdapter
 
@@ -30,9 +30,9 @@ _KIMI_MARKS = re.compile(r"(?i)^\s*(?=---\s*$|(?:Title|Date|URL|Summary):)")
 
 
 def read_style(style: object) -> Style:
-    if word(style) not in get_args(Style):
+    if (name := word(style)) not in _HOW_TO_CITE:
         raise ValueError(f"style must be 'ids', 'links', 'numbered' or 'kimi', not {style!r}")
-    return cast(Style, word(style))
+    return cast(Style, name)
 
 
 def id_of(entry: Mapping[str, Any]) -> str:

@@ -9,7 +9,7 @@ from ..fetch.client import WebFetch
 from ..runtime.loop import Listener
 from ..search.client import WebSearch, registry_of, with_fetch
 from ..search.results import DEFAULT_STYLE, Style
-from .base import Argument, Request, Tool, ToolResult
+from .base import Argument, Tool, ToolInput, ToolResult
 from .fetch import FetchTool
 from .search import EngineTool, FullSearchTool, SearchTool
 
@@ -21,13 +21,13 @@ class DiscoverTool(Tool):
     description = "Describe more tools for call_tool: one for each search engine, with its own filters and options."
 
     def __init__(self, deferred: list[Tool]) -> None:
-        super().__init__(raise_errors=False)
+        super().__init__()
         self._deferred = deferred
 
     def _arguments(self) -> dict[str, Argument]:
         return {"query": (str, Field("", description="An engine or an option to look for; empty for all"))}
 
-    def _keywords(self, request: Request) -> dict[str, Any]:
+    def _keywords(self, request: ToolInput) -> dict[str, Any]:
         return {"words": str(request.subject or "").lower().split()}
 
     def _send(self, keywords: dict[str, Any], call_id: str | None, on_event: Listener | None) -> list[dict[str, Any]]:
@@ -36,7 +36,7 @@ class DiscoverTool(Tool):
         hits = [sum(word in text for word in keywords["words"]) for text in texts]
         return [tool for tool, count in zip(tools, hits, strict=True) if count == max(hits)]
 
-    def _result(self, request: Request, answer: list[dict[str, Any]]) -> ToolResult:
+    def _result(self, request: ToolInput, answer: list[dict[str, Any]]) -> ToolResult:
         text = f"Call one of these with call_tool:\n{json.dumps(answer)}" if answer else "There are no more tools."
         return ToolResult(text, {"kind": "tools", "tools": answer})
 
