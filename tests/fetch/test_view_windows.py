@@ -100,7 +100,7 @@ def test_the_model_gets_a_short_outline_of_the_whole_page(arguments):
 def test_later_windows_do_not_repeat_the_outline():
     read = reader_of(MANUAL)
     assert "Main headings" not in read(start=read().next_start).to_text()
-    assert "Main headings" in read("#part-7").to_text()
+    assert "Main headings" not in read("#part-7").to_text()
 
 
 def test_passages_come_without_the_outline():

@@ -100,7 +100,7 @@ def test_what_is_only_alike_is_not_found(query, written):
 def test_an_absent_phrase_comes_with_what_is_nearest(filler):
     page = reader_of(among("The keeper is old.", filler))(find='"old keeper" "boats"')
     assert "The keeper is old." in page.content
-    assert 'never has "old keeper"' in page.to_text()
+    assert '0 for "old keeper"' in page.to_text()
 
 
 def test_a_phrase_is_found_across_a_pdfs_pages():

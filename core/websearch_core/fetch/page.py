@@ -98,10 +98,8 @@ class Page:
         """What was done to the text, what was left out, and how to get it."""
         if self.summary:
             return self.summary
-        if self.kind == "passthrough":
-            notice = f"The text verbatim (passthrough){self._extent}"
-        else:
-            notice = f"The {'whole page' if self.whole_page else 'main content'}, extracted as Markdown{self._extent}"
+        extracted = f"The {'whole page' if self.whole_page else 'main content'}, extracted as Markdown"
+        notice = f"{extracted if self.kind == 'extracted' else 'The text verbatim'}{self._extent}"
         if self.table_rows:
             sizes = (f'{rows} rows in "{name}"' if name else f"{rows} rows" for name, rows in self.table_rows)
             notice += f" {'Tables' if len(self.table_rows) > 1 else 'Table'} size: {'; '.join(sizes)}."
@@ -129,29 +127,24 @@ class Page:
 
     @property
     def _found(self) -> str:
-        words = shorten(self.find, 100)
-        words = words if any(mark in words for mark in '"“「') else f'"{words}"'
-        scope = f"its {'' if self.complete else 'first '}{self.total_chars} characters"
-        scope += f", from {self.start} on" if self.start and not self.matches else ""
-        count = f"{self.matches_shown} of {self.matches} matches"
-        more = f" To go on, {self._call_with}the same find and start={self.next_start}." * (self.next_start is not None)
-        missing = f"Not found: {words}. No passage matches in {scope} (0 matches)."
+        words, total = f"find=`{shorten(self.find, 100)}`", self.total_chars
         if not self._is_partial:
-            count = f" It has {self.matches} matches for {words}." if self.matches else ""
-            return f": all {self.total_chars} characters.{count if self.matched else f' {missing}'}"
+            count = f" {self.matches} matches for {words}." if self.matches else ""
+            return f": all {total} characters.{count if self.matched else f' Not found: {words}. No passage matches.'}"
         if self.matches and not self.matches_shown and self.next_start is None:
-            extent = f": {count} for {words}; all of them are before start={self.start}."
-        elif not self.matched:
-            advice = (
-                "Below is only what comes nearest." if self.content else "Try other words, or read it without find."
-            )
-            return f". {missing} {advice}{more}"
-        elif self.matches:
-            last = " There are no more after these." if not more and self.matches_shown < self.matches else ""
-            extent = f": {count} for {words} in {scope}, one for each row or passage that holds it.{more}{last}"
+            return f": 0 of {self.matches} matches for {words}; all of them are before start={self.start}."
+        scope = f"its {'' if self.complete else 'first '}{total} characters"
+        scope += f", from {self.start} on" if self.start and not self.matches else ""
+        more = f" For more, {self._call_with}the same find and start={self.next_start}." * (self.next_start is not None)
+        if not self.matched:
+            together = " together" if self.find.count('"') > 2 else ""
+            advice = "Below is what comes nearest." if self.content else "Try other words, or read it without find."
+            return f". Not found{together}: {words}. No passage matches in {scope}. {advice}{more}"
+        if self.matches:
+            more = more or " There are no more after these." * (self.matches_shown < self.matches)
+            extent = f": {self.matches_shown} of {self.matches} matches (rows or passages) for {words}.{more}"
         else:
-            none = " None holds all of the words." * (self.matches == 0)
-            extent = f": only the passages selected for {words} out of {scope}.{none}{more}"
+            extent = f": only the passages nearest to {words} in {scope}; no single one has every word.{more}"
         return f"{extent} To read on from one, {self._call_with}its start and no find." if self.content else extent
 
     @property
@@ -166,8 +159,8 @@ class Page:
 
     @property
     def _shows_outline(self) -> bool:
-        """Passages come under their own headings, and a later window follows one that had the outline."""
-        return self._is_partial and (not self.content if self.find else not self.start or bool(self.fragment))
+        """Passages come under their own headings, and a later window was asked for by its place."""
+        return self._is_partial and (not self.content if self.find else not self.start)
 
     def to_text(self, *, show_id: bool = True) -> str:
         """For a model: the notice, the page's details, an outline with the first window, and the text.

@@ -6,11 +6,11 @@ Few are chosen when one clearly wins, and more when none does.
 import heapq
 import math
 import re
-from bisect import bisect_left, insort
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Literal, NamedTuple, Self
 
 from ..text.markdown import GAP, clipped, start_label
@@ -155,11 +155,8 @@ def select(candidates: Candidates, budget: Budget) -> "Excerpts":
         repeated = (
             not budget.repeats and seen.setdefault((passage.source, passage.titles, passage.words.strip()), at) != at
         )
-        if repeated or excerpts.add(passage):
+        if repeated or excerpts.add(passage, cut_to_fit=True):
             covered += candidates.chances[at]
-        elif not excerpts.used:
-            excerpts.cut_to_fit(passage)
-            break
         elif (misfits := misfits + 1) > _MAX_MISFITS:
             break
         else:
@@ -173,96 +170,79 @@ class Excerpts:
     def __init__(self, sources: Sequence[Structure], max_chars: int) -> None:
         self._sources, self._max_chars = sources, max_chars
         self._said: dict[str, int] = {}  # each sentence shown, and the source that shows it
-        self._cut: dict[int, str] = {}
         self.chosen: list[list[Passage]] = [[] for _ in sources]
         #: How many characters they take when laid out, at most.
         self.used = 0
+        #: Whether the only passage is too long to fit.
+        self.is_cut = False
 
-    def add(self, passage: Passage) -> bool:
-        """False if it does not fit. One that only repeats other sources is passed over."""
+    def add(self, passage: Passage, cut_to_fit: bool = False) -> bool:
+        """False if it does not fit; only the first may be cut. One that only repeats other sources is passed over."""
         sentences = _sentences(passage) if len(self._sources) > 1 else []
         if sentences and all(self._said.get(each, passage.source) != passage.source for each in sentences):
             return True
         source, chosen = self._sources[passage.source], self.chosen[passage.source]
         at = bisect_left(chosen, passage)
         before, after = chosen[at - 1] if at else None, chosen[at] if at < len(chosen) else None
-        cost = len(_text_of(source, passage)) + _joint(source, before, passage) + _joint(source, passage, after)
-        cost -= _joint(source, before, after)
+        added = _joint(source, before, passage) + _text_of(source, passage) + _joint(source, passage, after)
+        cost = len(added) - len(_joint(source, before, after))
         if self.used + cost > self._max_chars:
-            return False
+            if self.used or not cut_to_fit:
+                return False
+            self.is_cut = True
         self.used += cost
-        insort(chosen, passage)
-        for each in sentences:
-            self._said.setdefault(each, passage.source)
+        chosen.insert(at, passage)
+        self._said = dict.fromkeys(sentences, passage.source) | self._said
         return True
-
-    def cut_to_fit(self, passage: Passage) -> None:
-        """Show what fits of a first passage that is over the budget, around its hit. Its titles may have to go."""
-        source, room = self._sources[passage.source], self._max_chars
-        if len(_opening(source, passage, 0)) > room // 2:
-            passage = passage._replace(titles=())
-        start, lead = passage.start, (room - len(_opening(source, passage, 0))) // 3
-        if passage.hit and passage.end - start > 3 * lead and passage.hit - start > lead:
-            start = source.text.find(" ", passage.hit - max(lead, 0), passage.hit) + 1 or passage.hit - max(lead, 0)
-        part = passage._replace(start=start)
-        opening = _opening(source, part, 0)
-        opening = opening if len(opening) <= room // 2 else f"{_label(source, part)}\n"
-        self._cut[passage.source] = clipped(opening + _text_of(source, part).rstrip(), room)
-        self.chosen[passage.source].append(passage)
-        self.used = room
-
-    @property
-    def is_cut(self) -> bool:
-        return bool(self._cut)
 
     def texts(self) -> tuple[str, ...]:
         return tuple(
-            self._cut.get(at) or _lay_out(*each) for at, each in enumerate(zip(self._sources, self.chosen, strict=True))
+            _cut(source, chosen[0], self._max_chars) if self.is_cut and chosen else _lay_out(source, chosen)
+            for source, chosen in zip(self._sources, self.chosen, strict=True)
         )
 
 
 def _lay_out(source: Structure, passages: list[Passage]) -> str:
-    runs: list[list[Passage]] = []
-    for passage in passages:
-        if runs and _follows(source, runs[-1][-1], passage):
-            runs[-1].append(passage)
-        else:
-            runs.append([passage])
-    if sum(passage.end - passage.start for passage in passages) == len(source.text):
-        return "".join(_text_of(source, passage) for passage in passages).rstrip()
-    written, reached = [], 0
-    for run in runs:
-        text, closing = "".join(_text_of(source, each) for each in run).rstrip(), source.closing(run[-1].end)
-        written.append(_opening(source, run[0], reached) + text + (closing and f"\n{closing}"))
-        reached = run[-1].end
-    return "\n\n".join(written)
+    is_whole = sum(passage.end - passage.start for passage in passages) == len(source.text)
+    parts = [""]
+    for before, after in pairwise([None, *passages, None]):
+        if not is_whole and (joint := _joint(source, before, after)):
+            parts[-1] = parts[-1].rstrip(" \r\n") + joint
+        parts += [_text_of(source, after)] if after else []
+    return "".join(parts).rstrip()
 
 
-def _follows(source: Structure, before: Passage, after: Passage) -> bool:
-    """Whether a passage needs no lines above it. The matching rows of one table stand together under one header."""
-    return before.end == after.start or (
-        before.is_row
-        and after.is_row
-        and source.region_at(before.start) is source.region_at(after.start)
-        and source.page_mark(before.start) == source.page_mark(after.start)
-    )
+def _cut(source: Structure, passage: Passage, room: int) -> str:
+    """What fits of a passage, around its hit. The lines above it may have to go."""
+    if len(_joint(source, None, passage)) > room // 2:
+        passage = passage._replace(titles=())
+    lead = max(room - len(_joint(source, None, passage)), room // 2) // 2
+    if passage.hit and passage.hit - passage.start > lead:
+        low = passage.hit - lead
+        passage = passage._replace(start=source.text.find(" ", low, low + lead // 4) + 1 or low)
+    opening = _joint(source, None, passage)
+    opening = opening if len(opening) <= room // 2 else f"{_label(source, passage)}\n"
+    return clipped(opening + _text_of(source, passage).rstrip(), room)
 
 
-def _opening(source: Structure, passage: Passage, reached: int) -> str:
-    """The lines above a run that starts with this passage, when the run before it ended at `reached`."""
-    start = passage.start
+def _joint(source: Structure, before: Passage | None, after: Passage | None) -> str:
+    """What stands between two chosen passages: the end of any code, and the lines that the second needs above it."""
+    if before and after and before.end == after.start:
+        return ""
+    closing = f"\n{fence}" if before and (fence := source.closing(before.end)) else ""
+    if not after:
+        return closing
+    start, reached = after.start, before.end if before else 0
     # A caption that stands below its table is shown above the rows too.
-    titles = [title.text for title in passage.titles if reached <= title.start < start or title.start >= passage.end]
-    lines = [source.page_mark(start + bool(titles)), *titles, source.opening(start), _label(source, passage)]
-    return "".join(f"{line}\n" for line in lines if line)
-
-
-def _joint(source: Structure, before: Passage | None, after: Passage | None) -> int:
-    """The characters that stand between two chosen passages, at most."""
-    if before and after and _follows(source, before, after):
-        return 0
-    closing = len(source.closing(before.end)) + 3 if before else 0
-    return closing + (len(_opening(source, after, before.end if before else 0)) if after else 0)
+    titles = [title.text for title in after.titles if reached <= title.start < start or title.start >= after.end]
+    page, header, group = source.page_mark(start + bool(titles)), source.opening(start), source.group_row(start)
+    lines, gap = [page, *titles, header, group, _label(source, after)], "\n\n" if before else ""
+    if before and before.is_row and after.is_row and before.header == after.header:
+        # The matching rows of a table stand together under one header, even where it goes on over several pages.
+        turns_page = page != source.page_mark(before.start)
+        if before.table == after.table or (turns_page and not set(titles) - {each.text for each in before.titles}):
+            lines, gap = [page * turns_page, group * (group != source.group_row(before.end))], "\n"
+    return closing + gap + "".join(f"{line}\n" for line in lines if line)
 
 
 def _text_of(source: Structure, passage: Passage) -> str:

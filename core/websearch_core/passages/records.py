@@ -17,6 +17,7 @@ _SAMPLE_LINES, _SAMPLE_CHARS = 300, 200_000
 # Matches up to a quote that its own line does not close.
 _CLOSED_QUOTES = re.compile(r'(?:[^"]*+"[^"\n]*+")*+[^"]*+')
 _QUOTED = re.compile(r'"[^"]*+"')
+_CELL = {each: re.compile(f'[{each}] *+((?:"[^"]*+")*+[^{each}]*+)') for each in _DELIMITERS}
 _NUMBER = re.compile(r"-?\d[\d.:/-]*+")
 _EMPTY_ROW = re.compile(r"\n(?=[,;\t \r]*+(?:\n|\Z))")
 
@@ -44,11 +45,11 @@ def csv_table(lines: str) -> tuple[Region, str]:
     width = usual[delimiter][0] + (not data[-1].endswith(delimiter))
 
     def is_header(line: str, following: str) -> bool:
-        cells = line.split(delimiter)
-        filled = sum(bool(cell.strip()) for cell in cells)
+        names = line.split(delimiter)
+        filled = sum(bool(name.strip()) for name in names)
         is_comment = line.startswith("#") and (following.startswith("#") or ", " in line or width < 2)
-        is_title = filled * 2 < width or (width > 1 and not any(cells[1:])) or not following.strip(f"{delimiter} ")
-        return len(cells) >= width and filled > 0 and not is_comment and not is_title
+        is_title = filled * 2 < width or (width > 1 and not any(names[1:])) or not following.strip(f"{delimiter} ")
+        return len(names) >= width and filled > 0 and not is_comment and not is_title
 
     first = next((number for number, line in enumerate(bare) if line.strip()), 0)
     number = next((number for number, line in enumerate(bare[:-1]) if is_header(line, bare[number + 1])), first)
@@ -61,7 +62,7 @@ def csv_table(lines: str) -> tuple[Region, str]:
 
 def _is_row(lines: list[str], delimiter: str) -> bool:
     """Whether the first line is data. A header's numbers count up, or else are neither first nor repeated below."""
-    first, *rows = (_cells(line, delimiter) for line in lines)
+    first, *rows = (cells(line, delimiter) for line in lines)
     numbers = [float(name) for name in first if name.isdecimal()]
     if not any(map(_NUMBER.fullmatch, first)) or {high - low for low, high in pairwise(numbers)} == {1}:
         return False
@@ -69,24 +70,16 @@ def _is_row(lines: list[str], delimiter: str) -> bool:
     return bool(_NUMBER.fullmatch(first[0])) or any(recurs)
 
 
-def _cells(row: str, delimiter: str) -> list[str]:
+def cells(row: str, delimiter: str) -> list[str]:
     """The cells of a row of a CSV or a Markdown table, for comparing and naming them."""
-    row = _QUOTED.sub(lambda cell: cell[0].replace(delimiter, " "), row) if '"' in row and delimiter != "|" else row
-    return [cell.strip(' \r"') for cell in row.replace("\\|", " ").split(delimiter)]
-
-
-def column_name(lines: str, header: str, delimiter: str, start: int, cell: int) -> str:
-    """The column, in quotes, of a cell in the row that starts at `start`, or its key in JSON. Empty if it has none."""
-    if not header:
-        return key[1] if (key := _LAST_KEY.search(lines, max(cell - 100, start), cell)) else ""
-    before = lines[start:cell].replace("\\|", "") if delimiter == "|" else _QUOTED.sub("", lines[start:cell])
-    return _header_name(header, delimiter, before.count(delimiter))
+    if delimiter == "|" or '"' not in row:
+        return [cell.strip(' \r"') for cell in row.replace("\\|", " ").split(delimiter)]
+    return [cell.strip(' \r"') for cell in _CELL[delimiter].findall(delimiter + row)]
 
 
 @functools.lru_cache
-def _header_name(header: str, delimiter: str, index: int) -> str:
-    name = "".join(_cells(header.partition("\n")[0], delimiter)[index : index + 1])
-    return name and f'"{name}"'
+def column_names(header: str, delimiter: str) -> tuple[str, ...]:
+    return tuple(name and f'"{name}"' for name in cells(header.partition("\n")[0], delimiter))
 
 
 def count_rows(lines: str, table: Region) -> int:
@@ -106,8 +99,9 @@ _JSON_START = re.compile(r'\s*+(?=\{\s*+"|\[\s*+(?:[\[{"]|-?[\d.]++\s*+,))')
 _JSON_LINES = re.compile(r"\s*+[\[{].*[\]}][ \t\r]*+\n\s*+[\[{]")
 _ELEMENT = re.compile(r"[\s,]*+()(?=[^\]])")
 _KEY = re.compile(r'[\s,]*+("(?:[^"\\]++|\\.)*+")\s*+:\s*+')
-_LAST_KEY = re.compile(r'("[^"]++")\s*+:\s*+"?\Z')
-_ESCAPE = re.compile(r"\\(?:u[dD][89abAB][\da-fA-F]{2}\\u[\da-fA-F]{4}|u[\da-fA-F]{4}|[\\nrt/])")
+_FIELD = re.compile(r'(?:("[^"]*+")\s*+:[\s\[]*+)?(?:"([^"]*+)"(?!\s*+:)|([-+.\w∅]++))|"[^"]*+"')
+_ESCAPE = re.compile(r"\\(?:u[dD][89abAB][\da-fA-F]{2}\\u[\da-fA-F]{4}|u[\da-fA-F]{4}|[\\nrt/\"])")
+_STAND_INS = str.maketrans('"\n\0', "”  ")  # for what would end a string or a record
 _decode = json.JSONDecoder(strict=False).raw_decode
 
 
@@ -169,24 +163,32 @@ def _holds_records(value: object, size: int, total: int) -> bool:
     return any(isinstance(member, dict) or _holds_records(member, 0, total) for member in members)
 
 
+def fields(record: str) -> tuple[tuple[str, ...], list[str]]:
+    """The keys and the values of a `searchable` record. Each value comes twice: alone, and as written after its key."""
+    keys, values = [""], [""]
+    for field in _FIELD.finditer(record):
+        keys += [field[1] or keys[-1]] * 2
+        values += [field[2] or field[3], field[0].strip('"')]
+    return tuple(keys), values
+
+
+def searchable(text: str) -> str:
+    """JSON without escapes. An empty string becomes a sign, so that a phrase can hold it."""
+    if "\\" in text:
+        text = _ESCAPE.sub(lambda escape: _unescaped(escape[0]).translate(_STAND_INS), text)
+    return text.replace('""', "∅")
+
+
 def readable(text: str) -> str:
     """JSON with the `\\u` escapes of visible characters outside ASCII written out. Its meaning is the same."""
 
     def write(escape: re.Match[str]) -> str:
-        character: str = json.loads(f'"{escape[0]}"')
+        character = _unescaped(escape[0])
         return character if not character.isascii() and character.isprintable() and visible(character) else escape[0]
 
-    return _ESCAPE.sub(write, text) if "\\u" in text else text
-
-
-def unescaped(text: str, padding: str) -> str:
-    """JSON with each escape's character in the place of its last letter, so that offsets stay true."""
-    known: dict[str, str] = {}
-
-    def write(escape: re.Match[str]) -> str:
-        if (written := escape[0]) not in known:
-            character = json.loads(f'"{written}"')
-            known[written] = (" " if character.isspace() else character).rjust(len(written), padding)
-        return known[written]
-
     return _ESCAPE.sub(write, text)
+
+
+@functools.lru_cache(8192)
+def _unescaped(escape: str) -> str:
+    return str(json.loads(f'"{escape}"'))

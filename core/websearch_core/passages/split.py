@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..text.markdown import link_around, plain_words, targets, without_targets
 from ..text.scripts import ends_sentence
-from .structure import Structure, Title
+from .structure import Structure, Title, past_blank_lines
 
 PASSAGE_CHARS = 350
 _MIN_SHARE = 0.3  # of the longest; a block that is shorter joins the next
@@ -63,14 +63,14 @@ def split(
     No other passage crosses a heading, a page mark, a defined name, or the edge of a table with a caption.
     """
     text, sections, fixed = structure.text, _section_starts(structure), {each.start: each for each in given}
-    edges = {len(text), *sections, *fixed, *(definition.start for definition in structure.definitions)}
+    edges = {len(text), *sections, *fixed, *(path[-1].start for path in structure.title_paths[1] if path)}
     for table in structure.tables:
         if caption := structure.captions.get(table.start):
             ends = (table.end, caption.start + len(caption.text))
-            edges |= {table.start, caption.start, *(past_blank_lines(text, end, len(text)) for end in ends)}
+            edges |= {table.start, caption.start, *(past_blank_lines(text, end) for end in ends)}
     # A heading stays with the name or the caption below it.
     stops = sorted(
-        edges - {past_blank_lines(text, text.find("\n", each.start), len(text)) for each in structure.headings}
+        edges - {past_blank_lines(text, text.find("\n", each.start)) for each in structure.headings}
         | {len(text), *sections, *fixed}
     )
     passages = []
@@ -103,7 +103,7 @@ def _passage_end(structure: Structure, start: int, stop: int, longest: int) -> i
     if structure.syntax == "markdown":
         high = min(high + min(sum(map(len, targets(text[start:high]))) * 2, longest), stop)
     if region and region.end < high:  # the rest of a long region stands alone
-        return past_blank_lines(text, region.end, stop)
+        return min(past_blank_lines(text, region.end), stop)
     end = start
     for end in structure.block_ends(start + 1, high):
         if end - start >= longest * _MIN_SHARE:
@@ -111,16 +111,11 @@ def _passage_end(structure: Structure, start: int, stop: int, longest: int) -> i
     if high == stop or end > start:
         return stop if high == stop else end
     if not region and (ahead := structure.region_at(high)) and ahead.end <= min(start + 3 * longest, stop):
-        return past_blank_lines(text, ahead.end, stop)  # a short region stays whole
+        return min(past_blank_lines(text, ahead.end), stop)  # a short region stays whole
     end = structure.last_break(start, high)
     if not region and text[end - 1] != "\n" and not ends_sentence(text[max(end - 4, 0) : end]):  # a sentence may run on
         further = min(high + longest, stop)
         end = next(
             structure.block_ends(high, further), stop if further == stop else structure.last_break(start, further)
         )
-    return min(link[1], stop) if (link := link_around(text, end)) else past_blank_lines(text, end, stop)
-
-
-def past_blank_lines(text: str, offset: int, stop: int) -> int:
-    following = text[offset : min(offset + 10, stop)]
-    return offset + len(following) - len(following.lstrip("\r\n"))
+    return min(link[1], stop) if (link := link_around(text, end)) else min(past_blank_lines(text, end), stop)

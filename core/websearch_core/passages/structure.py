@@ -11,9 +11,19 @@ from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from ..text import markdown
-from ..text.markdown import END_OF, Heading, PageMark, Region, clipped, line_above, link_around, without_targets
+from ..text.markdown import (
+    END_OF_TERMS,
+    TERM,
+    Heading,
+    PageMark,
+    Region,
+    clipped,
+    line_above,
+    link_around,
+    without_targets,
+)
 from ..text.scripts import CLOSERS, SENTENCE_END, STOPS
-from .records import csv_table, join_quoted_lines
+from .records import csv_table, is_json, join_quoted_lines
 
 #: Scanning stops after this many headings, code blocks, tables and page marks.
 MAX_MARKUP = 100_000
@@ -21,6 +31,8 @@ MAX_MARKUP = 100_000
 OUTLINE_CHARS, MAX_OUTLINE_CHARS = 1200, 400_000
 _OUTLINE_LINE_CHARS = 20  # what a line takes besides its title
 _MAX_LABEL_CHARS = 300
+_MAX_LINES_UP = 500
+_TERM_LEVEL = 7  # below every heading
 _START = attrgetter("start")
 #: A text that is this much tables, as a workbook is, is a data file.
 _DATA_SHARE = 0.9
@@ -51,15 +63,6 @@ class Title(NamedTuple):
     text: str
 
 
-class Definition(NamedTuple):
-    """One or more names in a row, which the text after them defines. An empty one stands where a definition ends."""
-
-    start: int
-    end: int
-    #: The names, after those of any definition that this one is part of.
-    titles: tuple[Title, ...]
-
-
 class Outline(NamedTuple):
     headings: tuple[Heading, ...] = ()
     #: Says so if there are more headings than these.
@@ -82,6 +85,7 @@ class Structure:
         self.headings = [each for each in found if isinstance(each, Heading)]
         self.regions = [each for each in found if isinstance(each, Region)]
         self.page_marks = [each for each in found if isinstance(each, PageMark)] if page.pages else []
+        self.is_json = page.syntax == "plain" and is_json(page.text)
         #: The text with each row of a CSV on one line, at the same offsets.
         self.lines, self.delimiter = page.text, "|"
         if page.syntax == "csv":
@@ -101,7 +105,7 @@ class Structure:
     @cached_property
     def is_data(self) -> bool:
         in_tables = sum(table.end - table.start for table in self.tables)
-        return self.syntax == "csv" or in_tables > _DATA_SHARE * len(self.text)
+        return self.syntax == "csv" or self.is_json or in_tables > _DATA_SHARE * len(self.text)
 
     def region_at(self, offset: int) -> Region | None:
         """The code block or table that a cut at this offset would divide."""
@@ -111,6 +115,16 @@ class Structure:
     def opening(self, offset: int) -> str:
         """The fence or the header of the region that is cut at this offset."""
         return region.opening if (region := self.region_at(offset)) else ""
+
+    def group_row(self, offset: int) -> str:
+        """The last row above this one that fills only its first cell, as "Year ended 2019" does over its rows."""
+        table, index = self.region_at(offset), bisect_right(self._group_rows, offset, key=_START)
+        group = self._group_rows[index - 1] if table and index and not table.closing else None
+        return group.text if table and group and table.rows_start <= group.start < offset else ""
+
+    @cached_property
+    def _group_rows(self) -> list[Title]:
+        return [Title(row.start(1), row[1]) for row in _GROUP_ROW.finditer(self.text) if self.syntax == "markdown"]
 
     def closing(self, offset: int) -> str:
         return region.closing if (region := self.region_at(offset)) else ""
@@ -127,29 +141,83 @@ class Structure:
         """The headings over a place, outermost first, then the names that it defines, then its table's caption."""
         if offset > self.scanned or self.syntax != "markdown":
             return ()
-        index = bisect_right(self.headings, offset, key=_START)
-        titles = self._heading_paths[index]
-        definition = self.definition_at(offset)
-        if definition and (not index or definition.start > self.headings[index - 1].start):
-            titles += definition.titles
+        starts, paths = self.title_paths
+        titles = paths[bisect_right(starts, offset)]
         if (table := self.region_at(offset)) and (caption := self.captions.get(table.start)):
             titles += () if caption.text.startswith("#") else (caption._replace(text=without_targets(caption.text)),)
         return titles
 
-    def definition_at(self, offset: int) -> Definition | None:
-        """The last definition that starts by this offset."""
-        index = bisect_right(self.definitions, offset, key=_START)
-        return self.definitions[index - 1] if index else None
+    @cached_property
+    def _title_lines(self) -> dict[int, tuple[int, str]]:
+        """The level and the text of each heading and term, by its start."""
+        terms = (self._marked_terms() or self._guessed_terms()) if self.syntax == "markdown" else {}
+        return terms | {start: (level, f"{'#' * level} {title}") for level, title, start in self.headings}
 
     @cached_property
-    def _heading_paths(self) -> list[tuple[Title, ...]]:
+    def title_paths(self) -> tuple[list[int], list[tuple[Title, ...]]]:
+        """Each offset at which the titles change, and the titles before the first of those and after each."""
         paths: list[tuple[Title, ...]] = [()]
         above: dict[int, Title] = {}
-        for level, title, start in self.headings:
-            above = {outer: line for outer, line in above.items() if outer < level}
-            above[level] = Title(start, f"{'#' * level} {title}")
+        next_term = None
+        for start, (level, text) in sorted(self._title_lines.items()):
+            title = Title(start, text)
+            if text and (start, level) == next_term:  # several names of one thing
+                title = Title(above[level].start, clipped(f"{above[level].text}\n{text}", _MAX_LABEL_CHARS))
+            above = {outer: each for outer, each in above.items() if outer < level} | ({level: title} if text else {})
             paths.append(tuple(above.values()))
-        return paths
+            next_term = (self._next_line(start), level) if text and level >= _TERM_LEVEL else None
+        return sorted(self._title_lines), paths
+
+    def _marked_terms(self) -> dict[int, tuple[int, str]]:
+        """The level and the text of each term of an HTML page's definition lists. A list's end has no text."""
+        marks = ((_TERM_ANCHOR.match(name), at) for name, at in self.page.anchors.items())
+        terms = {}
+        # At one offset, a term goes before an end, and an outer list before an inner one.
+        for is_term, depth, at in sorted((mark[1] == TERM, -int(mark[2]), at) for mark, at in marks if mark):
+            start = self.text.rfind("\n", 0, at) + 1
+            if at < len(self.text) and not (is_term and self.region_at(start + 1)):
+                name = without_targets(self.text[start : self._next_line(start)]).strip() if is_term else ""
+                terms[start] = _TERM_LEVEL - depth, clipped(name, _MAX_LABEL_CHARS)
+        return terms
+
+    def _guessed_terms(self) -> dict[int, tuple[int, str]]:
+        """Other texts do not mark their terms, so those are told by their look. A label such as "Note" recurs."""
+        paragraphs = list(_ONE_LINE.finditer(f"\n\n{self.text}"))
+        uses, captions = Counter(each[1] for each in paragraphs), {each.start for each in self.captions.values()}
+        terms = {}
+        for paragraph in paragraphs:
+            start, name = paragraph.start(), without_targets(paragraph[1]).strip()
+            if is_label(name) and start not in captions and not self.region_at(start + 1) and not _NO_NAME.match(name):
+                if _CODE_NAME.match(name):
+                    terms[start] = _TERM_LEVEL, clipped(name, _MAX_LABEL_CHARS)
+                elif len(name) <= 200 and uses[paragraph[1]] == 1:  # such a line may be part of a function's entry
+                    terms[start] = _TERM_LEVEL + 1, name
+        return terms
+
+    def _next_line(self, start: int) -> int:
+        return past_blank_lines(self.text, self.text.find("\n", start) + 1 or len(self.text))
+
+    def past_title(self, start: int, end: int) -> int:
+        """If a heading or a term starts here, where the first block under it ends. Otherwise `end`."""
+        if not self._title_lines.get(start, (0, ""))[1]:
+            return end
+        following = bisect_right(self.headings, start, key=_START)
+        stop = self.headings[following].start if following < len(self.headings) else len(self.text)
+        high = min(end + _MAX_LABEL_CHARS, stop)
+        if high <= end or self.region_at(end + 1):
+            return end
+        return next(self.block_ends(end + 1, high), high if high == stop else self.last_break(end, high))
+
+    def outer_lines(self, start: int) -> Iterator[Title]:
+        """The lines that an indented one belongs to: a function and its class, or the outer items of a list."""
+        indent = _indent(self.text[start : start + 200]) if self.text[start - 1 : start] == "\n" else 0
+        for _ in range(_MAX_LINES_UP):
+            if not (indent and start):
+                return
+            start, line = line_above(self.text, start)
+            if _indent(line) < indent and re.match(r"\s*+(?:[-*+] )?[\w\"'\[<$]", line):
+                indent = _indent(line)
+                yield Title(start, clipped(line, 150))
 
     @cached_property
     def tables(self) -> list[Region]:
@@ -172,11 +240,11 @@ class Structure:
 
     def table_named_in(self, start: int, end: int) -> Region | None:
         """The table whose caption, or another of the few short lines above it, starts in this range."""
-        index = bisect_right(self._table_names, (end,))
-        return self._table_names[index - 1][1] if index and self._table_names[index - 1][0] >= start else None
+        index = bisect_right(self.table_names, (end,))
+        return self.table_names[index - 1][1] if index and self.table_names[index - 1][0] >= start else None
 
     @cached_property
-    def _table_names(self) -> list[tuple[int, Region]]:
+    def table_names(self) -> list[tuple[int, Region]]:
         names = []
         for table in self.tables:
             if not (caption := self.captions.get(table.start)):
@@ -191,65 +259,6 @@ class Structure:
                     break
                 names += [(start, table)] * bool(line)
         return sorted(names)
-
-    @cached_property
-    def definitions(self) -> list[Definition]:
-        """Markdown does not mark the names that a text defines, so they are told by their look and their anchors."""
-        known, text = self.page.anchors, self.text
-        anchors = {at: name for name, at in known.items() if _DOTTED_NAME.fullmatch(name)}
-        if anchors:  # a built-in's name has no dot
-            plain = {at: name for name, at in known.items() if name.isidentifier() and name in text[at : at + 60]}
-            anchors = plain | anchors
-        by_anchor: dict[str, Title] = {}
-        definitions: list[Definition] = []
-        code: tuple[Title, ...] = ()
-        ends = {
-            text.rfind("\n", max(at - _MAX_LABEL_CHARS, 0), at) + 1 or at: known.get(name.removeprefix(END_OF), 0)
-            for name, at in known.items()
-            if name.startswith(END_OF)
-        }
-        for start, end, names in sorted([*self._names(anchors), *((at, at, []) for at in ends)]):
-            if code and self.has_heading(code[-1].start, start):
-                code = ()
-            if definitions and start < definitions[-1].end:  # a list ends between two names of one thing
-                continue
-            if not names:
-                code = tuple(title for title in code if title.start < ends[start])
-                definitions.append(Definition(start, end, code))
-                continue
-            anchor = anchors.get(start, "")
-            if anchors and code and not anchor and re.match(r"[A-Z][a-z]++(?:[: ]|$)", names[-1]):
-                continue  # a label such as "Note" inside a reference's entry
-            # Where a reference gives its names anchors, a line without one is part of the definition above it.
-            is_code = bool(anchor or (not anchors and _CODE_NAME.match(names[0])))
-            title = Title(start, clipped("\n".join(names if is_code else names[-2:]), _MAX_LABEL_CHARS))
-            if is_code:
-                outer = by_anchor.get(anchor.rpartition(".")[0]) if "." in anchor else None
-                code, by_anchor[anchor] = (outer, title) if outer else (title,), title
-            definitions.append(Definition(start, end, code if is_code else (*code, title)))
-        return definitions
-
-    def _names(self, anchors: Mapping[int, str]) -> list[tuple[int, int, list[str]]]:
-        """Each run of paragraphs that only name something. A label that recurs, such as "Note", names nothing."""
-        paragraphs = list(_ONE_LINE.finditer(f"\n\n{self.text}")) if self.syntax == "markdown" else []
-        uses = Counter(paragraph[1] for paragraph in paragraphs)
-        captions = {caption.start for caption in self.captions.values()}
-        runs: list[tuple[int, int, list[str]]] = []
-        for paragraph in paragraphs:
-            start, line = paragraph.start(), paragraph[1]
-            is_anchored = start in anchors and anchors[start].rpartition(".")[2] in line
-            if not is_anchored and (start in captions or not is_label(line) or self.region_at(start + 1)):
-                continue
-            name = without_targets(line).strip()
-            if is_anchored or _is_name(name, uses[line]):
-                start, _, names = runs.pop() if runs and runs[-1][1] == start else (start, 0, [])
-                names.append(name)
-                runs.append((start, paragraph.end(), names))
-        return runs
-
-    def has_heading(self, low: int, high: int) -> bool:
-        """Whether a heading starts after `low`, and by `high`."""
-        return bisect_right(self.headings, low, key=_START) < bisect_right(self.headings, high, key=_START)
 
     # Cuts
 
@@ -295,7 +304,8 @@ _SIGNATURE_OR_QUESTION = re.compile(rf".*(?:\.\.\.[\]*_]*+\)|\);)[*_]*+|[^{STOPS
 _LIST_OR_REGION = re.compile(r"[ \t]*+(?:[-*+>] |\d+[.)] |[|!]|```|~~~)")
 _NUMBERED_CAPTION = re.compile(r"(?im)\s*+([*_]*+(?:table|tab\.|tabelle|tableau|tabla|таблица|表) ?[A-Z]?\d.{0,300})$")
 _ONE_LINE = re.compile(r"\n\n([^\n#<][^\n]{0,2000}+)(?=\n\n)")
-_DOTTED_NAME = re.compile(r"[^\W\d]\w*+(?:\.\w++)++")
+_TERM_ANCHOR = re.compile(rf"({re.escape(TERM)}|{re.escape(END_OF_TERMS)})(\d+) ")
+_GROUP_ROW = re.compile(r"\n(\| [^|\n]{2,200}\|(?: +\|){2,}+)(?=\n)")
 _CODE_NAME = re.compile(r"(?:[\w*`]++ ){0,3}\S*?(?:\w\(|[^\W\d](?:[._]|::)[^\W\d])|[*`]*+--?\w")
 # A line of contents, an introduction, a statement such as "Since: 3.2", and sentences or many words that ask nothing.
 _NO_NAME = re.compile(
@@ -311,9 +321,13 @@ def is_label(line: str) -> bool:
     return not _CLAUSE_END.search(line[-30:]) or bool(_SIGNATURE_OR_QUESTION.fullmatch(line))
 
 
-def _is_name(line: str, uses: int) -> bool:
-    fits = len(line) <= 1000 if _CODE_NAME.match(line) else 0 < len(line) <= 200 and uses == 1
-    return fits and is_label(line) and not _NO_NAME.match(line)
+def past_blank_lines(text: str, offset: int) -> int:
+    following = text[offset : offset + 10]
+    return offset + len(following) - len(following.lstrip("\r\n"))
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip(" \t"))
 
 
 def _introduces(text: str, line_end: int) -> bool:

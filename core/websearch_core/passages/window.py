@@ -48,7 +48,7 @@ def window(page: DocumentText, start: int, fragment: str, max_chars: int, verbat
 
 
 def cut(structure: Structure, start: int, end: int) -> Fields:
-    lead_in = (structure.page_mark(start), structure.opening(start))
+    lead_in = (structure.page_mark(start), structure.opening(start), structure.group_row(start))
     return {
         "content": structure.text[start:end],
         "start": start,
@@ -60,7 +60,7 @@ def cut(structure: Structure, start: int, end: int) -> Fields:
 
 def _table_rows(structure: Structure, start: int, end: int) -> tuple[tuple[str, int], ...]:
     """The name and the number of rows of the tables that start in a window."""
-    if structure.syntax == "plain" and not start and records.is_json(structure.text):
+    if structure.is_json and not start:
         return tuple(records.count_records(structure.text).most_common(_MAX_COUNTED_TABLES))
 
     def name(table: Region) -> str:

@@ -73,6 +73,14 @@ def simplified() -> dict[int, str]:
     return {ord(old): forms.get(new, new) for old, new in forms.items()}
 
 
+@functools.lru_cache(4096)
+def traditional_forms(character: str) -> str:
+    """Each way to write a character: itself, and in Chinese its simplified and traditional forms."""
+    plain = fold(character)
+    others = (chr(old) for old, new in simplified().items() if new == plain) if _HAN.match(plain) else ()
+    return "".join([character, plain, *others])
+
+
 @functools.cache
 def _regional_words() -> list[tuple[str, str]]:
     """Taiwan and the mainland have different words for some things, such as 軟體 and 软件."""

@@ -14,6 +14,10 @@ CJK = HAN + _KANA_BLOCKS + HANGUL
 CJK_SYMBOLS = "\u2e80-\u303f\u3100-\u312f\u31f0-\u33ff\ufe30-\ufe4f\uff00-\uffef"
 #: Letters of the scripts that put no space between words: Chinese, Japanese, Thai, Lao, Burmese and Khmer.
 UNSPACED = HAN + _KANA_BLOCKS + "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+#: Lower-case letters, digits and marks of the scripts that do. This compiles far faster than "any other letter".
+SPACED = (
+    "0-9a-z\xdf-\xf6\xf8-\u0587\u05d0-\u05ea\u0620-\u0669\u066e-\u06d3\u06f0-\u06fc\u10a0-\u10ff\u1200-\u135a" + MARKS
+)
 
 #: These end a sentence only before a space, since numbers and addresses hold them too.
 LATIN_STOPS = ".!?"
