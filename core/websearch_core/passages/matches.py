@@ -17,7 +17,7 @@ from ..text.markdown import Region, without_targets
 from ..text.scripts import SENTENCE_END, SPACED, ends_sentence
 from . import records
 from .structure import Structure, past_blank_lines
-from .words import fold, language_of, stemmer, traditional_forms, unaccented, words_in
+from .words import fold, language_of, stemmer, traditional_forms, unaccented
 
 #: A longer paragraph counts as several.
 _MAX_PARAGRAPH_CHARS = 2000
@@ -178,8 +178,7 @@ class Matcher:
 
     @cached_property
     def _stem(self) -> Callable[[list[str]], list[str]]:
-        sample = fold(self._copy[:3000])
-        return stemmer(language_of(self._structure.page.language, Counter(words_in(sample)), sample)) or list
+        return stemmer(language_of(self._structure.page.language, fold(self._copy[:3000]))) or list
 
     @property
     def _has_commas(self) -> bool:

@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from ..text.markdown import link_around, plain_words, targets, without_targets
@@ -11,7 +10,6 @@ from .structure import Structure, Title, past_blank_lines
 
 PASSAGE_CHARS = 350
 _MIN_SHARE = 0.3  # of the longest; a block that is shorter joins the next
-_BARE_HEADING_CHARS = 120
 
 
 class Passage(NamedTuple):
@@ -60,19 +58,16 @@ def split(
 ) -> list[Passage]:
     """Cut the text from `start` on into passages that join exactly. Those that are `given` stay as they are.
 
-    No other passage crosses a heading, a page mark, a defined name, or the edge of a table with a caption.
+    No other passage crosses a heading, a page mark, a defined name, a caption, or a table's end.
     """
-    text, sections, fixed = structure.text, _section_starts(structure), {each.start: each for each in given}
-    edges = {len(text), *sections, *fixed, *(path[-1].start for path in structure.title_paths[1] if path)}
-    for table in structure.tables:
-        if caption := structure.captions.get(table.start):
-            ends = (table.end, caption.start + len(caption.text))
-            edges |= {table.start, caption.start, *(past_blank_lines(text, end) for end in ends)}
-    # A heading stays with the name or the caption below it.
-    stops = sorted(
-        edges - {past_blank_lines(text, text.find("\n", each.start)) for each in structure.headings}
-        | {len(text), *sections, *fixed}
-    )
+    text, fixed = structure.text, {each.start: each for each in given}
+    marks = {each.start for each in (*structure.headings, *structure.page_marks)}
+    below_marks = set(map(structure.next_line, marks))  # a heading stays with what is below it
+    sections = sorted({0, *marks - below_marks})
+    edges = {title.start for start in structure.title_starts for title in structure.titles_at(start)}
+    edges |= {caption.start for caption in structure.captions.values()}
+    edges |= {past_blank_lines(text, table.end) for table in structure.tables}
+    stops = sorted({len(text), *sections, *fixed, *edges - below_marks})
     passages = []
     while start < len(text):
         section = sections[bisect_right(sections, start) - 1]
@@ -85,37 +80,20 @@ def split(
     return passages
 
 
-def _section_starts(structure: Structure) -> list[int]:
-    """Where each stretch between headings and page marks starts. One with no text of its own joins the next."""
-    text, headings = structure.text, {heading.start for heading in structure.headings}
-    starts = [0]
-    for low, high in pairwise(sorted({0, *headings, *(mark.start for mark in structure.page_marks)})):
-        is_bare = low and high - starts[-1] < _BARE_HEADING_CHARS and "\n" not in text[low:high].strip()
-        if not (is_bare and high in headings):
-            starts.append(high)
-    return starts
-
-
 def _passage_end(structure: Structure, start: int, stop: int, longest: int) -> int:
-    text, region = structure.text, structure.region_at(start)
-    high = min(start + longest, stop)
+    text = structure.text
     # Link targets do not count toward the length, though they may at most double it.
-    if structure.syntax == "markdown":
-        high = min(high + min(sum(map(len, targets(text[start:high]))) * 2, longest), stop)
-    if region and region.end < high:  # the rest of a long region stands alone
-        return min(past_blank_lines(text, region.end), stop)
+    high = min(start + longest + min(2 * sum(map(len, targets(text[start : start + longest]))), longest), stop)
     end = start
     for end in structure.block_ends(start + 1, high):
         if end - start >= longest * _MIN_SHARE:
             return end
     if high == stop or end > start:
         return stop if high == stop else end
-    if not region and (ahead := structure.region_at(high)) and ahead.end <= min(start + 3 * longest, stop):
-        return min(past_blank_lines(text, ahead.end), stop)  # a short region stays whole
     end = structure.last_break(start, high)
-    if not region and text[end - 1] != "\n" and not ends_sentence(text[max(end - 4, 0) : end]):  # a sentence may run on
+    if text[end - 1] != "\n" and not ends_sentence(text[max(end - 4, 0) : end]):  # a sentence may run on
         further = min(high + longest, stop)
         end = next(
             structure.block_ends(high, further), stop if further == stop else structure.last_break(start, further)
         )
-    return min(link[1], stop) if (link := link_around(text, end)) else min(past_blank_lines(text, end), stop)
+    return min(link[1] if (link := link_around(text, end)) else past_blank_lines(text, end), stop)

@@ -141,8 +141,7 @@ class Structure:
         """The headings over a place, outermost first, then the names that it defines, then its table's caption."""
         if offset > self.scanned or self.syntax != "markdown":
             return ()
-        starts, paths = self.title_paths
-        titles = paths[bisect_right(starts, offset)]
+        titles = self._title_paths[bisect_right(self.title_starts, offset)]
         if (table := self.region_at(offset)) and (caption := self.captions.get(table.start)):
             titles += () if caption.text.startswith("#") else (caption._replace(text=without_targets(caption.text)),)
         return titles
@@ -154,8 +153,12 @@ class Structure:
         return terms | {start: (level, f"{'#' * level} {title}") for level, title, start in self.headings}
 
     @cached_property
-    def title_paths(self) -> tuple[list[int], list[tuple[Title, ...]]]:
-        """Each offset at which the titles change, and the titles before the first of those and after each."""
+    def title_starts(self) -> list[int]:
+        return sorted(self._title_lines)
+
+    @cached_property
+    def _title_paths(self) -> list[tuple[Title, ...]]:
+        """The titles before the first of `title_starts`, and after each."""
         paths: list[tuple[Title, ...]] = [()]
         above: dict[int, Title] = {}
         next_term = None
@@ -165,8 +168,8 @@ class Structure:
                 title = Title(above[level].start, clipped(f"{above[level].text}\n{text}", _MAX_LABEL_CHARS))
             above = {outer: each for outer, each in above.items() if outer < level} | ({level: title} if text else {})
             paths.append(tuple(above.values()))
-            next_term = (self._next_line(start), level) if text and level >= _TERM_LEVEL else None
-        return sorted(self._title_lines), paths
+            next_term = (self.next_line(start), level) if text and level >= _TERM_LEVEL else None
+        return paths
 
     def _marked_terms(self) -> dict[int, tuple[int, str]]:
         """The level and the text of each term of an HTML page's definition lists. A list's end has no text."""
@@ -176,7 +179,7 @@ class Structure:
         for is_term, depth, at in sorted((mark[1] == TERM, -int(mark[2]), at) for mark, at in marks if mark):
             start = self.text.rfind("\n", 0, at) + 1
             if at < len(self.text) and not (is_term and self.region_at(start + 1)):
-                name = without_targets(self.text[start : self._next_line(start)]).strip() if is_term else ""
+                name = without_targets(self.text[start : self.next_line(start)]).strip() if is_term else ""
                 terms[start] = _TERM_LEVEL - depth, clipped(name, _MAX_LABEL_CHARS)
         return terms
 
@@ -194,7 +197,7 @@ class Structure:
                     terms[start] = _TERM_LEVEL + 1, name
         return terms
 
-    def _next_line(self, start: int) -> int:
+    def next_line(self, start: int) -> int:
         return past_blank_lines(self.text, self.text.find("\n", start) + 1 or len(self.text))
 
     def past_title(self, start: int, end: int) -> int:

@@ -2,10 +2,9 @@
 
 import functools
 import re
-from bisect import bisect_right
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Sequence
-from itertools import accumulate, chain, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -38,6 +37,7 @@ LETTER = rf"(?:[^\W_{UNSPACED}{HANGUL}]|[{MARKS}])"
 UNSPACED_RUN = re.compile(f"[{UNSPACED}{HANGUL}]+")
 _WORD = re.compile(f"{LETTER}++")
 _YEAR = re.compile(r"(?<=[a-z])(?:19|20)\d\d$")
+_IDENTIFIER = re.compile(r"(?a)--\w[\w-]*|\w+(?:(?:[._/]|::)\w+)+")
 _HAN = re.compile(f"[{HAN}]")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _ASCII_GAPS = bytes(byte if chr(byte).isalnum() else ord(" ") for byte in range(128)).ljust(256)
@@ -96,76 +96,42 @@ def _dictionary(name: str) -> dict[str, list[str]]:
     return {line[0]: line[1:] for line in lines if line and line[0] != "#"}
 
 
-class Texts:
-    """Folded texts, to count strings in all of them at once."""
-
-    def __init__(self, texts: Iterable[str]) -> None:
-        self.each = [fold(text) for text in texts]
-        self._joined = "\0".join(self.each)
-        self._ends = list(accumulate(len(text) + 1 for text in self.each))
-
-    def count(self, piece: str) -> dict[int, float]:
-        """How often each text that has the piece has it."""
-        counts: dict[int, float] = {}
-        found = self._joined.find(piece)
-        while found >= 0:
-            at = bisect_right(self._ends, found)
-            counts[at] = self.each[at].count(piece)
-            found = self._joined.find(piece, self._ends[at])
-        return counts
-
-    def count_exactly(self, words: str) -> dict[int, float]:
-        """Count folded words as they are written, but not inside a longer word."""
-        if not (holders := self.count(max(words.split(), key=len))):
-            return {}
-        before, after = (bool(re.match("[a-z0-9_]", edge)) for edge in (words[0], words[-1]))
-        pattern = "(?<![a-z0-9_])" * before + r"\s+".join(map(re.escape, words.split())) + "(?![a-z0-9_])" * after
-        find = re.compile(pattern).findall
-        return {at: count for at in holders if (count := len(find(self.each[at])))}
-
-
-def count_terms(texts: Texts, query: str, language: str) -> list[Term]:
-    """The terms of a query. `language` is the one that the texts declare, if any."""
-    query = fold(query)
+def count_terms(texts: Sequence[str], query: str, language: str) -> list[Term]:
+    """The terms of a folded query in folded texts. `language` is the one that the texts declare, if any."""
     regional = [other for word, other in _regional_words() if word in query] if _HAN.search(query) else []
-    return [*_spaced_terms(texts, query, language), *_unspaced_terms(texts, " ".join([query, *regional]))]
+    identifiers = [_term(texts, each, 1) for each in _IDENTIFIER.findall(query)[:_MAX_TERMS]]
+    return [*identifiers, *_spaced_terms(texts, query, language), *_unspaced_terms(texts, " ".join([query, *regional]))]
 
 
-def _spaced_terms(texts: Texts, query: str, language: str) -> list[Term]:
-    if not (asked := list(dict.fromkeys(_WORD.findall(query)))):
+def _term(texts: Sequence[str], piece: str, weight: float) -> Term:
+    counts: dict[int, float] = {at: text.count(piece) for at, text in enumerate(texts) if piece in text}
+    return Term(counts, weight, weight == 1 and bool(counts))
+
+
+def _spaced_terms(texts: Sequence[str], query: str, language: str) -> list[Term]:
+    if not (asked := list(dict.fromkeys(words_in(query)))):
         return []
-    words = [words_in(text) for text in texts.each]
-    frequency = Counter(chain.from_iterable(words))
-    asked += [part for word in asked[:_MAX_TERMS] if word not in frequency for part in _parts(word, frequency)]
-    language = language_of(language, frequency, query)
-    stem = stemmer(language) or list
-    common = COMMON_WORDS["en"] | COMMON_WORDS.get(language, frozenset())
+    holders: dict[str, list[int]] = defaultdict(list)
+    for at, text in enumerate(texts):
+        for word in words_in(text):
+            holders[word].append(at)
+    asked += [part for word in asked[:_MAX_TERMS] if word not in holders for part in _parts(word, holders)]
+    language = language_of(language, " ".join(texts[:30]))
+    stem, common = stemmer(language) or list, COMMON_WORDS["en"] | COMMON_WORDS.get(language, frozenset())
     telling = [word for word in asked if word not in common]
     asked = (telling if telling or UNSPACED_RUN.search(query) else asked)[:_MAX_TERMS]
-    known = list(frequency)
-    plain = unaccented(known)
-    by_stem = defaultdict(list)
-    for word, root in zip(known, unaccented(stem(known)), strict=True):
-        by_stem[root].append(word)
-
-    roots = dict(zip(unaccented(stem(asked)), unaccented(asked), strict=True))
-    matches: dict[str, list[tuple[int, float]]] = defaultdict(list)
-    found = []
-    for index, (root, word) in enumerate(roots.items()):
-        prefix = word[:_PREFIX_CHARS] if word.isalpha() and len(word) >= _PREFIX_CHARS else "\0"
-        alike = {each: form for each, form in zip(known, plain, strict=True) if prefix in form or word == form}
-        shares = {each: _NEAR_MATCH for each, form in alike.items() if form.startswith(prefix) or word in form}
-        shares |= dict.fromkeys([*by_stem[root], *(each for each, form in alike.items() if form == word)], 1.0)
-        found.append(bool(by_stem[root]) or any(word in form for form in alike.values()))
-        for each, share in shares.items():
-            matches[each].append((index, share))
-
-    counts: list[dict[int, float]] = [defaultdict(float) for _ in roots]
-    for at, held in enumerate(words):
-        for word in filter(matches.__contains__, held):
-            for index, share in matches[word]:
-                counts[index][at] += share
-    return [Term(each, 1, is_there) for each, is_there in zip(counts, found, strict=True)]
+    known = list(zip(holders, unaccented(holders), unaccented(stem(list(holders))), strict=True))
+    terms = []
+    for root, word in dict(zip(unaccented(stem(asked)), unaccented(asked), strict=True)).items():
+        is_long, counts, found = word.isalpha() and len(word) >= _PREFIX_CHARS, defaultdict[int, float](float), False
+        for each, plain, other in known:
+            is_same = other == root or plain == word
+            if is_same or (is_long and (word in plain or plain.startswith(word[:_PREFIX_CHARS]))):
+                found |= is_same or word in plain
+                for at in holders[each]:
+                    counts[at] += 1 if is_same else _NEAR_MATCH
+        terms.append(Term(counts, 1, found))
+    return terms
 
 
 def _parts(word: str, known: Container[str]) -> Sequence[str]:
@@ -176,18 +142,14 @@ def _parts(word: str, known: Container[str]) -> Sequence[str]:
     return next((parts for parts in splits if word.isalpha() and all(part in known for part in parts)), ())
 
 
-def _unspaced_terms(texts: Texts, query: str) -> list[Term]:
+def _unspaced_terms(texts: Sequence[str], query: str) -> list[Term]:
     """Without spaces to tell words by, each pair of characters is a term, and each character a lesser one."""
     runs = UNSPACED_RUN.findall(query)
     pairs = [first + second for run in runs for first, second in pairwise(run)]
     pieces = list(dict.fromkeys([*pairs, *"".join(runs)]))
     telling = [piece for piece in pieces if piece not in COMMON_CHARACTERS]
-    terms = []
-    for piece in (telling or pieces)[: 2 * _MAX_TERMS]:
-        counts = texts.count(piece)
-        whole = len(piece) == 2 or piece in runs or len(telling) == 1
-        terms.append(Term(counts, 1 if whole else _CHARACTER_WEIGHT, whole and bool(counts)))
-    return terms
+    weights = {each: 1 if len(each) == 2 or each in runs or len(telling) == 1 else _CHARACTER_WEIGHT for each in pieces}
+    return [_term(texts, piece, weights[piece]) for piece in (telling or pieces)[: 2 * _MAX_TERMS]]
 
 
 def words_in(text: str) -> list[str]:
@@ -196,7 +158,7 @@ def words_in(text: str) -> list[str]:
     return _WORD.findall(text)
 
 
-def unaccented(words: list[str]) -> list[str]:
+def unaccented(words: Iterable[str]) -> list[str]:
     return [word if word.isascii() else _ACCENTS.sub("", normalize("NFD", word)) for word in words]
 
 
@@ -213,10 +175,12 @@ def stemmer(language: str) -> Callable[[list[str]], list[str]] | None:
     return stem
 
 
-def language_of(declared: str, frequency: Counter[str], query: str) -> str:
+def language_of(declared: str, sample: str) -> str:
     """The language to stem in. Many pages in other languages declare English, since their template does."""
     declared = declared.lower().replace("_", "-").partition("-")[0]
-    by_script = next((language for language, letters in _SCRIPTS.items() if re.search(letters, query)), "")
     if declared != "en" and stemmer(declared):
         return declared
-    return by_script or max(COMMON_WORDS, key=lambda each: sum(frequency[word] for word in COMMON_WORDS[each]))
+    words = words_in(sample[:3000])
+    counts = {language: sum(word in common for word in words) for language, common in COMMON_WORDS.items()}
+    counts |= {language: len(re.findall(letters, sample[:3000])) // 20 for language, letters in _SCRIPTS.items()}
+    return max(counts, key=counts.__getitem__)
