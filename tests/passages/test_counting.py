@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from reading import FILLER, among, pages, reader_of, typed, windows
 from websearch_core import FetchError, Page
-from websearch_core.text.markdown import escape
+from websearch_core.text.markdown import escape, plain_words
 
 
 @pytest.fixture
@@ -436,3 +436,35 @@ def test_a_line_of_code_stands_under_its_function(file_of):
     code = "class Boat:\n    def sail(self):\n        pass\n\n    def moor(self):\n" + "        wait()\n" * 99
     found = file_of(f"{code}        drop(anchor)\n", "text/x-python")(find='"anchor"').content
     assert re.fullmatch(r"class Boat:\n    def moor\(self\):\n\[start=\d+\]\n        drop\(anchor\)", found)
+
+
+@pytest.mark.parametrize(("query", "count"), [('"note": ""', 2), ('{"note":""}', 2), ('"tags": []', 1)])
+def test_an_empty_value_matches_only_where_it_is_empty(file_of, query, count):
+    found = [{"note": "", "tags": [1]}, {"note": "", "tags": [2]}, {"note": 'say ""', "tags": []}, {"note": "x"}]
+    assert file_of(json.dumps(found), "application/json")(find=query).matches == count
+
+
+def test_a_row_comes_with_the_group_row_above_it():
+    rows = [("", "North", "South")]
+    for year in (2020, 2019):
+        rows += [(f"Year {year}", "", ""), ("Sales", 1, 2), ("Rent", year - 2000, 4), ("Tax", 5, 6)]
+    shown = re.findall(r"Year \d+|Rent \| \d+", reader_of(among(table_of(rows)))(find='"rent"').content)
+    assert shown == ["Year 2020", "Rent | 20", "Year 2019", "Rent | 19"]
+
+
+def test_a_table_that_runs_over_pages_has_its_header_once():
+    table = table_of([("Firm", "City"), ("Acme", "Oslo"), ("Bolt", "Rome"), ("Cog", "Lima")])
+    found = reader_of("".join(f"<!-- page {n} -->\n\n{table}\n" for n in (1, 2, 3)))(find='"Rome"').content
+    assert found.count("Firm") == 1
+    assert re.findall(r"page (\d) -->\n(?:.*\n)*?\| Bolt", found) == ["1", "2", "3"]
+
+
+def test_quoted_parts_that_are_never_together_are_counted_and_shown_apart():
+    page = reader_of(among(f"A kettle.\n\n{FILLER}\n\nA lamp.\n\n{FILLER}\n\nOne kettle."))(find='"kettle" "lamp"')
+    assert (page.matches, page.notes) == (0, ('Matches of each quoted part alone: 2 for "kettle", 1 for "lamp".',))
+    assert plain_words(page.content).split() == ["A", "kettle.", "A", "lamp.", "One", "kettle."]
+
+
+@pytest.mark.parametrize("query", ['"前10名股东"', "前10名股东", '"Acme"', '"2020"'])
+def test_spaces_and_signs_beside_a_word_do_not_hide_it(query):
+    assert reader_of(among("Acme™ 在2020，300 位前 10 名股东。"))(find=query).matches == 1

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from ..errors import FetchError
 from ..formats.document import Document
-from ..passages.find import find
 from ..passages.rerank import Reranker, run_reranked
 from ..passages.structure import DocumentText, Outline, Structure
 from ..passages.window import PAGES as PAGES
@@ -37,6 +36,8 @@ async def view(
     try:
         async with context.clock.timeout_at(max(context.deadline, context.clock.now() + GRACE_SECONDS)):
             if query:
+                from ..passages.find import find  # a plain fetch need not compile its patterns
+
                 job = (find, text, query, start, max_chars)
                 fields, notes = await run_reranked(*job, size=size, reranker=reranker, query=query, context=context)
             else:

@@ -4,18 +4,15 @@ Few are chosen when one clearly wins, and more when none does.
 """
 
 import heapq
-import math
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import islice, pairwise
-from typing import Literal, NamedTuple, Self
+from typing import Literal, NamedTuple
 
 from ..text.markdown import GAP, clipped, start_label
 from ..text.scripts import SENTENCE_END
-from .rank import blend, rank
+from .rank import blend, densities, rank
 from .split import PASSAGE_CHARS, Passage, split
 from .structure import DocumentText, Structure
 from .words import fold
@@ -62,105 +59,74 @@ def excerpts_of(
         everything = Excerpts(sources, budget.max_chars)
         if all(map(everything.add, passages)):
             return everything.texts()
-    candidates = Candidates.ranked(sources, passages, query)
-    if judged == "ask" and query and (shortlist := candidates.shortlist_texts()):
-        return shortlist
-    return select(candidates.judged(judged), budget).texts()
+    ranking = ranked(sources, passages, query, judged if query else None)
+    return ranking if isinstance(ranking, list) else select(sources, ranking, budget).texts()
 
 
-@dataclass(frozen=True)
-class Candidates:
-    """The passages of some texts, with a score for each: the logarithm of its odds for each character."""
+class Candidate(NamedTuple):
+    passage: Passage
+    #: How likely it is to hold the answer, in all and for each character that it takes.
+    chance: float
+    worth: float
 
-    sources: Sequence[Structure]
-    passages: list[Passage]
-    scores: list[float]
-    #: False if no word of the query is there, and no reranker judged the passages.
+
+class Ranking(NamedTuple):
+    best_first: list[Candidate]
+    #: Whether any word of the query is there, and whether a reranker had a say.
     matched: bool
-    #: The index of the passage that a reranker likes best. It is chosen first.
-    favourite: int | None = None
-
-    @classmethod
-    def ranked(cls, sources: Sequence[Structure], passages: list[Passage], query: str) -> Self:
-        languages = [source.page.language for source in sources if source.page.language]
-        language = max(languages, key=languages.count, default="")
-        scores, matched = rank(passages, query, language)
-        if not matched and any(source.page.link_targets and "](" in source.text for source in sources):
-            # The query may be part of an address.
-            written = [passage._replace(words=_text_of(sources[passage.source], passage)) for passage in passages]
-            scores, matched = rank(written, query, language)
-        return cls(sources, passages, scores, matched)
-
-    @cached_property
-    def _shortlist(self) -> list[int]:
-        """Only the passages that rank best by their words go to a reranker. Embedding services refuse blank text."""
-        best = heapq.nlargest(MAX_RERANKED, range(len(self.scores)), key=self.scores.__getitem__)
-        return sorted(at for at in best if self.passages[at].with_titles.strip())
-
-    def shortlist_texts(self) -> list[str]:
-        return [self.passages[at].with_titles for at in self._shortlist]
-
-    def judged(self, judged: Judged) -> Self:
-        """With a reranker's scores for the shortlist. The other passages then have no chance."""
-        if not judged or isinstance(judged, str) or min(judged) == max(judged):
-            return self
-        sent = self._shortlist
-        lengths = [len(self.passages[at].words) for at in sent]
-        blended = dict(zip(sent, blend(judged, [self.scores[at] for at in sent], lengths, self.matched), strict=True))
-        favourite = max(zip(judged, blended.values(), sent, strict=True), key=lambda each: each[:2])[2]
-        scores = [blended.get(at, -math.inf) for at in range(len(self.passages))]
-        return replace(self, scores=scores, matched=True, favourite=favourite)
-
-    @cached_property
-    def chances(self) -> list[float]:
-        """How likely each passage is to hold the answer."""
-        top = max(self.scores, default=0)
-        odds = [math.exp(score - top) * len(each.words) for score, each in zip(self.scores, self.passages, strict=True)]
-        total = sum(odds) or 1
-        return [each / total for each in odds]
-
-    @cached_property
-    def worths(self) -> list[float]:
-        """Each passage's chance, for each character that it takes."""
-        costs = (len(_text_of(self.sources[each.source], each)) + _LABEL_CHARS for each in self.passages)
-        return [chance / cost for chance, cost in zip(self.chances, costs, strict=True)]
-
-    @cached_property
-    def best_first(self) -> list[int]:
-        return sorted(range(len(self.passages)), key=lambda at: (at != self.favourite, -self.worths[at]))
+    reranked: bool
 
 
-def select(candidates: Candidates, budget: Budget) -> "Excerpts":
-    """The matches that are chosen are always the first in `best_first`, so that paging can go on from them."""
-    passages, order = candidates.passages, candidates.best_first
-    # Where there is room, each source's best passage is shown.
-    roomy = budget.max_chars >= _CHARS_PER_SOURCE * len(candidates.sources)
-    firsts = set({passages[at].source: at for at in reversed(order)}.values()) if roomy else set()
-    if candidates.favourite is None:  # so is the best match, unless a reranker knows better
-        firsts |= set(islice((at for at in order if passages[at].hit is not None), 1))
-    excerpts = Excerpts(candidates.sources, budget.max_chars)
-    least_worth = budget.worth * (1 if candidates.favourite is None else _RERANKED_WORTH)
-    # No passage of a long report is very likely, and yet the answer is in one of them.
-    modest_chars = min(max(sum(len(each.words) for each in passages) // 12, _MODEST_CHARS), _SOFT_MAX_CHARS)
-    covered, misfits, matches_fit = 0.0, 0, True
-    seen: dict[tuple[object, ...], int] = {}
-    for at in sorted(order, key=lambda at: (at != candidates.favourite, at not in firsts)):
-        passage, is_match = passages[at], passages[at].hit is not None
-        wanted = candidates.worths[at] >= least_worth * max(excerpts.used / _SOFT_MAX_CHARS, 1) ** 2 or at in firsts
-        wanted |= excerpts.used < modest_chars and covered < _TARGET_CHANCE
-        if is_match:
-            matches_fit &= wanted or excerpts.used < _SOFT_MAX_CHARS
-        if not (matches_fit if is_match else wanted):
-            continue
-        repeated = (
-            not budget.repeats and seen.setdefault((passage.source, passage.titles, passage.words.strip()), at) != at
+def ranked(sources: Sequence[Structure], passages: list[Passage], query: str, judged: Judged) -> Ranking | list[str]:
+    languages = [source.page.language for source in sources if source.page.language]
+    scores, matched = rank(passages, query, max(languages, key=languages.count, default=""))
+    # Only the passages that rank best by their words go to a reranker. Embedding services refuse blank text.
+    best = heapq.nlargest(MAX_RERANKED, range(len(scores)), key=scores.__getitem__) if judged else []
+    sent, favourite = sorted(at for at in best if passages[at].with_titles.strip()), None
+    if judged == "ask" and sent:
+        return [passages[at].with_titles for at in sent]
+    lengths = [len(passage.words) for passage in passages]
+    odds = densities(scores, lengths)
+    if judged and not isinstance(judged, str) and min(judged) < max(judged):
+        blended = blend(judged, [scores[at] for at in sent], [lengths[at] for at in sent], matched)
+        favourite = max(zip(judged, blended, sent, strict=True))[2]
+        by_index = dict(zip(sent, blended, strict=True))
+        odds = [by_index.get(at, 0) for at in range(len(passages))]
+    candidates = []
+    for passage, each in zip(passages, odds, strict=True):
+        chance = each * len(passage.words)
+        candidates.append(
+            Candidate(passage, chance, chance / (len(_text_of(sources[passage.source], passage)) + _LABEL_CHARS))
         )
-        if repeated or excerpts.add(passage, cut_to_fit=True):
-            covered += candidates.chances[at]
-        elif (misfits := misfits + 1) > _MAX_MISFITS:
-            break
+    order = sorted(range(len(passages)), key=lambda at: (at != favourite, -candidates[at].worth))
+    return Ranking([candidates[at] for at in order], matched or favourite is not None, favourite is not None)
+
+
+def select(sources: Sequence[Structure], ranking: Ranking, budget: Budget) -> "Excerpts":
+    """The matches that are chosen are always the first in `best_first`, so that paging can go on from them."""
+    order, excerpts = ranking.best_first, Excerpts(sources, budget.max_chars)
+    # First comes a reranker's favourite, or else the best match. Where there is room, so does each source's best.
+    firsts = set(islice((each for each in order if ranking.reranked or each.passage.hit is not None), 1))
+    if budget.max_chars >= _CHARS_PER_SOURCE * len(sources):
+        firsts.update({each.passage.source: each for each in reversed(order)}.values())
+    least_worth = budget.worth * (_RERANKED_WORTH if ranking.reranked else 1)
+    # No passage of a long report is very likely, and yet the answer is in one of them.
+    modest_chars = min(max(sum(len(each.passage.words) for each in order) // 12, _MODEST_CHARS), _SOFT_MAX_CHARS)
+    covered, misfits, matches_fit = 0.0, 0, True
+    seen: dict[tuple[object, ...], Passage] = {}
+    for candidate in sorted(order, key=lambda each: each not in firsts):
+        passage, chance, worth = candidate
+        wanted = worth >= least_worth * max(excerpts.used / _SOFT_MAX_CHARS, 1) ** 2 or candidate in firsts
+        wanted |= excerpts.used < modest_chars and covered < _TARGET_CHANCE
+        if passage.hit is not None:
+            wanted = matches_fit = matches_fit and (wanted or excerpts.used < _SOFT_MAX_CHARS)
+        if not wanted or misfits > _MAX_MISFITS:
+            continue
+        original = seen.setdefault((passage.source, passage.titles, passage.words.strip()), passage)
+        if (original is not passage and not budget.repeats) or excerpts.add(passage, cut_to_fit=True):
+            covered += chance
         else:
-            matches_fit &= not is_match
+            misfits, matches_fit = misfits + 1, matches_fit and passage.hit is None
     return excerpts
 
 

@@ -4,7 +4,7 @@ import math
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import islice, product, zip_longest
 
@@ -12,10 +12,10 @@ from ..errors import FetchError
 from ..text.clean import shorten
 from ..text.markdown import Region, clipped
 from . import records
-from .excerpts import Budget, Candidates, Excerpts, Judged, select
+from .excerpts import Budget, Excerpts, Judged, ranked, select
 from .matches import Columns, FindQuery, Hits, Matcher
 from .split import PASSAGE_CHARS, Passage, passage_at, split
-from .structure import DocumentText, Structure, Title
+from .structure import DocumentText, Structure, Title, past_blank_lines
 from .window import Fields
 from .words import COMMON_WORDS, UNSPACED_RUN, fold, words_in
 
@@ -24,9 +24,7 @@ SHORT_PAGE_CHARS = 6000
 #: The room for what is nearest to a phrase that is not there.
 NEAREST_CHARS = 1400
 _MAX_NEAR_WORDS, _MAX_NEAR_ROWS, _MAX_NEAR_TURNS = 6, 1000, 3
-_NEAR_SHARE = 0.7  # of the score of the nearest row
-#: To rank a longer text would take far more time than it took to learn that the phrase is not there.
-_MAX_RANKED_FOR_NEAREST = 500_000
+_NEAR_SHARE = 0.7  # of the score of the nearest record
 #: To look up the lines that each of more matches is indented under would take too long.
 _MAX_MATCHES_UNDER_LINES = 500
 _MAX_NAMED_COLUMNS, _MIN_EXPLAINED_ROWS = 4, 10
@@ -55,7 +53,8 @@ class _Find:
         #: The phrases or words that every match holds.
         self._parts: list[Hits] = []
         self._all = self._all_matches()
-        self._matches = self._all[bisect_left(self._all, self._matcher.number_at(self._start)) :]
+        self._first = self._matcher.number_at(past_blank_lines(structure.text, self._start))
+        self._matches = self._all[bisect_left(self._all, self._first) :]
         if self._continues and self._skip >= len(self._matches):
             raise FetchError(f"start={start} is past the end; the page has {self._step - 1} characters.", "invalid")
 
@@ -63,20 +62,33 @@ class _Find:
         structure = self._structure
         if self._query.phrases or (structure.is_data and (self._all or not judged)):
             return self._listed(self._best_first()) if self._all else self._nearest()
-        if len(structure.text) <= min(SHORT_PAGE_CHARS, self._max_chars) and not (self._start or self._continues):
-            return self._found(structure.text, bool(self._all) or self._candidates(self._max_chars).matched, self._all)
-        if self._all and (structure.page.growing or all(map(self._is_row, self._all))):
+        is_short = len(structure.text) <= min(SHORT_PAGE_CHARS, self._max_chars) and not (
+            self._start or self._continues
+        )
+        if self._all and not is_short and (structure.page.growing or all(map(self._matcher.is_row, self._all))):
             return self._listed(self._best_first())
-        return self._ranked(judged)
+        ranking = ranked([structure], self._passages(), self._words, None if is_short else judged)
+        if isinstance(ranking, list):
+            return ranking
+        if is_short:
+            return self._found(structure.text, bool(self._all) or ranking.matched, len(self._all))
+        if not (ranking.matched or self._matches):
+            return self._found("", False)
+        if self._continues:
+            matches = (passage for passage, *_ in ranking.best_first if passage.hit is not None)
+            return self._listed([[self._matcher.number_at(match.start) for match in matches]])
+        excerpts = select([structure], ranking, Budget(self._max_chars))
+        shown = sum(passage.hit is not None for passage in excerpts.chosen[0])
+        return self._found(self._text(excerpts), True, shown, self._cursor(shown))
 
-    def _found(self, content: str, matched: bool, shown: Sequence[int] = (), next_start: int | None = None) -> Fields:
+    def _found(self, content: str, matched: bool, shown: int = 0, next_start: int | None = None) -> Fields:
         page = self._structure.page
         return {
             "find": self._words,
             "content": content,
             "matched": matched,
             "matches": len(self._all),
-            "matches_shown": len(shown),
+            "matches_shown": shown,
             "start": self._start,
             "next_start": max(self._start, len(page.text)) if next_start is None and page.growing else next_start,
             "notes": tuple(dict.fromkeys(self._notes)),
@@ -88,17 +100,17 @@ class _Find:
     def _all_matches(self) -> list[int]:
         phrases, words = self._query
         matches = self._holding(map(self._matcher.phrase, phrases) if phrases else map(self._matcher.word, words))
-        # The phrase may be part of a link's address, or only look like Markdown.
-        if phrases and not matches and ("](" in self._structure.text or re.search(r"[*~`#<\\\]]", self._words)):
+        # A phrase or a lone word may be part of a link's address, or only look like Markdown.
+        literal = phrases or (words if len(words) == 1 else [])
+        if literal and not matches and ("](" in self._structure.text or re.search(r"[*~`#<\\\]]", self._words)):
             as_written = Matcher(self._structure, as_written=True)
-            if matches := self._holding(map(as_written.phrase, phrases)):
+            if matches := self._holding(map(as_written.phrase, literal)):
                 self._matcher = as_written
         if self._structure.is_data and not (phrases or matches):
             matches = self._holding_with_titles()
         # A header is shown above its table's matching rows, and is not one of them.
-        tables = (table for table in self._structure.tables if table.opening)
-        rows = map(self._matcher.rows_of, tables) if matches else ()
-        return sorted(matches - {each.start - 1 for each in rows if not matches.isdisjoint(each)})
+        headers = self._matcher.headers.items() if matches else ()
+        return sorted(matches - {at for at, table in headers if not matches.isdisjoint(self._matcher.rows_of(table))})
 
     def _holding(self, parts: Iterable[Hits]) -> set[int]:
         self._parts, matches = [], set[int]()
@@ -113,9 +125,8 @@ class _Find:
         """Of "population of India", the first word may be in a table's header or titles. Only such tables count."""
         matcher, words = self._matcher, [part for word in self._query.words for part in re.split("[=:]", word) if part]
         telling, implied = _telling(words), dict[Region, set[str]]()
-        for table in self._structure.tables:
-            above = [title.start for title in self._structure.titles_at(table.start + 1)]
-            lines = {matcher.number_at(start) for start in [*above, *[table.start] * bool(table.opening)]}
+        for header, table in matcher.headers.items():
+            lines = {header, *matcher.titles_over(header)}
             implied[table] = {word for word in telling if not matcher.word(word).counts.keys().isdisjoint(lines)}
         most = max(map(len, implied.values()), default=0)
         named = [table for table in implied if len(implied[table]) == most]
@@ -127,19 +138,13 @@ class _Find:
             self._notes.append(f"Rows were matched on these words only: {shorten(' '.join(rest), 200)}.")
         return matches
 
-    def _is_row(self, number: int) -> bool:
-        start = self._matcher.starts[number]
-        table = self._structure.region_at(start + 1)
-        if table:
-            return start >= table.rows_start and not table.closing
-        return self._structure.is_json and self._matcher.by_lines
-
     @cached_property
     def _named_tables(self) -> dict[int, Region]:
         """By each match that is a table's caption, heading or header, that table."""
-        number_at, matches = self._matcher.number_at, set(self._matches)
-        headers = [(table.start, table) for table in self._structure.tables if table.opening]
-        return {number_at(at): table for at, table in self._structure.table_names + headers if number_at(at) in matches}
+        names = {
+            self._matcher.number_at(at): table for at, table in self._structure.table_names
+        } | self._matcher.headers
+        return {number: names[number] for number in names.keys() & self._matches}
 
     @cached_property
     def _cells(self) -> dict[int, Columns]:
@@ -150,30 +155,26 @@ class _Find:
         matcher, matches = self._matcher, self._matches
         if self._structure.page.growing:  # the next call will have more matches, and only an offset will hold then
             return [matches]
-        scores, cells = self._scores(), self._cells
+        words = _telling(self._query.words) if self._query.phrases else []
+        scores, cells = self._scores(matches, [matcher.word(word) for word in words]), self._cells
         ranks = {each: (scores.get(each, 0), len(cells.get(each, ()))) for each in matches}
         for name, table in self._named_tables.items():
             rows = matcher.rows_of(table)
             best = max([(ranks[name][0], ranks[name][1] + 1), *(ranks[row] for row in rows if row in ranks)])
-            ranks |= dict.fromkeys([name, *(row for row in rows if matcher.starts[row + 1] > self._start)], best)
+            ranks |= dict.fromkeys([name, *range(max(rows.start, self._first), rows.stop)], best)
         return _grouped(ranks)
 
-    def _scores(self) -> dict[int, float]:
-        """The rarity of the unquoted words that each match, or a table that it names, holds. A title's count half."""
+    def _scores(self, numbers: Collection[int], parts: list[Hits]) -> dict[int, float]:
+        """The rarity of the parts that each record holds, in itself, in its titles, or in a table that it names."""
         matcher, scores = self._matcher, defaultdict[int, float](float)
-        for word in _telling(self._query.words) if self._query.phrases else ():
-            holders, shares = matcher.word(word).counts.keys(), dict[int, float]()
-            for match in self._matches:
-                rows = matcher.rows_of(table) if (table := self._named_tables.get(match)) else range(0)
-                if match in holders or not holders.isdisjoint(range(rows.start - 1, rows.stop) if rows else ()):
-                    shares[match] = 1
-                elif any(
-                    matcher.number_at(at) in holders for at, _ in self._structure.titles_at(matcher.starts[match])
-                ):
-                    shares[match] = 0.5
-            rarity = math.log(1 + len(self._matches) / max(sum(shares.values()), 1))
-            for match, share in shares.items():
-                scores[match] += rarity * share
+        context = {number: [number, *matcher.titles_over(number)] for number in numbers if parts}
+        for name in context.keys() & self._named_tables.keys():
+            table = self._named_tables[name]
+            context[name] += [matcher.number_at(table.start), *matcher.rows_of(table)]
+        for part in parts:
+            holders = [number for number in numbers if not part.counts.keys().isdisjoint(context[number])]
+            for number in holders:
+                scores[number] += math.log(2 * len(matcher.starts) / len(part.counts))
         return scores
 
     # A list of matches
@@ -184,28 +185,27 @@ class _Find:
         content, shown = self._write(groups, set(order[self._skip :]), self._max_chars)
         if not (self._start or self._continues):
             self._notes += self._what_was_counted()
-        if len(shown) < len(order) == len(self._matches) and order == self._matches and not self._continues:
-            return self._found(content, True, shown, self._matcher.starts[order[len(shown)]])
-        return self._found(content, True, shown, self._cursor(len(shown)))
+        if shown < len(order) and order == self._matches and not self._continues:
+            return self._found(content, True, shown, self._matcher.starts[order[shown]])
+        return self._found(content, True, shown, self._cursor(shown))
 
     def _cursor(self, shown: int) -> int | None:
         done = self._skip + shown
         return (done + 1) * self._step + self._start if done < len(self._matches) else None
 
-    def _write(self, groups: list[list[int]], pending: set[int], room: int) -> tuple[str, list[int]]:
-        """The text of as many pending matches as fit, and which they are. The others in a group are rows of tables."""
-        texts, shown, matches = [], list[int](), set(self._all)
+    def _write(self, groups: list[list[int]], pending: set[int], room: int) -> tuple[str, int]:
+        """The text of as many pending matches as fit, and their number. The others in a group are rows of tables."""
+        texts, shown, matches = [], 0, set(self._all)
         for group in groups:
             # Other matches keep their room, up to half. A CSV is all one table, so a sample of it will do.
-            table_room = max(room - PASSAGE_CHARS * (len(pending) - len(shown) - 1), room // 2)
+            table_room = max(room - PASSAGE_CHARS * (len(pending) - shown - 1), room // 2)
             table_room = NEAREST_CHARS if self._structure.syntax == "csv" else table_room
             excerpts, cut_at, is_full = Excerpts([self._structure], room), None, False
             for number in group if not pending.isdisjoint(group) else ():
                 if number in pending:
-                    is_full = not excerpts.add(self._passage(number), cut_to_fit=not shown)
-                    if is_full:
+                    if is_full := not excerpts.add(self._passage(number), cut_to_fit=not shown):
                         break
-                    shown.append(number)
+                    shown += 1
                 elif number in matches or cut_at:
                     continue
                 elif excerpts.used > table_room or not excerpts.add(self._passage(number)):
@@ -219,7 +219,7 @@ class _Find:
         return "\n\n".join(texts), shown
 
     def _passage(self, number: int) -> Passage:
-        structure, matcher, is_row = self._structure, self._matcher, self._is_row(number)
+        structure, matcher, is_row = self._structure, self._matcher, self._matcher.is_row(number)
         start, end = matcher.starts[number : number + 2]
         parts = [part for part in self._parts if number in part.counts]
         titles = {Title(end, clipped(path, 300))} if (path := matcher.path_of(number)) else set()
@@ -250,7 +250,7 @@ class _Find:
             yield "Only the quoted words are counted. The others set the order; quote them too to require them."
         if len(parts) == 1 and (times := sum(map(parts[0].counts.__getitem__, self._all))) > len(self._all):
             yield f"Some matches hold it more than once: {times} times in all."
-        rows = self._all if self._matcher.by_lines or structure.is_json else list(filter(self._is_row, self._all))
+        rows = self._all if self._matcher.has_commas else list(filter(self._matcher.is_row, self._all))
         whole = Counter(cells for cells in map(self._cells.get, rows) if cells and len(cells) == len(parts))
         columns, partly = Counter[tuple[str, ...]](), len(rows) - whole.total()
         for cells, count in whole.items():
@@ -263,31 +263,15 @@ class _Find:
             rest = f" In {partly} more, it is only part of a cell." * bool(partly)
             yield f"Matches as whole cells: {'; '.join(counts)}.{rest}"
 
-    # The passages that answer a question
-
-    def _ranked(self, judged: Judged) -> Fields | list[str]:
-        candidates = self._candidates(self._max_chars)
-        if judged == "ask" and (shortlist := candidates.shortlist_texts()):
-            return shortlist
-        candidates = candidates.judged(judged)
-        if not (candidates.matched or self._matches):
-            return self._found("", False)
-        if self._continues:
-            best_first = (candidates.passages[at] for at in candidates.best_first)
-            return self._listed([[self._matcher.number_at(each.start) for each in best_first if each.hit is not None]])
-        excerpts = select(candidates, Budget(self._max_chars))
-        shown = [passage.start for passage in excerpts.chosen[0] if passage.hit is not None]
-        return self._found(self._text(excerpts), True, shown, self._cursor(len(shown)))
-
-    def _candidates(self, max_chars: int) -> Candidates:
+    def _passages(self) -> list[Passage]:
+        """The passages to rank. Each match is one of them."""
         matches = [self._passage(match) for match in self._matches]
         # The order of the matches must not depend on the budget, which may change between two calls.
-        longest = PASSAGE_CHARS if len(matches) > 1 else Budget(max_chars).passage_chars
+        longest = PASSAGE_CHARS if len(matches) > 1 else Budget(self._max_chars).passage_chars
         passages = split(self._structure, min([self._start, *(each.start for each in matches)]), longest, given=matches)
         # Of a table with matching rows, only those are shown, unless the query names the table too.
         tables = {each.table for each in matches if each.is_row} - {each.start for each in self._named_tables.values()}
-        passages = [each for each in passages if each.hit is not None or not each.header or each.table not in tables]
-        return Candidates.ranked([self._structure], passages, self._words)
+        return [each for each in passages if each.hit is not None or not each.header or each.table not in tables]
 
     # What is nearest, where nothing matches
 
@@ -297,47 +281,36 @@ class _Find:
             other = number.replace(",", "") if "," in number else f"{int(number):,}"
             if matcher.phrase(other).counts and not matcher.phrase(number).counts:
                 self._notes.append(f'The text writes {number} as "{other}".')
-        room = min(self._max_chars, NEAREST_CHARS if phrases else 3 * NEAREST_CHARS)
         self._parts = list(map(matcher.phrase, phrases[:_MAX_NEAR_WORDS]))
         if len(phrases) > 1:
             counts = (
-                f'{len(part.counts)} for "{shorten(each, 50)}"'
-                for each, part in zip(phrases, self._parts, strict=False)
+                f'{len(matcher.phrase(each).counts)} for "{shorten(each, 50)}"' for each in phrases[:_MAX_NEAR_WORDS]
             )
-            advice = " To name a column or a sheet, use no quotation marks." * bool(
-                structure.is_data and structure.tables
-            )
-            self._notes.append(f"Matches of each quoted part alone: {', '.join(counts)}.{advice}")
-        if phrases and all(
-            part.counts for part in self._parts
-        ):  # models often mean "each of these", so they take turns
+            self._notes.append(f"Matches of each quoted part alone: {', '.join(counts)}.")
+            if structure.is_data and structure.tables:
+                self._notes.append("To name a column or a sheet, use no quotation marks.")
+        # By several phrases a model often means "each of these", so they take turns.
+        if phrases and all(part.counts for part in self._parts):
             turns = islice(zip_longest(*(part.counts for part in self._parts)), _MAX_NEAR_TURNS)
-            content = self._sample([sorted(set(turn) - {None}) for turn in turns], room)
-        elif structure.is_data or len(structure.text) > _MAX_RANKED_FOR_NEAREST:
-            content = self._sample(self._nearest_records(), room)
-            if content and structure.is_data and not phrases:
-                self._notes.append(
-                    "These rows are a sample. To count or list rows, find only the values they must hold."
-                )
+            groups = [sorted(set(turn) - {None}) for turn in turns]
         else:
-            candidates = self._candidates(room)
-            content = self._text(select(candidates, Budget(room))) if candidates.matched else ""
+            groups = self._nearest_records()
+        if groups and not phrases:
+            self._notes.append("These rows are a sample. To count or list rows, find only the values they must hold.")
+        room = min(self._max_chars, NEAREST_CHARS if phrases else 3 * NEAREST_CHARS)
+        content, _ = self._write(groups, {each for group in groups for each in group}, room)
         return self._found(content, bool(content and not phrases))
-
-    def _sample(self, groups: list[list[int]], room: int) -> str:
-        return self._write(groups, {each for group in groups for each in group}, room)[0]
 
     def _nearest_records(self) -> list[list[int]]:
         """The records that hold most of the query's words, or else their first letters. Rare words count for more."""
         matcher, written = self._matcher, fold(" ".join([*self._query.phrases, *self._query.words]))
         pairs = [run[at : at + 2] for run in UNSPACED_RUN.findall(written) for at in range(0, len(run), 2)]
-        words = sorted(dict.fromkeys([*_telling(words_in(written)), *pairs]), key=len, reverse=True)
-        parts = [matcher.phrase(word) for word in words[:_MAX_NEAR_WORDS]]
-        holders = [part.counts or matcher.starting(word[:5]).counts for word, part in zip(words, parts, strict=False)]
-        first, total = matcher.number_at(self._start), len(matcher.starts)
-        near = {number for each in holders for number in islice(filter(first.__le__, each), _MAX_NEAR_ROWS)}
-        near -= {matcher.number_at(table.start) for table in self._structure.tables if table.opening}
-        scores = {number: sum(math.log(2 * total / len(each)) for each in holders if number in each) for number in near}
+        words = sorted(dict.fromkeys([*_telling(words_in(written)), *pairs]), key=len, reverse=True)[:_MAX_NEAR_WORDS]
+        self._parts = [hits if (hits := matcher.phrase(word)).counts else matcher.starting(word[:5]) for word in words]
+        near = {
+            each for part in self._parts for each in islice(filter(self._first.__le__, part.counts), _MAX_NEAR_ROWS)
+        }
+        scores = self._scores(near - matcher.headers.keys(), self._parts)
         least = _NEAR_SHARE * max(scores.values(), default=0)
         return _grouped({number: (score, 0) for number, score in scores.items() if score >= least})
 

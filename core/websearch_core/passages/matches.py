@@ -109,12 +109,12 @@ class Matcher:
         self._structure, text = structure, structure.lines
         self._fold_query = _lowered if as_written else _unmarked
         self._fold = self._fold_query if structure.syntax == "markdown" else _lowered
-        self._paths: dict[int, str] = {}
         if structure.is_json:
             self._fold = lambda text: _lowered(records.searchable(text))
-        #: Whether each line is a row.
-        self.by_lines = structure.syntax == "csv" or records.is_json_lines(text)
-        if self.by_lines:
+        self._paths: dict[int, str] = {}
+        self.has_commas = structure.syntax == "csv" or structure.is_json
+        self._by_lines = structure.syntax == "csv" or (structure.is_json and records.is_json_lines(text))
+        if self._by_lines:
             self.starts, self._copy = [*_line_starts(text)[:-1], len(text)], self._fold(text)
         else:
             found = records.json_records(text) if structure.is_json else []
@@ -125,6 +125,7 @@ class Matcher:
             # No document has a NUL. Line breaks go last, since Markdown is read by lines.
             joined = self._fold("\n\0\n".join(text[start:end].rstrip() for start, end in pairwise(self.starts)))
             self._copy = joined.replace("\n\0\n", "\0").replace("\n", " ").replace("\0", "\n")
+        self.headers = {self.number_at(table.start): table for table in structure.tables if table.opening}
         self.phrase, self.word = cache(self._phrase), cache(self._word)
 
     @cached_property
@@ -137,6 +138,13 @@ class Matcher:
     def rows_of(self, table: Region) -> range:
         return range(bisect_left(self.starts, table.rows_start), bisect_left(self.starts, table.end))
 
+    def is_row(self, number: int) -> bool:
+        table = self._structure.region_at(self.starts[number] + 1)
+        return number not in self.headers and not table.closing if table else self._by_lines and self._structure.is_json
+
+    def titles_over(self, number: int) -> list[int]:
+        return [self.number_at(title.start) for title in self._structure.titles_at(self.starts[number] + 1)]
+
     def path_of(self, number: int) -> str:
         return self._paths.get(self.starts[number], "")
 
@@ -146,7 +154,7 @@ class Matcher:
         """These words in this order, whatever their case, spacing, Markdown or Chinese script."""
         tokens = _TOKEN.findall(self._fold_query(phrase))
         # A phrase may run on into the next paragraph, as it does at the end of a PDF's page, but not into the next row.
-        space = r"[^\S\n]" if self._has_commas else r"[^\S\n]|(?<!\|)\n"
+        space = r"[^\S\n]" if self.has_commas else r"[^\S\n]|(?<!\|)\n"
         pattern, after_word = "", False
         for spaced, word, other in tokens:
             if not pattern:
@@ -157,7 +165,7 @@ class Matcher:
                 pattern += f"{mark}*+(?:{gap})" * bool(after_word and word) + f"(?:{mark}|{gap})*+"
                 pattern += re.escape(word) or _any_script(other)
             after_word = bool(word)
-        return self._search(pattern + self._word_end * after_word if pattern else "(?!)")
+        return self._search(pattern + self._word_end() * after_word if pattern else "(?!)")
 
     def _word(self, word: str) -> Hits:
         """A word with any accents and any ending."""
@@ -174,31 +182,23 @@ class Matcher:
         forms = list(filter(accepts, set(re.findall(rf"{start}[{SPACED}]{{0,40}}+", self._copy))))
         shared = _shared_start(forms)
         endings = "|".join(form.removeprefix(shared) for form in forms)
-        return self._search(f"{self._word_start(shared)}(?:{endings}){self._word_end}" if forms else "(?!)")
+        return self._search(f"{self._word_start(shared)}(?:{endings}){self._word_end()}" if forms else "(?!)")
 
     @cached_property
     def _stem(self) -> Callable[[list[str]], list[str]]:
         return stemmer(language_of(self._structure.page.language, fold(self._copy[:3000]))) or list
 
-    @property
-    def _has_commas(self) -> bool:
-        return self.by_lines or self._structure.is_json
-
     def _word_start(self, letters: str) -> str:
         """Letters that are not inside a word, a name or a number. The test comes after them, which is far faster."""
-        rest = f".{{{len(letters)}}}"
-        pattern = rf"{re.escape(letters)}(?<![{SPACED}]{rest})(?<![a-z\d]_{rest})"
-        if letters[0].isdigit():
-            pattern += rf"(?<!\d\.{rest})" if self._has_commas else rf"(?<!\d(?:\.|,(?=\d{{3}})){rest})"
-        return pattern
+        before = [f"[{SPACED}]", r"[a-z\d]_", r"\d\.(?=\d)", *[r"\d,(?=\d{3})"] * (not self.has_commas)]
+        return re.escape(letters) + "".join(f"(?<!{each}.{{{len(letters)}}})" for each in before)
 
-    @property
     def _word_end(self) -> str:
-        thousands = "" if self._has_commas else r"|(?<=\d),\d{3}"
-        return rf"(?!_*+[{SPACED}]|(?<=\d)\.\d{thousands})"
+        after = [f"_*+[{SPACED}]", r"(?<=\d)\.\d", *[r"(?<=\d),\d{3}"] * (not self.has_commas)]
+        return f"(?!{'|'.join(after)})"
 
     def _search(self, pattern: str) -> Hits:
-        regex = re.compile(f"({pattern})(?!{_REST_OF_CHARACTER}){'.*' * self.by_lines}")  # a row counts once
+        regex = re.compile(f"({pattern})(?!{_REST_OF_CHARACTER}){'.*' * self._by_lines}")  # a row counts once
         found = list(regex.finditer(self._copy))
         starts = [0, *map(re.Match.start, found)]
         numbers = accumulate(map(self._copy.count, repeat("\n"), starts, starts[1:]))

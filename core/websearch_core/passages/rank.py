@@ -5,6 +5,7 @@ The weights were tuned on the tuning half of the questions in tests/benchmarks/p
 
 import math
 import re
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
@@ -34,6 +35,8 @@ _NEARBY = (1, 0.6, 0.4, 0.3, 0.2)  # what a word counts for in a passage that is
 _TITLE_SHARE, _CAPTION_SHARE = 0.6, 0.9
 #: An article tends to answer near its start. A longer text is a report or a manual, which may answer anywhere.
 _MAX_ARTICLE_CHARS = 150_000
+_WORDS_IN_RERANKED = 0.5  # what the word score adds to a reranker's, which is in standard deviations
+_CLEAR_GAP = 0.5  # of the range of a reranker's scores
 _MAX_QUERY_CHARS = 1000
 _ASKS_FOR_NUMBER = re.compile(r"\b(?:how (?:many|much|big|large|long|old|far)|when|year|size)\b|多少|多久|哪一?年|何时")
 _PAGE_NUMBER = re.compile(r"(?m)[….](?:(?<=…)| ?\. ?\.) ?\d+$")
@@ -119,42 +122,30 @@ def _bm25(passages: Sequence[Passage], terms: list[Term]) -> tuple[list[float], 
     return own, nearby, tables
 
 
-# With a reranker
-
-_WORDS_IN_RERANKED = 0.5  # what the word score adds to the reranker's, which is in standard deviations
-_CLEAR_GAP = 0.5  # of the range of the reranker's scores
-_MIN_CHANCE = 1e-300
-
-
-def blend(judged: Sequence[float], by_words: list[float], lengths: list[int], matched: bool) -> list[float]:
-    """Scores like those of `rank`. `judged` are the reranker's, on any scale, and are not all equal.
-
-    The two rankings' chances are added. To multiply them would let either veto a passage, and would count the
-    query's words twice, since a model sees them too: the choice would seem surer than it is, and stop too early.
-    """
-    largest = max(map(abs, judged))
-    judged = _standardised([score / largest for score in judged])
-    reranked = [score + _WORDS_IN_RERANKED * words for score, words in zip(judged, by_words, strict=True)]
-    chances = _chances(reranked, lengths)
-    if matched:
-        chances = [sum(pair) for pair in zip(chances, _chances(by_words, lengths), strict=True)]
-    # Passages that the reranker clearly sets apart rise above all others.
-    bar = _clear_bar(judged)
-    best_other = max(chance for chance, score in zip(chances, judged, strict=True) if score < bar)
-    chances = [chance + best_other * (score >= bar) for chance, score in zip(chances, judged, strict=True)]
-    return [math.log(max(chance, _MIN_CHANCE)) for chance in chances]
-
-
-def _chances(scores: list[float], lengths: list[int]) -> list[float]:
-    """The chance that each character of a passage is the answer."""
-    top = max(scores)
+def densities(scores: list[float], lengths: list[int]) -> list[float]:
+    """From the scores of passages, the chance that each character of each is the answer."""
+    top = max(scores, default=0)
     odds = [math.exp(score - top) for score in scores]
     total = sum(each * length for each, length in zip(odds, lengths, strict=True)) or 1
     return [each / total for each in odds]
 
 
-def _clear_bar(scores: list[float]) -> float:
-    """The lowest of the scores that a wide gap sets apart from the rest. Infinite if there is no such gap."""
-    ordered = sorted(scores)
-    wide = _CLEAR_GAP * (ordered[-1] - ordered[0])
-    return next((high for low, high in pairwise(ordered) if high - low > wide), math.inf)
+def blend(judged: Sequence[float], by_words: list[float], lengths: list[int], matched: bool) -> list[float]:
+    """Like `densities`, with a reranker's scores too. Those are on any scale, and are not all equal.
+
+    The two rankings' chances are averaged. To multiply them would let either veto a passage, and would count the
+    query's words twice, since a model sees them too: the choice would seem surer than it is, and stop too early.
+    """
+    largest = max(map(abs, judged))
+    judged = _standardised([score / largest for score in judged])
+    chances = densities(
+        [one + _WORDS_IN_RERANKED * other for one, other in zip(judged, by_words, strict=True)], lengths
+    )
+    if matched:
+        chances = [sum(pair) for pair in zip(chances, densities(by_words, lengths), strict=True)]
+    # Passages that a wide gap in the reranker's scores sets apart rise above all others.
+    wide = _CLEAR_GAP * (max(judged) - min(judged))
+    bar = next((high for low, high in pairwise(sorted(judged)) if high - low > wide), math.inf)
+    best_other = max(chance for chance, score in zip(chances, judged, strict=True) if score < bar)
+    lifted = (chance + best_other * (score >= bar) for chance, score in zip(chances, judged, strict=True))
+    return densities([math.log(max(chance, sys.float_info.min)) for chance in lifted], lengths)

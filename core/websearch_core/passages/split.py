@@ -61,7 +61,7 @@ def split(
     No other passage crosses a heading, a page mark, a defined name, a caption, or a table's end.
     """
     text, fixed = structure.text, {each.start: each for each in given}
-    marks = {each.start for each in (*structure.headings, *structure.page_marks)}
+    marks = {each.start for each in structure.headings} | {each.start for each in structure.page_marks}
     below_marks = set(map(structure.next_line, marks))  # a heading stays with what is below it
     sections = sorted({0, *marks - below_marks})
     edges = {title.start for start in structure.title_starts for title in structure.titles_at(start)}

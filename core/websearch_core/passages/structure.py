@@ -8,20 +8,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 from operator import attrgetter
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 from ..text import markdown
-from ..text.markdown import (
-    END_OF_TERMS,
-    TERM,
-    Heading,
-    PageMark,
-    Region,
-    clipped,
-    line_above,
-    link_around,
-    without_targets,
-)
+from ..text.markdown import Heading, PageMark, Region, clipped, line_above, link_around, without_targets
 from ..text.scripts import CLOSERS, SENTENCE_END, STOPS
 from .records import csv_table, is_json, join_quoted_lines
 
@@ -32,7 +22,8 @@ OUTLINE_CHARS, MAX_OUTLINE_CHARS = 1200, 400_000
 _OUTLINE_LINE_CHARS = 20  # what a line takes besides its title
 _MAX_LABEL_CHARS = 300
 _MAX_LINES_UP = 500
-_TERM_LEVEL = 7  # below every heading
+#: Terms are below every heading. A line that only may be one is below every term.
+_TERM_LEVEL, _LABEL_LEVEL = 7, 1000
 _START = attrgetter("start")
 #: A text that is this much tables, as a workbook is, is a data file.
 _DATA_SHARE = 0.9
@@ -61,6 +52,9 @@ class Title(NamedTuple):
 
     start: int
     text: str
+
+
+_Placed = TypeVar("_Placed", Region, PageMark, Title)
 
 
 class Outline(NamedTuple):
@@ -96,11 +90,9 @@ class Structure:
     @property
     def outline(self) -> Outline:
         headings = tuple(main_headings(self.headings, MAX_OUTLINE_CHARS))
-        if len(headings) == len(self.headings) and self.scanned == len(self.text):
-            return Outline(headings)
-        return Outline(
-            headings, (f"The page has too much markup to list. Its outline has only {len(headings)} headings.",)
-        )
+        is_whole = len(headings) == len(self.headings) and self.scanned == len(self.text)
+        note = f"The page has too much markup to list. Its outline has only {len(headings)} headings."
+        return Outline(headings, () if is_whole else (note,))
 
     @cached_property
     def is_data(self) -> bool:
@@ -109,8 +101,8 @@ class Structure:
 
     def region_at(self, offset: int) -> Region | None:
         """The code block or table that a cut at this offset would divide."""
-        index = bisect_right(self.regions, offset - 1, key=_START)
-        return self.regions[index - 1] if index and offset < self.regions[index - 1].end else None
+        region = _last_by(self.regions, offset - 1)
+        return region if region and offset < region.end else None
 
     def opening(self, offset: int) -> str:
         """The fence or the header of the region that is cut at this offset."""
@@ -118,9 +110,9 @@ class Structure:
 
     def group_row(self, offset: int) -> str:
         """The last row above this one that fills only its first cell, as "Year ended 2019" does over its rows."""
-        table, index = self.region_at(offset), bisect_right(self._group_rows, offset, key=_START)
-        group = self._group_rows[index - 1] if table and index and not table.closing else None
-        return group.text if table and group and table.rows_start <= group.start < offset else ""
+        if (table := self.region_at(offset)) and not table.closing and (group := _last_by(self._group_rows, offset)):
+            return group.text if table.rows_start <= group.start < offset else ""
+        return ""
 
     @cached_property
     def _group_rows(self) -> list[Title]:
@@ -131,9 +123,8 @@ class Structure:
 
     def page_mark(self, offset: int) -> str:
         """The mark of the page that the offset is on, unless the text there starts with it."""
-        index = bisect_right(self.page_marks, offset, key=_START)
-        is_above = index and self.page_marks[index - 1].start < offset <= self.scanned
-        return markdown.page_mark(self.page_marks[index - 1].number) if is_above else ""
+        mark = _last_by(self.page_marks, offset)
+        return markdown.page_mark(mark.number) if mark and mark.start < offset <= self.scanned else ""
 
     # Titles
 
@@ -168,7 +159,7 @@ class Structure:
                 title = Title(above[level].start, clipped(f"{above[level].text}\n{text}", _MAX_LABEL_CHARS))
             above = {outer: each for outer, each in above.items() if outer < level} | ({level: title} if text else {})
             paths.append(tuple(above.values()))
-            next_term = (self.next_line(start), level) if text and level >= _TERM_LEVEL else None
+            next_term = (self.next_line(start), level) if text and _TERM_LEVEL <= level < _LABEL_LEVEL else None
         return paths
 
     def _marked_terms(self) -> dict[int, tuple[int, str]]:
@@ -176,7 +167,7 @@ class Structure:
         marks = ((_TERM_ANCHOR.match(name), at) for name, at in self.page.anchors.items())
         terms = {}
         # At one offset, a term goes before an end, and an outer list before an inner one.
-        for is_term, depth, at in sorted((mark[1] == TERM, -int(mark[2]), at) for mark, at in marks if mark):
+        for is_term, depth, at in sorted((mark[1] == markdown.TERM, -int(mark[2]), at) for mark, at in marks if mark):
             start = self.text.rfind("\n", 0, at) + 1
             if at < len(self.text) and not (is_term and self.region_at(start + 1)):
                 name = without_targets(self.text[start : self.next_line(start)]).strip() if is_term else ""
@@ -190,11 +181,11 @@ class Structure:
         terms = {}
         for paragraph in paragraphs:
             start, name = paragraph.start(), without_targets(paragraph[1]).strip()
-            if is_label(name) and start not in captions and not self.region_at(start + 1) and not _NO_NAME.match(name):
+            if _is_label(name) and start not in captions and not self.region_at(start + 1) and not _NO_NAME.match(name):
                 if _CODE_NAME.match(name):
                     terms[start] = _TERM_LEVEL, clipped(name, _MAX_LABEL_CHARS)
-                elif len(name) <= 200 and uses[paragraph[1]] == 1:  # such a line may be part of a function's entry
-                    terms[start] = _TERM_LEVEL + 1, name
+                elif len(name) <= 200 and uses[paragraph[1]] == 1:
+                    terms[start] = _LABEL_LEVEL, name
         return terms
 
     def next_line(self, start: int) -> int:
@@ -233,9 +224,8 @@ class Structure:
         captions: dict[int, Title] = {}
         for start, end, *_ in self.tables if self.syntax == "markdown" else ():
             above = Title(*line_above(text, start - 1)) if start > 1 and text[start - 2] == "\n" else Title(start, "")
-            if (below := _NUMBERED_CAPTION.match(text, end)) and (
-                above == last or not _NUMBERED_CAPTION.match(above.text)
-            ):
+            below = _NUMBERED_CAPTION.match(text, end)
+            if below and (above == last or not _NUMBERED_CAPTION.match(above.text)):
                 last = captions[start] = Title(below.start(1), below[1].rstrip())
             elif 0 < len(above.text) <= _MAX_LABEL_CHARS and not above.text.lstrip().startswith(("|", "```", "<")):
                 last = captions[start] = above
@@ -249,16 +239,14 @@ class Structure:
     @cached_property
     def table_names(self) -> list[tuple[int, Region]]:
         names = []
-        for table in self.tables:
-            if not (caption := self.captions.get(table.start)):
-                continue
-            start, line = caption
+        for table in (table for table in self.tables if table.start in self.captions):
+            start, line = self.captions[table.start]
             names.append((start, table))
             # A name may stand above lines such as "Years ended December 31" and "(in millions)".
             while 1 < start < table.start < start + _MAX_LABEL_CHARS and not line.startswith("#"):
                 start, line = line_above(self.text, start)
                 is_other_table = "|" in line or _NUMBERED_CAPTION.match(line)
-                if is_other_table or line.startswith("<") or len(line) > 150 or not is_label(line):
+                if is_other_table or line.startswith("<") or len(line) > 150 or not _is_label(line):
                     break
                 names += [(start, table)] * bool(line)
         return sorted(names)
@@ -270,12 +258,9 @@ class Structure:
 
         None is inside code, or after a line that introduces what follows, such as a heading, a name or a caption.
         """
-        text = self.text
-        return (
-            blank.end()
-            for blank in _BLANK_LINES.finditer(text, max(low - 2, 0), min(high + 1, len(text)))
-            if blank.end() <= high and not self.region_at(blank.end()) and not _introduces(text, blank.start())
-        )
+        for blank in _BLANK_LINES.finditer(self.text, max(low - 2, 0), high + 1):
+            if blank.end() <= high and not self.region_at(blank.end()) and not _introduces(self.text, blank.start()):
+                yield blank.end()
 
     def last_break(self, start: int, high: int) -> int:
         """The best place up to `high` to end a piece that begins at `start`, where no block ends late enough."""
@@ -307,7 +292,7 @@ _SIGNATURE_OR_QUESTION = re.compile(rf".*(?:\.\.\.[\]*_]*+\)|\);)[*_]*+|[^{STOPS
 _LIST_OR_REGION = re.compile(r"[ \t]*+(?:[-*+>] |\d+[.)] |[|!]|```|~~~)")
 _NUMBERED_CAPTION = re.compile(r"(?im)\s*+([*_]*+(?:table|tab\.|tabelle|tableau|tabla|таблица|表) ?[A-Z]?\d.{0,300})$")
 _ONE_LINE = re.compile(r"\n\n([^\n#<][^\n]{0,2000}+)(?=\n\n)")
-_TERM_ANCHOR = re.compile(rf"({re.escape(TERM)}|{re.escape(END_OF_TERMS)})(\d+) ")
+_TERM_ANCHOR = re.compile(rf"({re.escape(markdown.TERM)}|{re.escape(markdown.END_OF_TERMS)})(\d+) ")
 _GROUP_ROW = re.compile(r"\n(\| [^|\n]{2,200}\|(?: +\|){2,}+)(?=\n)")
 _CODE_NAME = re.compile(r"(?:[\w*`]++ ){0,3}\S*?(?:\w\(|[^\W\d](?:[._]|::)[^\W\d])|[*`]*+--?\w")
 # A line of contents, an introduction, a statement such as "Since: 3.2", and sentences or many words that ask nothing.
@@ -317,11 +302,15 @@ _NO_NAME = re.compile(
 )
 
 
-def is_label(line: str) -> bool:
+def _is_label(line: str) -> bool:
     """Whether a short line names or asks something, as a term or a caption does, rather than says something."""
-    if _LIST_OR_REGION.match(line):
-        return False
-    return not _CLAUSE_END.search(line[-30:]) or bool(_SIGNATURE_OR_QUESTION.fullmatch(line))
+    ends_as_one = not _CLAUSE_END.search(line[-30:]) or _SIGNATURE_OR_QUESTION.fullmatch(line)
+    return bool(ends_as_one) and not _LIST_OR_REGION.match(line)
+
+
+def _last_by(items: Sequence[_Placed], offset: int) -> _Placed | None:
+    """The last item that starts by this offset."""
+    return items[index - 1] if (index := bisect_right(items, offset, key=_START)) else None
 
 
 def past_blank_lines(text: str, offset: int) -> int:
@@ -337,7 +326,7 @@ def _introduces(text: str, line_end: int) -> bool:
     _, newline, line = text[max(line_end - _MAX_LABEL_CHARS, 0) : line_end].rstrip().rpartition("\n")
     if line.endswith((":", "：")) or line.startswith("#"):
         return True
-    return bool(newline or line_end < _MAX_LABEL_CHARS) and is_label(line)
+    return bool(newline or line_end < _MAX_LABEL_CHARS) and _is_label(line)
 
 
 def main_headings(outline: Sequence[Heading], room: int = OUTLINE_CHARS) -> list[Heading]:

@@ -12,7 +12,6 @@ from ..fetch.view import GRACE_SECONDS, text_of
 from ..formats.document import Document
 from ..passages.excerpts import WORTH, Budget, excerpts_of
 from ..passages.rerank import Reranker, run_reranked
-from ..passages.structure import DocumentText
 from ..runtime.context import CallContext
 from ..text.clean import shorten
 from ..text.markdown import PAGE_MARK
@@ -39,9 +38,6 @@ class _Text(NamedTuple):
     private: bool = False
     caveat: str = ""
 
-    def for_worker(self) -> DocumentText:
-        return text_of(self.document)._replace(offsets=not self.from_engine, link_targets=False)
-
 
 async def add_content(
     results: Sequence[Result],
@@ -54,9 +50,15 @@ async def add_content(
 ) -> Content:
     """By default, only the passages that are worth it are shown. A given `content_chars` is filled."""
     ranking_time = min(context.time_left / 3, 5) if reranker else min(context.time_left / 10, 1)
-    texts = await _read_all(results, pipeline, replace(context, deadline=context.deadline - ranking_time))
+    reading = replace(context, deadline=context.deadline - ranking_time)
+    tasks = [asyncio.create_task(_read(result, pipeline, reading)) for result in results]
+    try:
+        texts = await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()
     budget = Budget(content_chars or CONTENT_CHARS, worth=0 if content_chars else WORTH, repeats=False)
-    pages = [text.for_worker() for text in texts]
+    pages = [text_of(text.document)._replace(offsets=not text.from_engine, link_targets=False) for text in texts]
     size = sum(len(page.text) for page in pages)
     try:
         async with context.clock.timeout_at(max(context.deadline, context.clock.now() + GRACE_SECONDS)):
@@ -67,32 +69,17 @@ async def add_content(
         why = "There was no time left to choose passages" if isinstance(error, TimeoutError) else "Ranking failed"
         failures = (f"{why}, so each page is shown from its start.",)
 
-    filled = [
-        replace(
-            result,
-            content=excerpt if page.pages else PAGE_MARK.sub(r"\\\g<0>", excerpt),  # only a PDF's marks are ours
-            content_error=error,
-            date=result.date or page.date,
-            author=result.author or page.author,
-        )
-        for result, excerpt, (page, _, error, *_) in zip(results, excerpts, texts, strict=True)
-    ]
-    notes = list(failures)
-    notes += [f"Only part of {r.url} was read." for r, t in zip(filled, texts, strict=True) if not t.document.complete]
-    notes += [f"{r.url}: {t.caveat}" for r, t in zip(filled, texts, strict=True) if t.caveat]
+    filled, notes = [], list(failures)
+    for result, excerpt, (page, _, failure, _, caveat) in zip(results, excerpts, texts, strict=True):
+        content = excerpt if page.pages else PAGE_MARK.sub(r"\\\g<0>", excerpt)  # only a PDF's marks are ours
+        date, author = result.date or page.date, result.author or page.author
+        filled.append(replace(result, content=content, content_error=failure, date=date, author=author))
+        notes += [] if page.complete else [f"Only part of {result.url} was read."]
+        notes += [f"{result.url}: {caveat}"] if caveat else []
     complete = not notes and not any(text.error for text in texts)
     if passed_over := sum(not result.content and not result.content_error for result in filled):
         notes.append(f"No passage is shown for {passed_over} of the pages: others say the same, or match better.")
     return Content(filled, notes, complete, any(text.private for text in texts))
-
-
-async def _read_all(results: Sequence[Result], pipeline: Pipeline, context: CallContext) -> list[_Text]:
-    tasks = [asyncio.create_task(_read(result, pipeline, context)) for result in results]
-    try:
-        return await asyncio.gather(*tasks)
-    finally:
-        for task in tasks:
-            task.cancel()
 
 
 async def _read(result: Result, pipeline: Pipeline, context: CallContext) -> _Text:
@@ -103,8 +90,6 @@ async def _read(result: Result, pipeline: Pipeline, context: CallContext) -> _Te
         loaded = await pipeline.load(parse_url(result.url), context)
     except FetchError as error:
         return _Text(error=str(error))
-    return (
-        _Text(loaded.document, private=loaded.private, caveat=loaded.caveat)
-        if loaded.document.text.strip()
-        else _Text(error="The page is empty.")
-    )
+    if not loaded.document.text.strip():
+        return _Text(error="The page is empty.")
+    return _Text(loaded.document, private=loaded.private, caveat=loaded.caveat)

@@ -31,10 +31,14 @@ _LETTERS, _DIGITS = "abcdefghjkmnpqrstuvwxyz", "23456789"  # without those that 
 _UNSAFE = re.compile(r'[\s<>"`\\]')
 _SPELLED_TWO_WAYS = re.compile(r"%[0-9A-Fa-f]{2}|[^!-~]")
 _HOST = re.compile(r"[a-z0-9_-]+(?:\.[a-z0-9_-]+)*|[0-9a-f:]*:[0-9a-f:.]*")
+# Most links have only a host and a path of plain characters. They skip `urlsplit`, which is a tenth of a search's CPU.
+_PLAIN = re.compile(r"https?://(?:www\.)?(?P<host>[a-z0-9-]+(?:\.[a-z0-9-]+)*)(?P<path>/[A-Za-z0-9/._~+:,()-]*|)")
 
 
 def clean_link(link: str, depth: int = 0) -> str:
     """The http(s) address behind a link, without wrappers, credentials or tracking. Empty if there is none."""
+    if len(link) <= MAX_URL_CHARS and _PLAIN.fullmatch(link):
+        return "" if any(wrapper.fullmatch(link.partition("//")[2]) for wrapper, _ in _WRAPPERS) else link
     link = visible(link).strip()
     if len(link) > 2 * MAX_URL_CHARS or "\n" in link:
         return ""
@@ -68,7 +72,8 @@ def _ascii_host(host: str) -> str:
 @functools.lru_cache(256)
 def host_of(link: str) -> str:
     """A clean link's host, in ASCII and without `www.`."""
-    return _ascii_host(urlsplit(link).hostname or "").removeprefix("www.")
+    plain = _PLAIN.fullmatch(link)
+    return plain["host"] if plain else _ascii_host(urlsplit(link).hostname or "").removeprefix("www.")
 
 
 def is_route(fragment: str) -> bool:
@@ -79,6 +84,8 @@ def is_route(fragment: str) -> bool:
 @functools.lru_cache(256)
 def canonical(link: str) -> str:
     """The same text for clean links that lead to the same page."""
+    if plain := _PLAIN.fullmatch(link):
+        return f"{plain['host']}{plain['path'].rstrip('/')}?#"
     parts = urlsplit(link)
     port = "" if parts.port in (None, 80, 443) else f":{parts.port}"
     route = parts.fragment if is_route(parts.fragment) else ""
