@@ -1,12 +1,10 @@
 """The tools that a server offers: three that are listed, and one for each engine that is described only on request."""
 
 import json
-from typing import Any
 
 from pydantic import Field
 
 from ..fetch.client import WebFetch
-from ..runtime.loop import Listener
 from ..search.client import WebSearch, registry_of, with_fetch
 from ..search.results import DEFAULT_STYLE, Style
 from .base import Argument, Tool, ToolInput, ToolResult
@@ -27,18 +25,13 @@ class DiscoverTool(Tool):
     def _arguments(self) -> dict[str, Argument]:
         return {"query": (str, Field("", description="An engine or an option to look for; empty for all"))}
 
-    def _keywords(self, request: ToolInput) -> dict[str, Any]:
-        return {"words": str(request.subject or "").lower().split()}
-
-    def _send(self, keywords: dict[str, Any], call_id: str | None, on_event: Listener | None) -> list[dict[str, Any]]:
+    def _run(self, asked: ToolInput) -> ToolResult:
         tools = [{"name": t.name, "description": t.description, "input_schema": t.json_schema} for t in self._deferred]
-        texts = [json.dumps(tool).lower() for tool in tools]
-        hits = [sum(word in text for word in keywords["words"]) for text in texts]
-        return [tool for tool, count in zip(tools, hits, strict=True) if count == max(hits)]
-
-    def _result(self, request: ToolInput, answer: list[dict[str, Any]]) -> ToolResult:
-        text = f"Call one of these with call_tool:\n{json.dumps(answer)}" if answer else "There are no more tools."
-        return ToolResult(text, {"kind": "tools", "tools": answer})
+        words = str(asked.subject or "").lower().split()
+        hits = [sum(word in text for word in words) for text in (json.dumps(tool).lower() for tool in tools)]
+        found = [tool for tool, count in zip(tools, hits, strict=True) if count == max(hits)]
+        text = f"Call one of these with call_tool:\n{json.dumps(found)}" if found else "There are no more tools."
+        return ToolResult(text, {"kind": "tools", "tools": found})
 
 
 class _FullFetchTool(FetchTool):
