@@ -86,3 +86,10 @@ def test_nothing_of_a_private_page_is_stored(site):
 def test_without_a_store_no_change_is_claimed(site):
     site.store = None
     assert site.run()[0].changes == {}
+
+
+def test_only_a_permanent_redirect_counts_as_moved(site):
+    site.run()
+    site.pages |= {"b": Response(status=301, headers={"location": "/b2"}), "b2": html("b")}
+    site.pages |= {"c": Response(status=302, headers={"location": "/closed"}), "closed": html("closed")}
+    assert site.run()[1] == {"b": "moved", "b2": "new", "closed": "new"}

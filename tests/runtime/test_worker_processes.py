@@ -90,6 +90,18 @@ def test_workers_start_at_first_need_are_reused_and_do_not_run_the_script_again(
     assert output(program) == ["hello", "1", "Tides", "1", "end", "Tides", "True"]
 
 
+def test_an_idle_worker_ends_and_the_next_page_starts_another(start):
+    program = start("""
+        from websearch_core.runtime import workers as pool
+        pool._IDLE_SECONDS = 0.2
+        print(read("/hello"))
+        while workers():
+            time.sleep(0.01)
+        print(read("/hello"))
+    """)
+    assert output(program) == ["hello", "hello"]
+
+
 def test_a_pdf_that_exhausts_memory_is_one_error_and_later_pages_are_read(start):
     program = start("""
         print(read("/endless"), len(workers()), psutil.Process().memory_info().rss < 200e6)

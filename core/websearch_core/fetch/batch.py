@@ -2,12 +2,13 @@
 
 import asyncio
 import contextlib
+import copy
 import functools
 import logging
 import re
 from abc import ABC, abstractmethod
 from collections import defaultdict, deque
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, Generic, Literal, Self, TypeVar
@@ -34,7 +35,7 @@ log = logging.getLogger("websearch_core")
 Job = TypeVar("Job")
 T = TypeVar("T")
 Limit = Literal["max_pages", "max_depth"]
-Change = Literal["new", "changed", "unchanged", "gone"]
+Change = Literal["new", "changed", "unchanged", "gone", "moved"]
 _READ_AHEAD = 16
 #: A PDF may use all of its time and still give its first pages, which then need a moment to be scanned.
 _MIN_PARSE_SECONDS = 2.0
@@ -69,57 +70,34 @@ class PageStream:
     def __init__(self, batch: "Batch[Any, Any]", on_event: loop.Listener | None) -> None:
         self._batch, self._on_event = batch, on_event
         self.failures, self.partial = batch.report.failures, batch.report.partial
-        self._loop: asyncio.AbstractEventLoop | None = None
-        self._lock = asyncio.Lock()
-        # The loop puts each result here and the caller takes it, so a wait that is interrupted leaves it for the next.
-        self._ready: deque[Page | FetchError] = deque()
 
-    def __iter__(self) -> "_PageIterator":
-        return _PageIterator(self)
+    def __iter__(self) -> Self:
+        # A loop drops its copy when it is left, which stops the work. A generator would end at a cancelled wait.
+        return copy.copy(self)
 
     __aiter__ = __iter__
 
     def __next__(self) -> Page:
-        while loop.run(self._fill, self._on_event):
-            with contextlib.suppress(IndexError):  # another caller was quicker
-                return self._take()
+        try:
+            while loop.run(self._batch.fill, self._on_event):
+                if page := self._batch.pop():
+                    return page
+        except BaseException:  # its traceback may keep this object alive
+            self.close()
+            raise
         raise StopIteration
 
     async def __anext__(self) -> Page:
-        while await loop.arun(self._fill, self._on_event):
-            with contextlib.suppress(IndexError):
-                return self._take()
+        while await loop.arun(self._batch.fill, self._on_event):
+            if page := self._batch.pop():
+                return page
         raise StopAsyncIteration
-
-    async def _fill(self, emit: loop.Emit) -> bool:
-        """Wait until a result is ready. False at the end."""
-        self._loop = asyncio.get_running_loop()
-        async with self._lock:
-            try:
-                if not self._ready:
-                    if not (page := await self._batch.next(emit)):
-                        return False
-                    self._ready.append(page)
-            except FetchError as error:
-                self._ready.append(error)
-            return True
-
-    def _take(self) -> Page:
-        if isinstance(result := self._ready.popleft(), FetchError):
-            raise result
-        return result
 
     def close(self) -> None:
         """Stop the requests under way, as `aclose` and the end of a `with` block do."""
-        if self._loop:  # it does not wait, since a finalizer may call it on any thread
-            with contextlib.suppress(RuntimeError):  # the process is ending
-                self._loop.call_soon_threadsafe(lambda: loop.spawn(self._stop()))
+        self._batch.stop()
 
     __del__ = close
-
-    async def _stop(self) -> None:
-        async with self._lock:
-            self._batch.stop()
 
     async def aclose(self) -> None:
         self.close()
@@ -131,39 +109,13 @@ class PageStream:
         self.close()
 
 
-class _PageIterator:
-    """Stops the stream's work when a loop over it is left. A generator would also end for good at a cancelled wait."""
-
-    def __init__(self, stream: PageStream) -> None:
-        self._stream = stream
-        self.close, self.aclose = stream.close, stream.aclose
-
-    def __iter__(self) -> Self:
-        return self
-
-    __aiter__ = __iter__
-
-    def __next__(self) -> Page:
-        try:
-            return next(self._stream)
-        except BaseException:  # its traceback may keep this object alive
-            self.close()
-            raise
-
-    def __anext__(self) -> Coroutine[Any, Any, Page]:
-        return self._stream.__anext__()
-
-    def __del__(self) -> None:
-        self.close()
-
-
 class Crawl(PageStream):
     """The pages of a site, and an account of those that it left out.
 
     Attributes:
         skipped: Each URL that the site rules out, that leaves the scope or that repeats a page, and why.
         notes: Sentences on a limit, a partial page, a crawl delay, or a start that has moved.
-        changes: With a store, each page as "new", "changed", "unchanged" or "gone" since the last whole crawl.
+        changes: With a store, each page as "new", "changed", "unchanged", "gone" (404, 410) or "moved" (301, 308).
     """
 
     def __init__(self, batch: "Batch[Any, Any]", on_event: loop.Listener | None) -> None:
@@ -254,21 +206,54 @@ class Batch(ABC, Generic[Job, T]):
         #: Oldest first, until their results are taken.
         self._running: dict[asyncio.Task[T], Job] = {}
         self._stopped: set[asyncio.Task[T]] = set()
+        #: The loop puts each result here and the caller takes it, so a wait that is interrupted leaves it for the next.
+        self._ready: deque[Page | FetchError] = deque()
+        self._lock = asyncio.Lock()
+        self._loop: asyncio.AbstractEventLoop | None = None
 
     @functools.cached_property
     def call(self) -> CallContext:
         return CallContext.start(self._options.timeout, None, lambda _: None)
 
     @abstractmethod
-    async def next(self, emit: loop.Emit) -> Page | None:
+    async def _next(self, emit: loop.Emit) -> Page | None:
         """The next page, or None at the end. Cancelling the call loses nothing."""
 
     @abstractmethod
     async def _read(self, job: Job) -> T: ...
 
+    async def fill(self, emit: loop.Emit) -> bool:
+        """Wait until a result is ready. False at the end."""
+        self._loop = asyncio.get_running_loop()
+        async with self._lock:
+            try:
+                if self._ready:
+                    return True
+                if (page := await self._next(emit)) is None:
+                    return False
+                self._ready.append(page)
+            except FetchError as error:
+                self._ready.append(error)
+            return True
+
+    def pop(self) -> Page | None:
+        """Take the result, on the caller's thread. None if another caller was quicker."""
+        with contextlib.suppress(IndexError):
+            if isinstance(result := self._ready.popleft(), FetchError):
+                raise result
+            return result
+        return None
+
     def stop(self) -> None:
-        """End the jobs under way. They start again when the next page is asked for."""
-        self._stopped |= {task for task in self._running if task.cancel()}
+        """End the jobs under way, until the next page is asked for. A finalizer may call it on any thread."""
+
+        async def cancel() -> None:
+            async with self._lock:
+                self._stopped |= {task for task in self._running if task.cancel()}
+
+        if self._loop:
+            with contextlib.suppress(RuntimeError):  # the process is ending
+                self._loop.call_soon_threadsafe(lambda: loop.spawn(cancel()))
 
     def _task(self, job: Job) -> asyncio.Task[T]:
         task = asyncio.create_task(self._read(job))
@@ -322,7 +307,7 @@ class UrlList(Batch[str, tuple[httpx.URL, tuple[Loaded, Outline] | FetchError]])
         super().__init__(pipeline, options)
         self._urls = iter(list(urls))
 
-    async def next(self, emit: loop.Emit) -> Page | None:
+    async def _next(self, emit: loop.Emit) -> Page | None:
         while True:
             for link in islice(self._urls, max(_READ_AHEAD, 2 * self._options.concurrency) - len(self._running)):
                 self._running[self._task(link)] = link

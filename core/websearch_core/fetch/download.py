@@ -38,8 +38,6 @@ _MAX_ERROR_PAGE_BYTES, _MAX_ERROR_PAGE_SECONDS = 1_000_000, 2
 _REASONS: dict[str, Reason] = {"too_large": "too_large", "encoding": "unreadable"}
 GONE = (404, 410)
 
-ReadBody = Callable[[httpx.Response], Awaitable[bytes]]
-
 
 class BadStatus(FetchError):
     """The site answered with an error."""
@@ -50,6 +48,13 @@ class BadStatus(FetchError):
     #: Whether the site said that it is overloaded, and the wait that it asked for.
     is_busy = False
     retry_after: float | None = None
+
+
+class Declined(FetchError):
+    """The URL is not for this reader after all, or a cassette lacks its request. It is no failure, and gets no note."""
+
+    def __init__(self) -> None:
+        super().__init__("The request was not made.")
 
 
 class NotModified(Exception):
@@ -71,6 +76,8 @@ def as_fetch_errors(url: httpx.URL) -> Iterator[None]:
     except TimeoutError:
         raise timed_out() from None
     except NetError as error:
+        if error.kind == "declined":
+            raise Declined from None
         if error.kind == "refused":
             raise FetchError(f"{error}.", "refused") from None
         message = f"The page could not be downloaded over {url.scheme}: {error}."
@@ -93,15 +100,21 @@ def reworded(error: FetchError, message: str) -> FetchError:
     return FetchError(message, error.reason, error.retryable, status=error.status, suggestions=error.suggestions)
 
 
-class Visit:
-    """One download with all its redirects. Credentials and cookies stay with their origin, and with this visit."""
+class Visit(body.Reservation):
+    """One download with all its redirects. Credentials and cookies stay with their origin, and with this visit.
 
-    def __init__(self, context: PageContext, read: ReadBody) -> None:
-        self._context, self._read = context, read
+    Enter it to read a page, and leave it once that is converted. For any other file, give the way to `read` its body.
+    """
+
+    def __init__(self, context: PageContext, read: Callable[[httpx.Response], Awaitable[bytes]] | None = None) -> None:
+        super().__init__()
+        self._context, self._read = context, read or self._read_page
         self._cookies: defaultdict[Origin, dict[bytes, bytes]] = defaultdict(dict)
         self.hops: list[httpx.URL] = []
         #: Whether the page may be one user's own: a hop had credentials, or the site said not to share it.
         self.is_private = False
+        #: Whether the address that was asked for has moved for good.
+        self.has_moved = False
         # The rest is of the last response.
         self.headers = httpx.Headers()
         self.validators: Validators | None = None
@@ -143,12 +156,14 @@ class Visit:
 
     async def get(self, url: httpx.URL, optional: bool = False) -> Download:
         """Follow the URL's redirects. An `optional` request is declined, not an error, if a cassette lacks it."""
-        async with self._context.clock.timeout_at(self._context.deadline):
-            while len(self.hops) <= MAX_REDIRECTS:
-                self.hops.append(url)
-                if isinstance(answer := await self._request_with_retries(url, optional), Download):
-                    return answer
-                url = answer
+        while len(self.hops) <= MAX_REDIRECTS:
+            self.hops.append(url)
+            with as_fetch_errors(url):
+                async with self._context.clock.timeout_at(self._context.deadline):
+                    answer = await self._request_with_retries(url, optional)
+            if isinstance(answer, Download):
+                return answer
+            url = answer
         raise FetchError(f"The page redirects more than {MAX_REDIRECTS} times.", "status")
 
     async def _request_with_retries(self, url: httpx.URL, optional: bool) -> Download | httpx.URL:
@@ -190,6 +205,7 @@ class Visit:
             if response.has_redirect_location:
                 if response.headers.get("content-length") == "0":
                     await body.read(response)  # lets the connection be used again
+                self.has_moved |= len(self.hops) == 1 and status in (301, 308)
                 return redirect_target(url, response)
             if status in (401, 403) and sender.knows_host(url) and not sender.headers_for(url, asked):
                 message = (
@@ -212,26 +228,25 @@ class Visit:
         self.is_partial = status == 206 and not (whole and int(whole[1]) + 1 == int(whole[2]))
         return Download(shown(url), response.headers.get("content-type", ""), content)
 
-
-async def read_page(response: httpx.Response, max_bytes: int, reservation: body.Reservation) -> bytes:
-    """Only a document may pass the cap for text. Its first bytes tell, since servers mislabel."""
-    buffer, head, max_text = io.BytesIO(), b"", min(max_bytes, body.MAX_BYTES)
-    declared = number(response.headers.get("content-length")) or 0
-    text_too_large = NetError("too_large", f"the reply is larger than the limit of {max_text >> 20} MB")
-    try:
-        async for chunk in body.chunks(response, max_bytes, reservation):
-            buffer.write(chunk)
-            head += chunk[: _SNIFFED_BYTES - len(head)]
-            if max(declared, buffer.tell()) > max_text and len(head) == _SNIFFED_BYTES and not _DOCUMENT.match(head):
-                break
-        else:
-            return buffer.getvalue()
-    except NetError as error:
-        if error.kind == "too_large":
-            raise NetError(error.kind, f"{error}; for documents, the developer can set max_bytes") from None
-        if declared <= max_text or _DOCUMENT.match(head):  # otherwise asking again could not help
-            raise
-    raise text_too_large
+    async def _read_page(self, response: httpx.Response) -> bytes:
+        """Only a document may pass the cap for text. Its first bytes tell, since servers mislabel."""
+        buffer, head, max_bytes = io.BytesIO(), b"", self._context.options.max_bytes
+        declared, max_text = number(response.headers.get("content-length")) or 0, min(max_bytes, body.MAX_BYTES)
+        try:
+            async for chunk in body.chunks(response, max_bytes, self):
+                buffer.write(chunk)
+                head += chunk[: _SNIFFED_BYTES - len(head)]
+                is_text = len(head) == _SNIFFED_BYTES and not _DOCUMENT.match(head)
+                if is_text and max(declared, buffer.tell()) > max_text:
+                    break
+            else:
+                return buffer.getvalue()
+        except NetError as error:
+            if error.kind == "too_large":
+                raise NetError(error.kind, f"{error}; for documents, the developer can set max_bytes") from None
+            if declared <= max_text or _DOCUMENT.match(head):  # otherwise asking again could not help
+                raise
+        raise NetError("too_large", f"the reply is larger than the limit of {max_text >> 20} MB")
 
 
 async def read_start(response: httpx.Response, max_bytes: int, start: bytearray | None = None) -> bytes:

@@ -22,8 +22,9 @@ from ..services.service import Key, KimiPlatform, KimiSubscription, Service, res
 from ..text.clean import one_line, shorten, visible_with_note
 from ..text.typed import dig, items, word
 from .context import Gate, PageContext
+from .download import Declined
 from .page import Page
-from .readers import Declined, Loaded, Reader, UrlFetcher
+from .readers import Loaded, Reader, UrlFetcher
 from .sender import Sender
 from .sites.wayback import WaybackReader
 from .urls import parse_url, shown, without_fragment

@@ -30,18 +30,7 @@ from .cache import PageCache
 from .context import Gate, PageContext
 from .download import GONE, BadStatus, NotModified, as_fetch_errors, reporting_no_descriptors, reworded, timed_out
 from .pictures import no_such_page
-from .readers import (
-    BROWSER,
-    LOCAL,
-    Declined,
-    Loaded,
-    LocalReader,
-    RawFileReader,
-    Reader,
-    converted,
-    read_in_turn,
-    unread,
-)
+from .readers import BROWSER, LOCAL, Loaded, LocalReader, RawFileReader, Reader, converted, read_in_turn, unread
 from .sender import Sender
 from .sites.github import GitHubReader
 from .sites.stackexchange import StackExchangeReader
@@ -231,7 +220,7 @@ class Pipeline:
         from .advice import nearest_links, suggesting
 
         finding, addresses, usable = "", list[str](), []
-        with contextlib.suppress(Declined, FetchError, TimeoutError):
+        with contextlib.suppress(FetchError, TimeoutError):
             async with context.clock.timeout_at(context.deadline):
                 if found := await self._github.nearest(url, context):
                     finding, addresses = found

@@ -1,6 +1,5 @@
 """The readers: what one is and gives, how they are asked in turn, and the two that download from this machine."""
 
-import functools
 import logging
 import re
 import time
@@ -14,11 +13,9 @@ from pydantic import InstanceOf
 from ..errors import FetchError, NeedsJavaScript
 from ..formats.document import Document, Download, Options
 from ..net import secrets
-from ..net.body import Reservation
-from ..net.errors import NetError
 from ..text.clean import shorten
 from .context import Gate, PageContext, Validators, event
-from .download import BadStatus, Visit, as_fetch_errors, read_page, timed_out
+from .download import BadStatus, Declined, Visit, as_fetch_errors, timed_out
 from .page import Page
 from .urls import host_name, join_url, shown, without_fragment
 
@@ -45,6 +42,8 @@ class Loaded:
     #: Whether it may be one user's own, so that it must stay out of a shared store.
     private: bool = False
     cached: bool = False
+    #: Whether the address that was asked for redirects for good.
+    has_moved: bool = False
     #: When the site last sent or confirmed it, and when it was last found changed, by the wall clock.
     checked_at: float = 0
     changed_at: float | None = None
@@ -102,10 +101,6 @@ class UrlFetcher(Protocol):
             url: An address that has passed the client's policy.
         """
         ...
-
-
-class Declined(Exception):
-    """A reader found that the URL is not for it after all. That is no failure, and gets no note."""
 
 
 class Skipped(Exception):
@@ -194,8 +189,7 @@ class LocalReader:
         return True
 
     async def read(self, url: httpx.URL, context: PageContext, optional: bool = False) -> Loaded:
-        async with Reservation() as room:
-            visit = Visit(context, functools.partial(read_page, max_bytes=context.options.max_bytes, reservation=room))
+        async with Visit(context) as visit:
             page = await self._get(visit, without_fragment(url), context, optional)
             while page.document.refresh:
                 target = join_url(visit.hops[-1], page.document.refresh)
@@ -213,9 +207,7 @@ class LocalReader:
             return None
         try:
             return await self._get(visit, target, context, optional=True)
-        except NetError as error:
-            if error.kind != "declined":
-                raise
+        except Declined:
             return None
         except (BadStatus, Shell) as error:
             error.args = (f"{leads_on}. {error}",)
@@ -235,7 +227,7 @@ class LocalReader:
             shell = Shell(str(error))
             shell.download, shell.visit = download, visit
             raise shell from None
-        return replace(page, validators=visit.validators).sent_in(visit)
+        return replace(page, validators=visit.validators, has_moved=visit.has_moved).sent_in(visit)
 
 
 class RawFileReader(LocalReader):
@@ -253,8 +245,6 @@ class RawFileReader(LocalReader):
             page = await super().read(raw, context, optional)
         except Skipped:
             raise Declined from None
-        except NetError as error:
-            raise (Declined() if error.kind == "declined" else error) from None
         if page.document.kind != "passthrough" and httpx.URL(page.url).path.endswith("/sign_in"):
             raise FetchError("the file is only for those who sign in")
         return replace(page, url=shown(url))  # the address to cite, where `#L10` works in a browser too

@@ -231,26 +231,23 @@ class Worker:
     def _serve(self) -> None:
         with contextlib.suppress(OSError):  # its first job finds out that it has ended
             self._send([os.path.abspath(folder) for folder in sys.path])
-        while self._serve_one():
-            pass
+        while submitted := self._next_job():
+            job, reply = submitted
+            try:
+                reply.set_result(self._exchange(*job))
+            except Exception as error:  # such as an argument that cannot be pickled
+                reply.set_exception(error)
+            del submitted, job, reply  # or an idle worker would keep its last page in memory
         self.process.wait()
         self.disown()
 
-    def _serve_one(self) -> bool:
-        try:
-            if (submitted := self._jobs.get(timeout=_IDLE_SECONDS)) is None:
-                return False
-        except queue.Empty:
-            with contextlib.suppress(ValueError):  # it has just been taken for a job
-                _idle.remove(self)
-                self.kill()
-            return True
-        job, reply = submitted
-        try:
-            reply.set_result(self._exchange(*job))
-        except Exception as error:  # such as an argument that cannot be pickled
-            reply.set_exception(error)
-        return True
+    def _next_job(self) -> tuple[_Job, Future[_Ending]] | None:
+        with contextlib.suppress(queue.Empty):
+            return self._jobs.get(timeout=_IDLE_SECONDS)
+        with contextlib.suppress(ValueError):  # it has just been taken for a job
+            _idle.remove(self)
+            self.kill()
+        return self._jobs.get()
 
     def _exchange(self, function: Callable[..., Any], args: tuple[Any, ...], max_memory: int) -> _Ending:
         call = pickle.dumps((function, args))

@@ -67,8 +67,8 @@ class Crawler(Batch[PageJob | SitemapJob, _Outcome]):
         self._seen, self._seen_sitemaps = set[str](), set[str]()
         #: The limit that has kept an address out of the queue, if any has.
         self._limit: Limit | None = None
-        #: Links that are listed as skipped until another link or a sitemap leads to them, by key.
-        self._unfollowed: dict[str, str] = {}
+        #: Links that were not to be followed, and why. They are skipped unless something else leads to them.
+        self._unfollowed: dict[Address, str] = {}
         #: Pages that name another as canonical. They wait, so that the canonical one comes in their place.
         self._deferred: deque[FoundPage] = deque()
         #: The keys of the pages that were given, and their fingerprints by their own and their canonical names.
@@ -79,7 +79,7 @@ class Crawler(Batch[PageJob | SitemapJob, _Outcome]):
         else:
             self._add_pages([address_of(self._start)], 0)
 
-    async def next(self, emit: loop.Emit) -> Page | None:
+    async def _next(self, emit: loop.Emit) -> Page | None:
         if not self._has_begun:
             await self._site.open_history()
             self._has_begun = True
@@ -158,8 +158,9 @@ class Crawler(Batch[PageJob | SitemapJob, _Outcome]):
     def _follow(self, job: PageJob, found: FoundPage) -> FoundPage | None:
         loaded, scan, referrer, skipped = found.loaded, found.scan, job.referrer, self.report.skipped
         if found.address.key != job.address.key:  # it has moved
-            self._mark_seen(found.address)
-            self._site.history.pop(job.address.key, None)
+            self._seen.add(found.address.key)
+            if (known := self._site.history.pop(job.address.key, None)) and loaded.has_moved:
+                self.report.changes[known[0]] = "moved"
         if job.is_orphan:
             skipped[job.address.url] = "nothing links to it any more"
             return None
@@ -168,9 +169,7 @@ class Crawler(Batch[PageJob | SitemapJob, _Outcome]):
             # A page that is not given cannot stand in for a copy of it.
             this = Referrer(loaded.url, None if noindex else loaded.checksum, scan.fingerprint)
             self._add_pages(scan.links, job.depth + 1, this)
-            for address, reason in scan.unfollowed:
-                if address.key not in self._seen and len(self._unfollowed) < self._capacity:
-                    skipped[self._unfollowed.setdefault(address.key, address.url)] = reason
+            self._unfollowed.update(scan.unfollowed[: max(self._capacity - len(self._unfollowed), 0)])
         if noindex:
             skipped[job.address.url] = "it is marked noindex"
         elif found.address.key not in self._given and (is_trap or (referrer and referrer.checksum == loaded.checksum)):
@@ -202,12 +201,8 @@ class Crawler(Batch[PageJob | SitemapJob, _Outcome]):
             elif len(self._seen) >= self._capacity:
                 self._limit = "max_pages"
             else:
-                self._mark_seen(address)
+                self._seen.add(address.key)
                 self._pages.append(PageJob(address, depth, referrer))
-
-    def _mark_seen(self, address: Address) -> None:
-        self._seen.add(address.key)
-        self.report.skipped.pop(self._unfollowed.pop(address.key, ""), None)
 
     def _add_sitemaps(self, urls: Iterable[str], guessed: bool = False) -> None:
         for url in urls:
@@ -245,6 +240,7 @@ class Crawler(Batch[PageJob | SitemapJob, _Outcome]):
         if self._given:
             await self._site.save_history()
         self._has_ended = True
+        self.report.skipped |= {link.url: why for link, why in self._unfollowed.items() if link.key not in self._seen}
         left = any(job.address.key not in self._given and not job.is_orphan for job in self._pages)
         limit = self.report.limit = "max_pages" if left else self._limit
         if limit:

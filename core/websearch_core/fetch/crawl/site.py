@@ -19,7 +19,7 @@ from ...version import __version__
 from ..batch import Batch, parse_in_worker
 from ..cache import LONG_SECONDS, PageCache, may_be_stored
 from ..context import PageContext
-from ..download import GONE, Visit, as_fetch_errors, read_start
+from ..download import GONE, Visit, read_start
 from ..options import CrawlOptions
 from ..readers import LOCAL, Loaded, Skipped
 from ..urls import parse_url, shown
@@ -113,8 +113,7 @@ class Site:
     async def read_sitemap(self, link: str) -> Sitemap:
         context = self._context(lambda hop: same_site(hop, httpx.URL(self._scope.site)))
         visit = Visit(context, functools.partial(body.read, max_bytes=parsers.MAX_SITEMAP_BYTES))
-        with as_fetch_errors(url := self._signed_in(parse_url(link))):
-            download = await visit.get(url)
+        download = await visit.get(self._signed_in(parse_url(link)))
         arguments = (download.body, download.url, visit.is_partial, self._scope, self._max_links)
         return await parse_in_worker(context, len(download.body), parsers.parse_sitemap, *arguments)
 
@@ -180,8 +179,7 @@ class Site:
             context = replace(context, sender=replace(context.sender, policy=policy))
         visit = Visit(context, functools.partial(read_start, max_bytes=parsers.MAX_ROBOTS_BYTES + 1))
         try:
-            with as_fetch_errors(url):
-                download = await visit.get(url)
+            download = await visit.get(url)
         except FetchError as error:
             status = error.status or 0
             if error.reason in ("network", "timeout") or status >= 500 or (status >= 400 and error.retryable):

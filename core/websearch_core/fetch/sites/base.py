@@ -11,14 +11,14 @@ from cachetools import TTLCache
 
 from ...errors import FetchError
 from ...net import body, secrets
-from ...net.errors import NetError
 from ...net.proxies import origin
 from ...runtime.clock import acquired
 from ...runtime.loop import LoopLocal
 from ...services.messages import Reply
 from ...services.service import Service
 from ..context import PageContext
-from ..readers import Declined, Loaded
+from ..download import Declined, as_fetch_errors
+from ..readers import Loaded
 from ..urls import redirect_target
 
 #: A reader stops this share of the time early, so that the call ends with the page's own error and not a timeout.
@@ -35,26 +35,25 @@ class SiteReader(Service, ABC):
     key_optional = True
 
     @abstractmethod
-    async def load(self, url: httpx.URL, context: PageContext) -> Loaded: ...
+    async def _load(self, url: httpx.URL, context: PageContext) -> Loaded: ...
 
     async def read(self, url: httpx.URL, context: PageContext) -> Loaded:
         if context.crawling:  # it would spend a whole quota on one site's dead links
             raise Declined
-        async with context.gate.enter(url, context), self.attempt(context) as context:
-            return await self.load(url, context)
+        async with context.gate.enter(url, context), self._attempt(context) as context:
+            return await self._load(url, context)
 
     @contextlib.asynccontextmanager
-    async def attempt(self, context: PageContext) -> AsyncIterator[PageContext]:
+    async def _attempt(self, context: PageContext) -> AsyncIterator[PageContext]:
         if self.problem:
             raise FetchError(f"misconfigured: {self.problem}")
         deadline = context.clock.now() + min(context.time_left * (1 - _RESERVED_SHARE), self.timeout or float("inf"))
         try:
-            async with context.clock.timeout_at(deadline):
-                yield replace(context, deadline=deadline, final_deadline=deadline)
-        except NetError as error:
-            raise (Declined() if error.kind == "declined" else FetchError(str(error))) from None
-        except FetchError as error:  # with a plain reason, since a refusal would stop the other readers
-            raise FetchError(str(error)) from None
+            with as_fetch_errors(self.address):
+                async with context.clock.timeout_at(deadline):
+                    yield replace(context, deadline=deadline, final_deadline=deadline)
+        except FetchError as error:  # a refusal would stop the other readers
+            raise (FetchError(str(error)) if error.reason == "refused" else error) from None
 
 
 class _Usage:

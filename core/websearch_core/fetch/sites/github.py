@@ -15,7 +15,8 @@ from ...text.clean import one_line
 from ...text.markdown import link
 from ...text.typed import dig, number
 from ..context import PageContext
-from ..readers import Declined, Loaded
+from ..download import Declined
+from ..readers import Loaded
 from ..urls import host_name, shown
 from .base import EVERY_METHOD, ApiReader
 
@@ -59,7 +60,7 @@ class GitHubReader(ApiReader):
     def accepts(self, url: httpx.URL, context: PageContext) -> bool:
         return bool((asked := _location(url)) and asked.view == "tree")
 
-    async def load(self, url: httpx.URL, context: PageContext) -> Loaded:
+    async def _load(self, url: httpx.URL, context: PageContext) -> Loaded:
         if context.options.whole_page or not (asked := _location(url)):
             raise Declined
         path = f"/repos/{asked.repo}/contents/{quote(asked.path)}".rstrip("/")
@@ -85,7 +86,7 @@ class GitHubReader(ApiReader):
 
         if not (asked := _location(url)):
             return None
-        async with self.attempt(context) as context:
+        async with self._attempt(context) as context:
             finding, tree = "The repository has no such path.", await self._tree(asked, context)
             if tree.status == 404 and asked.path and asked.ref not in ("main", "master"):  # as in `release/1.2`
                 step, _, rest = asked.path.partition("/")

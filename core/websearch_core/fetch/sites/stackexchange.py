@@ -40,7 +40,7 @@ class StackExchangeReader(ApiReader):
         blocked = context.failure and (context.failure.reason == "blocked" or context.failure.status in (403, 429))
         return bool(blocked and _SITE.fullmatch(_site(url)) and _POST.match(url.path))
 
-    async def load(self, url: httpx.URL, context: PageContext) -> Loaded:
+    async def _load(self, url: httpx.URL, context: PageContext) -> Loaded:
         async def items(method: str, post: object, **params: str) -> list[Any]:
             reply = await self.get(method.format(post), {"site": _site(url), **params}, context, method)
             if not isinstance(found := reply.get("items"), list) or not found:

@@ -1,7 +1,6 @@
 """The Internet Archive's Wayback Machine: the latest copy of a page that is gone or down."""
 
 import contextlib
-import functools
 import re
 from dataclasses import dataclass, replace
 
@@ -9,13 +8,13 @@ import httpx
 
 from ...errors import FetchError
 from ...formats.document import Download
-from ...net import body, secrets
+from ...net import secrets
 from ...net.errors import NetError
 from ...net.proxies import origin
 from ...text.typed import dig, load_json
 from ..context import Gate, PageContext
-from ..download import BadStatus, ReadBody, Visit, read_page
-from ..readers import Declined, Loaded, converted, unread
+from ..download import GONE, BadStatus, Declined, Visit
+from ..readers import Loaded, converted, unread
 from ..urls import parse_url, shown, without_fragment
 from .base import SiteReader
 
@@ -62,9 +61,9 @@ class WaybackReader(SiteReader):
             return False
         # A site that is up and turns us away, as a paywall does, is not to be got round.
         status, reason = context.failure.status or 0, context.failure.reason
-        return reason in ("network", "timeout") or (reason == "status" and (status in (404, 410) or status >= 500))
+        return reason in ("network", "timeout") or (reason == "status" and (status in GONE or status >= 500))
 
-    async def load(self, url: httpx.URL, context: PageContext) -> Loaded:
+    async def _load(self, url: httpx.URL, context: PageContext) -> Loaded:
         url, policy = without_fragment(url), context.sender.policy
         try:
             await policy.check_for_others(url, context)
@@ -72,12 +71,10 @@ class WaybackReader(SiteReader):
             raise Declined from None
         if await policy.is_internal(url, context):
             raise Declined
-        context = replace(context, gate=_ArchiveGate(self.address))
-        async with body.Reservation() as room:
-            read = functools.partial(read_page, max_bytes=context.options.max_bytes, reservation=room)
-            download = await self._copy(url, _LATEST, context, read)
+        async with Visit(replace(context, gate=_ArchiveGate(self.address))) as visit:
             # The latest copy of a page that is gone is often its error page.
-            download = download or await self._copy(url, await self._last_success(url, context), context, read)
+            download = await self._copy(url, _LATEST, visit)
+            download = download or await self._copy(url, await self._last_success(url, visit), visit)
             if not (download and (copy := _COPY.search(download.url)) and len(time := copy["time"]) >= 8):
                 raise FetchError("the archive has no usable copy")
             original = shown(parse_url(copy["original"]))
@@ -91,9 +88,9 @@ class WaybackReader(SiteReader):
             raise FetchError("its copy only leads on to another page")
         return page
 
-    async def _copy(self, url: httpx.URL, time: str, context: PageContext, read: ReadBody) -> Download | None:
+    async def _copy(self, url: httpx.URL, time: str, visit: Visit) -> Download | None:
         """The copy nearest to a time, or None if the site gave the archive an error then."""
-        visit = Visit(context, read)
+        visit.hops.clear()
         try:
             download = await visit.get(httpx.URL(f"{self.endpoint(None)}/{time}id_/{url}"), optional=True)
         except BadStatus as error:
@@ -105,10 +102,9 @@ class WaybackReader(SiteReader):
             raise FetchError("the archive shows no copy")
         return download
 
-    async def _last_success(self, url: httpx.URL, context: PageContext) -> str:
+    async def _last_success(self, url: httpx.URL, visit: Visit) -> str:
         query = {"url": str(url), "filter": "statuscode:200", "fl": "timestamp", "limit": "-1", "output": "json"}
-        index = self.endpoint("/cdx/search/cdx").copy_merge_params(query)
-        rows = await Visit(context, body.read).get(index, optional=True)
+        rows = await visit.get(self.endpoint("/cdx/search/cdx").copy_merge_params(query), optional=True)
         if not (time := str(dig(load_json(rows.body), "1.0"))).isdecimal():
             raise FetchError("the archive has only copies of an error page")
         return time
