@@ -254,18 +254,6 @@ def with_settings(
     return twin
 
 
-def with_reranker(client: WebFetch, reranker: Reranker | None) -> WebFetch:
-    return with_settings(client, reranker=reranker)
-
-
-def with_gate(client: WebFetch, gate: Gate) -> WebFetch:
-    return with_settings(client, gate=gate)
-
-
-def with_pictures(client: WebFetch, pictures: Pictures) -> WebFetch:
-    return with_settings(client, pictures=pictures)
-
-
 async def _fetch(
     pipeline: Pipeline, url: httpx.URL, fragment: str, options: FetchOptions, call_id: str | None, emit: loop.Emit
 ) -> Page:

@@ -5,6 +5,7 @@ modules to import ahead of the first job.
 """
 
 import contextlib
+import gc
 import importlib
 import os
 import pickle
@@ -17,6 +18,7 @@ from typing import IO, Any
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # imports and jobs make many objects and few cycles, so collecting often is wasted
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a library prints must not get among the replies
     _end_with_parent()
@@ -32,6 +34,7 @@ def main() -> None:
     steps.listeners.append(send)
     for module in sys.argv[1:]:
         importlib.import_module(module)
+    gc.freeze()
     send(("ready", None))
     while True:
         send(_run(*messages.get()))

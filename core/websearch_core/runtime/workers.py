@@ -147,9 +147,10 @@ async def _watch(worker: "Worker", job: _Job, slot: contextlib.ExitStack | None)
     reply, idle_memory, began = asyncio.wrap_future(worker.submit(job)), worker.memory, None
     reply.add_done_callback(asyncio.Future.exception)  # it may be left unread
     while not (await asyncio.wait([reply], timeout=_WATCH_SECONDS))[0]:
+        if not worker.has_started:  # its start-up is not the job's time
+            continue
         worker.unmeasured_jobs, seconds = _JOBS_PER_MEASURE, worker.measure()
-        if began is None or not worker.has_started:  # its start-up is not the job's time
-            began = seconds
+        began = seconds if began is None else began
         if worker.memory - idle_memory > job[2]:
             return "out of memory", None
         if slot and seconds - began > _SLOW_SECONDS:
