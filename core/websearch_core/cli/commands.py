@@ -109,8 +109,8 @@ def fetch(
         pages = with_settings(core.WebFetch(**settings), pictures="none")
     try:
         with progress("Reading") as on_event:
-            flags = {"whole_page": whole_page, "fresh": fresh, "image": bool(image)}
-            page = pages.fetch(url, start, find, max_chars, timeout, on_event=on_event, tool_call_id=None, **flags)
+            flags: dict[str, Any] = {"whole_page": whole_page, "fresh": fresh, "image": bool(image)}
+            page = pages.fetch(url, start, find, max_chars, timeout, on_event=on_event, **flags)
     except FetchError as error:
         if json:
             say_json(error.to_artifact())
@@ -194,9 +194,7 @@ def demo() -> None:
 
 
 @app.command()
-def doctor(
-    live: Annotated[bool, typer.Option("--live", help="Also send one query to each usable engine.")] = False,
-) -> None:
+def doctor(live: Annotated[bool, typer.Option("--live", help="Also ask each usable engine once.")] = False) -> None:
     """Show how the environment is read, and what is wrong with it. The report holds no secrets."""
     from .doctor import report
 

@@ -24,7 +24,7 @@ from .proxies import Origin, Route, origin, route
 if TYPE_CHECKING:
     from .connection import Connection
 
-IDLE_SECONDS = 60.0
+IDLE_SECONDS = 60.0  # long enough to outlast a model's turn
 PAGES_PER_ORIGIN = 6  # as in browsers
 _WIKIMEDIA = (
     "wikipedia.org wikimedia.org wikidata.org wiktionary.org wikibooks.org wikinews.org wikiquote.org wikisource.org "
@@ -67,6 +67,7 @@ class Slot:
 
 
 def _max_connections() -> int:
+    """At most half of the files that the process may open, so that the rest of the program has some."""
     if sys.platform == "win32":
         return 256
     import resource

@@ -40,7 +40,7 @@ class Arxiv(Provider):
     usual_seconds = 2.0
 
     def escape(self, text: str) -> str:
-        """Quote each word that would break the query: one with punctuation, or an operator with nothing to join."""
+        # Quote each word that would break the query: one with punctuation, or an operator with nothing to join.
         if _is_own_syntax(text):
             return text
         terms = _TERM.findall(text)
@@ -62,7 +62,7 @@ class Arxiv(Provider):
         )
 
     def steady_values(self, query: Query) -> dict[str, str]:
-        """The days travel inside the query, so its words must stay part of what a cassette matches."""
+        # The days travel inside the query, so its words must stay part of what a cassette matches.
         if not (query.first_day or query.until):
             return {}
         return {"search_query": f"{query.text} <{query.period_name}>"}

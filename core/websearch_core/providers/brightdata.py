@@ -55,7 +55,7 @@ class BrightData(GoogleRelay):
         return f"https://www.google.com/search?{urlencode(fields(google, query.extra))}"
 
     def steady_values(self, query: Query) -> dict[str, str]:
-        """With a date, `time_range` becomes a day inside the URL, all else of which a cassette must still match."""
+        # With a date, `time_range` becomes a day inside the URL, all else of which a cassette must still match.
         if not (query.time_range and query.has_dates):
             return {}
         return {"url": self._google_url(query, tbs=f"<{query.period_name}>")}

@@ -35,7 +35,7 @@ class Firecrawl(Provider):
         return super().honours(name, query)
 
     def steady_values(self, query: Query) -> dict[str, str]:
-        """Cassettes leave out `maxAge`, so that they match with or without it, unless the user has set it."""
+        # Cassettes leave out `maxAge`, so that they match with or without it, unless the user has set it.
         is_ours = dig(query.extra, "scrapeOptions.maxAge") is None
         return super().steady_values(query) | ({"maxAge": ""} if is_ours else {})
 

@@ -23,7 +23,7 @@ class _KimiSearch(Provider):
 
 
 class Kimi(KimiPlatform, _KimiSearch):
-    """The search service of Moonshot's open platform."""
+    """The search service of Moonshot's open platform. An account on moonshot.ai needs `region="global"`."""
 
     name = "kimi"
     label = "Kimi"

@@ -56,7 +56,7 @@ class Tavily(Provider):
         )
 
     def steady_values(self, query: Query) -> dict[str, str]:
-        """`include_usage` changes no result, so a cassette matches with it or without."""
+        # `include_usage` changes no result, so a cassette matches with it or without.
         return super().steady_values(query) | ({} if "include_usage" in query.extra else {"include_usage": ""})
 
 

@@ -143,7 +143,7 @@ class _Hop(Generic[T]):
 def run(job: Job[T], on_event: Listener | None = None) -> T:
     """Run `job` on the loop and wait for it. Its events reach `on_event` on the calling thread."""
     if _loop and threading.current_thread() is _loop.thread:
-        raise RuntimeError("A blocking call cannot be made from an engine or an async fetcher; await the async one.")
+        raise RuntimeError("A blocking call cannot be made from an engine or an async reader; await the async one.")
     events: queue.SimpleQueue[Event | None] = queue.SimpleQueue()
     hop = _Hop(job, events.put, on_event is not None)
     try:

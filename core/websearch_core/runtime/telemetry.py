@@ -26,8 +26,10 @@ def span(
 
     `private` holds a query or a URL's path, which is recorded only with WEBSEARCH_TRACE_CONTENT=1.
     """
-    if "opentelemetry" in sys.modules and any(listeners := (_tracer(), _durations(name))):
-        return _traced(name, private or {}, attributes, *listeners)
+    if "opentelemetry" in sys.modules:
+        tracers, meters = _provider("trace", "get_tracer_provider"), _provider("metrics", "get_meter_provider")
+        if tracers or meters:
+            return _traced(name, private or {}, attributes, *_instruments(name, tracers, meters))
     return contextlib.nullcontext(attributes)
 
 
@@ -79,21 +81,10 @@ def _provider(signal: str, getter: str) -> Any:
     return None if type(provider).__module__.startswith(f"opentelemetry.{signal}") else provider
 
 
-def _tracer() -> Any:
-    return (provider := _provider("trace", "get_tracer_provider")) and _tracer_of(provider)
-
-
-def _durations(name: str) -> Any:
-    return (provider := _provider("metrics", "get_meter_provider")) and _durations_of(provider, name)
-
-
-@functools.lru_cache(1)
-def _tracer_of(provider: Any) -> Any:
-    return provider.get_tracer(_SCOPE, __version__)
-
-
 @functools.lru_cache(16)
-def _durations_of(provider: Any, name: str) -> Any:
-    return provider.get_meter(_SCOPE, __version__).create_histogram(
+def _instruments(name: str, tracers: Any, meters: Any) -> tuple[Any, Any]:
+    """A step's tracer and its histogram of seconds. Each is None without its provider."""
+    durations = meters and meters.get_meter(_SCOPE, __version__).create_histogram(
         f"websearch.{name}.duration", "s", f"The time of each {name}", explicit_bucket_boundaries_advisory=_BUCKETS
     )
+    return tracers and tracers.get_tracer(_SCOPE, __version__), durations

@@ -21,7 +21,7 @@ from .results import Attempt, Result
 from .state import Role, SearchState
 
 log = logging.getLogger("websearch_core")
-_MAX_PAGES = 4
+_MAX_PAGES = 4  # each is billed, and filters may leave out nearly all of its results
 
 
 class EngineAttempt:

@@ -110,6 +110,7 @@ class CircuitBreaker:
     def slow_after(self, engine: Provider) -> float:
         """How long one request may take before it is well past the engine's usual time."""
         health, in_flight = self.health(engine), sum(each.in_flight for each in self._health.values())
+        # The margin is wide, since real times have a long tail and each hedge is billed.
         usual = max(1.5 * health.mean, health.mean + 5 * health.deviation)
         if not health.samples:  # the usual time is still a guess, so each timeout halves the wait
             usual /= 1 << min(health.timeouts, 2)

@@ -203,10 +203,10 @@ class WebSearch:
         async def work(emit: loop.Emit) -> SearchResponse:
             if seconds and not is_private and (found := await _cached(state.store, key)):
                 return found
-            scheduler = Scheduler(request, keys, replace(context, emit=emit), state, self._hedge)
-            found, may_cache = answer(request, await scheduler.run(plan))
+            shared = replace(context, emit=emit)
+            found, may_cache = answer(request, await Scheduler(request, keys, shared, state, self._hedge).run(plan))
             if request.include_content and found:
-                found, may_cache_content = await self._add_content(found, request, replace(context, emit=emit))
+                found, may_cache_content = await self._add_content(found, request, shared)
                 may_cache &= may_cache_content
             if seconds and may_cache and not is_private:
                 await state.store.set(key, json.dumps(found.to_artifact()).encode(), seconds)

@@ -22,7 +22,7 @@ from .state import Role, SearchState
 
 _MAX_PASSES, _MAX_TRIES = 4, 3  # of the whole plan, and of one engine; a pass may skip an engine
 _RETRIED = ("rate_limited", "unavailable", "unreachable", "skipped")
-_BACKOFF_SECONDS, _JITTER_SECONDS = 0.2, 0.15
+_BACKOFF_SECONDS, _JITTER_SECONDS = 0.2, 0.15  # short, since an agent is waiting
 _GRACE_SECONDS = 1.0  # with engine="all", the least time that the others get after the first answer
 _PROBE_SECONDS = 20.0  # nobody waits for a probe, so it has a deadline of its own
 _RECHECK_SECONDS = 0.25  # how often to look again for a hedge that could not be afforded

@@ -29,8 +29,8 @@ from ..tools.catalogue import Catalogue
 from ..version import __version__
 from .mcp_server import mcp_server
 
-MAX_BODY_BYTES = 64 * 1024
-_BODY_SECONDS = 10
+MAX_BODY_BYTES = 64 * 1024  # room for the longest query with every filter
+_BODY_SECONDS = 10  # so that a slow sender cannot keep its place among the requests under way
 _FETCH_STATUSES = {"invalid": 422, "refused": 403, "too_large": 413, "unreadable": 415, "timeout": 504}
 _SEARCH_STATUSES = {"rate_limited": 429, "timeout": 504, "rejected": 422}
 _FAILURES = {"default": {"description": "A failure. `error` says what happened; that of a search also has `attempts`."}}

@@ -118,7 +118,7 @@ class Provider(Service):
         return self.page_size is not None
 
     def requests_per_second(self, reply: Reply) -> float | None:
-        """The rate limit, if the reply reveals it."""
+        # The rate limit, if the reply reveals it.
         return None
 
     def usage(self, reply: Reply) -> Usage:
@@ -127,7 +127,7 @@ class Provider(Service):
         return Usage.of(reply.get(*self.credits_paths), request_id)
 
     def steady_values(self, query: Query) -> dict[str, str]:
-        """For each `volatile` field, a text that stands for its value and does not change with the clock."""
+        # For each `volatile` field, a text that stands for its value and does not change with the clock.
         names = self.volatile + (self.date_fields if query.has_dates else ())
         return {name: f"<{query.period_name or 'id'}>" for name in names if name not in query.extra}
 

@@ -57,7 +57,7 @@ class Failure(Exception):
         self.outcome, self.detail, self.retry_after, self.permanent = outcome, detail, retry_after, permanent
 
     def with_detail(self, detail: str) -> Self:
-        """A copy of the same class, in other words."""
+        # A copy of the same class, in other words.
         twin = type(self).__new__(type(self))
         Failure.__init__(twin, self.outcome, detail, self.retry_after, self.permanent)
         return twin
@@ -112,7 +112,7 @@ class Reply:
     call: Call = field(default_factory=Call, repr=False)
 
     async def read_with(self, parse: Callable[..., T], *args: Any) -> T:
-        """Call `parse(reply, *args)`: on a thread if the reply is large, so as not to hold up the event loop."""
+        # Call `parse(reply, *args)`: on a thread if the reply is large, so as not to hold up the event loop.
         limit = _LARGE_JSON if self.body[:100].lstrip().startswith((b"{", b"[")) else _LARGE_MARKUP
         return await asyncio.to_thread(parse, self, *args) if len(self.body) > limit else parse(self, *args)
 
@@ -131,7 +131,7 @@ class Reply:
 
     @cached_property
     def now(self) -> datetime:
-        """The server's clock, so that `2 days ago` gives the same date whenever a recording is replayed."""
+        # The server's clock, so that `2 days ago` gives the same date whenever a recording is replayed.
         return _http_date(self.headers.get("date", "")) or datetime.now(UTC)
 
     @property

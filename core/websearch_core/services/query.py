@@ -92,7 +92,7 @@ class Query:
 
     @property
     def range_start(self) -> datetime | None:
-        """The moment at which `time_range` begins."""
+        # The moment at which `time_range` begins.
         return self.now - timedelta(days=DAYS[self.time_range]) if self.time_range else None
 
     @property
@@ -116,7 +116,7 @@ class Query:
 
     @property
     def period_name(self) -> str:
-        """The period as it was asked for, which is the same on any day."""
+        # The period as it was asked for, which is the same on any day.
         dates = f"{self.since or ''}..{self.until or ''}" if self.has_dates else None
         return " ".join(filter(None, [self.time_range, dates]))
 
@@ -129,7 +129,7 @@ class Query:
 
     @property
     def lang(self) -> str | None:
-        """The language without its region or script."""
+        # The language without its region or script.
         return self.language and self.language.partition("-")[0]
 
     @property
@@ -138,7 +138,7 @@ class Query:
 
     @property
     def safe(self) -> bool | None:
-        """Safe search, for engines where it is only on or off."""
+        # Safe search, for engines where it is only on or off.
         return None if self.safe_search is None else self.safe_search != "off"
 
 

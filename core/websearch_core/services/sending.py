@@ -116,7 +116,7 @@ class Wire:
 
     @contextlib.asynccontextmanager
     async def open(self, call: Call) -> AsyncIterator[httpx.Response]:
-        """Like `send`, for a reply that is read as it comes."""
+        # Like `send`, for a reply that is read as it comes.
         request = self._request(call)
         try:
             with secrets.using(*self.secrets):
@@ -135,7 +135,7 @@ class Wire:
         raise Failure("misconfigured", "it keeps redirecting; check its address")
 
     def own_url(self, base: httpx.URL, link: str) -> httpx.URL:
-        """Resolve a link that the service sent. Neither the key nor the query follows one to another origin."""
+        # Resolve a link that the service sent. Neither the key nor the query follows one to another origin.
         with contextlib.suppress(httpx.InvalidURL, ValueError):
             target = base.join(link)
             if target.host == base.host and not (target.port or base.port) and "https" in (target.scheme, base.scheme):

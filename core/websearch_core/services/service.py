@@ -182,7 +182,7 @@ class Service:
 
     @functools.cached_property
     def secrets(self) -> list[str]:
-        """Its keys, and the secrets in its address, headers and fields."""
+        # Its keys, and the secrets in its address, headers and fields.
         fields = {**self.headers, **self.params, **(self._address.params if self._address else {})}
         hidden = [str(value) for name, value in fields.items() if secrets.is_secret_name(name)]
         hidden += secrets.in_credentials(self._address) if self._address else []
@@ -190,7 +190,7 @@ class Service:
 
     @property
     def identity(self) -> list[object]:
-        """Everything that can change the service's answers, apart from its keys. It may hold secrets."""
+        # Everything that can change the service's answers, apart from its keys. It may hold secrets.
         settings = {name: value for name, value in vars(self).items() if isinstance(value, str) and name[0] != "_"}
         return [self.name, type(self).__qualname__, str(self._address), self.headers, self.params, settings]
 
@@ -203,7 +203,7 @@ class Service:
 
     @property
     def keys(self) -> Sequence[Key]:
-        """At least one entry; the empty string stands for sending no key."""
+        # At least one entry; the empty string stands for sending no key.
         return self._keys or [""]
 
     @property
@@ -214,7 +214,7 @@ class Service:
 
     @property
     def configured(self) -> bool:
-        """Whether the user has chosen this service, even if something is still wrong with its settings."""
+        # Whether the user has chosen this service, even if something is still wrong with its settings.
         needs_key = self.key_variables and not self.key_optional
         return bool(self._keys or self._key_in_url or (self._given_url and not needs_key))
 
@@ -233,7 +233,7 @@ class Service:
 
     @property
     def problem(self) -> str:
-        """Why the service cannot be used, or empty if it can."""
+        # Why the service cannot be used, or empty if it can.
         if self._address is None:
             name = (*self.url_variables, self.url_variable)[0]
             return f"its address is not an http(s) URL; check {name}" if self._given_url else f"set {name}"
@@ -244,7 +244,7 @@ class Service:
         return ""
 
     def endpoint(self, path: str | None) -> httpx.URL:
-        """The URL for a call's `path`."""
+        # The URL for a call's `path`.
         return endpoint(self.address, self.path, self.path if path is None else path)
 
     def failure(self, reply: Reply) -> Failure | None:
@@ -260,7 +260,7 @@ class Service:
         return Failure(self.statuses.get(reply.status, usual))
 
     def explain(self, outcome: Outcome) -> str:
-        """What happened, and what the developer can do about it."""
+        # What happened, and what the developer can do about it.
         usual: dict[Outcome, str] = {
             "auth": "access was refused; check the address and its credentials",
             "quota": "the free allowance is spent; configure another engine",
