@@ -137,6 +137,7 @@ class Run:
     agent: Any = None  # the one whose turn it is
     prompt: list[ChatMessage] = field(default_factory=list)  # what its model was last sent, with the system prompt
     agent_calls: set[str] = field(default_factory=set)  # the ids of its tool calls that ran an agent
+    calls_stored: int = 0  # how many of its tool calls need not be read again
     remarks: Remarks = field(default_factory=Remarks)  # so that `cite` gives the answer as a stream showed it
 
     @property
@@ -162,7 +163,7 @@ class Run:
         fetch_tools = {FetchTool.name, *(tool.name for tool in self.web_tools if isinstance(tool, FetchTool))}
         messages = [*(await memory.aget_all() if memory else []), *self.prompt]
         record.read(_remembered_turns(messages, fetch_tools, summaries))
-        for call in await self.store.get("current_tool_calls", default=[]):
+        for call in (await self.store.get("current_tool_calls", default=[]))[self.calls_stored :]:
             record.read(_turns_of(call, from_agent=call.tool_id in self.agent_calls))
         return record
 
@@ -176,7 +177,9 @@ class Run:
 
     async def update(self) -> None:
         if self.web_tools or await self.store.get(STATE_KEY, default=None):
+            calls = len(await self.store.get("current_tool_calls", default=[]))
             await self.save(await self.record())
+            self.calls_stored = calls
 
     def stored_records(self) -> list[Record]:
         own = [Record(asyncio_run(self.store.get(STATE_KEY, default={})))] if self.store else []

@@ -43,7 +43,7 @@ def test_sources_are_numbered_in_order_of_use():
         *("[{a}, {b}]", "[{a}][{b}]", "[{a};{b}]", "[ {a} {b} ]", "[{a} and {b}]", "[{a}, {b}, {a}]", "({a}, {b})"),
         *("【{a}】【{b}】", "【{a}，{b}】", "［{a}、{b}］", "（来源：{a}，{b}）", "【{a}†L3-L9】【{b}†source】"),
         *("[^{a}][^{b}]", "[[{a}]][[{b}]]", "[Source: {a}][id:{b}]", r"\[{a}\]\[{b}\]", "[{upper}][{b}]"),
-        *("[{a}](https://tea.example/green)[{b}]", "[[{a}], [{b}]]"),
+        *("[{a}](https://tea.example/green)[{b}]", "[[{a}], [{b}]]", "[{a}/{b}]"),
     ],
 )
 def test_the_ways_that_models_write_citations(written):
@@ -65,6 +65,7 @@ def test_words_beside_an_id_are_kept():
         f"Code:\n\n    rows[{A}]\n",
         f"```\nnever closed [{A}]",
         "a[1], [0, 1], [2026], [x], [ ], [sic], [update], [sha256], [RFC9110], rows[index2], (1), [see below]",
+        "A footnote[7](#note), and another [8](#note).",
     ],
 )
 def test_code_and_other_brackets_are_left_alone(text):
@@ -161,6 +162,9 @@ def test_urls_in_chinese():
         ("[{a}#page=3]", "[1] (page 3)"),
         ("[{a}, start=9003]", "[1]"),
         ("[id={a}]", "[1]"),
+        ("[p. 12, {a}]", "[1] (p. 12)"),
+        ("[{a}, 2023/24]", "[1] (2023/24)"),
+        ("[{a}, Pots and 3 python3 tips]", "[1] (Pots and 3 python3 tips)"),
         ("[{a}, p. 6; {b}, p. 2]", "[1] (p. 6) [2] (p. 2)"),
         ("[{a}, Brewing times; {b}]", "[1] (Brewing times) [2]"),
     ],

@@ -174,6 +174,12 @@ def test_a_stream_waits_to_learn_whether_a_number_could_pass_for_ours():
     assert "".join(streamed(opening, iter(lambda: 3, 0))) == opening
 
 
+def test_an_answer_that_replaces_what_was_shown_follows_it():
+    stream, record = AnswerStream(), record_of([PAGE])
+    pieces = [stream._update(f"Boil it [{PAGE.id}] now", lambda: record), stream._finish(Answer("No.", record))]
+    assert "".join(pieces) == stream.cited.answer == "Boil it [1] now\n\nNo."
+
+
 def cpu_seconds(work, size):
     def once():
         start = time.thread_time()
@@ -181,6 +187,14 @@ def cpu_seconds(work, size):
         return time.thread_time() - start
 
     return min(once(), once())
+
+
+@pytest.mark.parametrize("unit", ["水温以八十度为宜[{}]。", "- Brew it at 80 °C [{}]\n"])
+def test_a_streams_work_grows_in_line_with_a_long_line_or_list(unit):
+    def work(count):
+        streamed(unit.format(PAGE.id) * count, iter(lambda: 6, 0))
+
+    assert cpu_seconds(work, 240) < 9 * cpu_seconds(work, 60)
 
 
 def generated(seed):

@@ -17,16 +17,19 @@ _BRACKETS = re.compile(
     r"|[(（](?P<round>[^()（）\[\]【】\n]{1,100})[)）]"
 )
 # What models write beside an id and a reader has no use for: a label, an offset, or OpenAI's `†source`.
+_LABEL = r"(?:\b(?:sources?|ids?|refs?|cite|citations?|see(?: also)?|and)\b|来源|[和与及&]|(?<!\w)\^)[:：=]? *"
 _NOISE = re.compile(
-    r"(?i)\bstart=\d+|†[^\s,;]*|[&^]|(?:\b(?:sources?|ids?|refs?|cite|citations?|see|also|and)\b|来源|[和与及])"
-    r"[:：=]?(?=\s*(?:see\b|also\b|[a-z0-9]*\d|$))"
+    rf"(?i)\bstart=\d+|†[^\s,;]*|/(?=[a-z]\d\w{{4}}\b)|{_LABEL}(?=[a-z]\d\w{{4}}\b|\w*\d\w* *(?:[,;]|$))"
 )
 _SEPARATORS = " ,;:#|/，；：、—–"
 _PAGE = re.compile(r"(?i)(?:\b(?:pp?\.?|pages?)\s*(?=\d+\b)|第\s*(?=\d+\s*页))(\d{1,9})")
+_PAGE_FIRST = re.compile(r"^(?P<page>(?:pp?\.|page) ?\d+), *(?P<rest>.+)")
 _PLACE = re.compile(rf"{_PAGE.pattern}|(?:sec(?:tion|\.)|ch(?:apter|\.)|table|fig(?:ure|\.)|lines?|[§表图第])\s*\d")
 _NAME = re.compile(r"(?<![\w/=.-])[A-Za-z0-9]{5,8}(?![\w=-]|\.\w)", re.ASCII)
 ID = re.compile(r"(?i)[a-hjkmnp-z][2-9][a-z0-9]{4}")
-_LIKE_AN_ID = re.compile(r"(?=.*\d)(?=.*[a-z])(?!(?:sha|base|u?int|utf|float|ipv|win|arm|amd|rfc)\d+$)[a-z0-9]+")
+_LIKE_AN_ID = re.compile(
+    r"(?=\w*\d)(?=\w*[a-z])(?!(?:sha|base|u?int|utf|float|ipv|win|arm|amd|rfc)\d+\b)[a-z0-9]++ *+(?:[,;，；]|$)"
+)
 _NUMBERS = re.compile(r" *[1-9]\d?(?:[ ,;，；、]+[1-9]\d?)*(?!\d)")
 
 
@@ -56,35 +59,40 @@ def find_markers(prose: str, evidence: Evidence) -> Iterator[Marker]:
     for match in _BRACKETS.finditer(prose):
         if places := _names_in(match, evidence):
             names = {name: evidence.named(name) for name in places}
-            if match["target"] and not any(names.values()):  # `[1](https://...)`, with a number of the model's own
-                names = {name: source for name in names if (source := evidence.at(match["target"][1:-1]))}
-            yield from [Marker(*match.span(), names, places)] if names else ()
+            if match["target"] and not any(names.values()) and "".join(names).isdigit():  # the model's own `[1](url)`
+                source = evidence.at(match["target"][1:-1])
+                names = dict.fromkeys(names, source) if source else {}
+            if names:
+                yield Marker(*match.span(), names, places)
         elif not match["target"]:  # a remark such as "[as k3abcd says]" still cites the ids in it
             for word in _NAME.finditer(prose, *match.span()):
-                yield from [Marker(*word.span(), {word[0]: source})] if (source := evidence.named(word[0])) else ()
+                if source := evidence.named(word[0]):
+                    yield Marker(*word.span(), {word[0]: source})
 
 
 def _names_in(match: re.Match[str], evidence: Evidence) -> dict[str, str]:
     """The ids or numbers that brackets cite, each with the words after it. Empty for an index or for other words."""
     inside = _NOISE.sub(" ", match["double"] or match["single"] or match["round"])
-    is_index = re.match(r"\w", match.string[max(match.start() - 1, 0) : match.start()], re.ASCII)
-    words = [word for word in _NAME.finditer(inside) if ID.fullmatch(word[0]) or _LIKE_AN_ID.fullmatch(word[0])]
+    inside = _PAGE_FIRST.sub(r"\g<rest>, \g<page>", inside)
+    words = [
+        word for word in _NAME.finditer(inside) if ID.fullmatch(word[0]) or _LIKE_AN_ID.match(inside, word.start())
+    ]
     is_known = any(word[0].lower() in evidence.by_name for word in words)
-    if not is_known and (numbers := _NUMBERS.match(inside)) and not (words and words[0].start() < numbers.end()):
+    if not words and (numbers := _NUMBERS.match(inside)):
         words = list(re.finditer(r"\d+", numbers[0]))
     if not words or inside[: words[0].start()].strip(_SEPARATORS) or CODE in inside:
         return {}
-    ends = [*(word.start() for word in words[1:]), len(inside)]
-    rests = {word[0]: inside[word.end() : end].strip().replace("=", " ") for word, end in zip(words, ends, strict=True)}
-    # A known id may be followed by any words that are set apart from it, and anything else only by a place.
-    is_apart = tuple(_SEPARATORS) if is_known else ()
-    places = {name: rest.strip(_SEPARATORS) for name, rest in rests.items()}
-    if any(
-        place and not _PLACE.match(place) and not rests[name].startswith(is_apart) for name, place in places.items()
-    ):
-        return {}
+    places = {}
+    for word, end in zip(words, [*(word.start() for word in words[1:]), len(inside)], strict=True):
+        rest = inside[word.end() : end].replace("=", " ").lstrip()
+        place = places[word[0]] = rest.strip(_SEPARATORS)
+        # A known id may be followed by any words that are set apart from it, and anything else only by a place.
+        if place and not _PLACE.match(place) and not (is_known and rest[0] in _SEPARATORS):
+            return {}
+    is_index = re.match(r"\w", match.string[max(match.start() - 1, 0) : match.start()], re.ASCII)
     is_sure = all(ID.fullmatch(name) or evidence.named(name) for name in places)
-    return places if is_known or (not match["round"] and (is_sure or not is_index)) else {}
+    may_be_other = is_index or (match["target"] and not words[0][0].isdigit())  # `rows[index2]`, or a link's text
+    return places if is_known or (not match["round"] and (is_sure or not may_be_other)) else {}
 
 
 # The two limits keep the work on an answer linear.

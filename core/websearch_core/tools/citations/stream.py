@@ -15,6 +15,7 @@ _TOKEN = re.compile(
     r"(?P<opener>[\[【［〔(（]|<(?!\s))|(?P<closer>[\]】］〕)）>])|(?P<url>(?i:http|www\.|//))"
     rf"|(?P<space>[ \t]++)|[{CJK}，。、；：！？]++"
 )
+_LIST_ITEM = re.compile(r"(?:[-*+]|\d{1,9}[.)]) \w")
 _KIND_OF = dict.fromkeys("(（)）", "round") | dict.fromkeys("<>", "angle")  # any other bracket counts as square
 
 
@@ -96,7 +97,9 @@ class _Draft:
     def _rewrite(self, text: str) -> str:
         if self._is_code is None:
             self._is_code = len(self._block) in code_lines("".join([*self._block, text]))
-            if not self._is_code and text[:1].strip() and not "".join(self._block[-1:]).strip():
+            follows_gap = text[:1].strip() and not "".join(self._block[-1:]).strip()
+            is_next_item = all(map(_LIST_ITEM.match, [text, *self._block[-1:], *self._block[:1]]))
+            if not self._is_code and (follows_gap or is_next_item):
                 self._block = []
         line = AnswerLine(text, self._is_code, self._evidence)
         self.cites |= any(marker.sources for marker in line.markers)
