@@ -6,7 +6,7 @@ from pathlib import Path
 
 SEARCHING = ["search", "parts", "pool", "engines", "soak"]
 FORMATS = ["extraction", "metadata", "products", "documents", "pdf_tables", "office", "ocr"]
-READING = ["passages", "citations", "browser", "crawl", "interfaces"]
+READING = ["passages", "citations", "agents", "browser", "crawl", "interfaces"]
 
 for name in sys.argv[1:] or [*SEARCHING, *FORMATS, *READING]:
     print(f"\n## {name}\n", flush=True)
