@@ -289,7 +289,8 @@ async def _fetch(
             page = excerpt_view(loaded, fragment, options)
         else:
             page = await _dated_view(loaded, fragment, options, pipeline, context)
-            if asks_fresh and not (before or page.fragment):  # the page has no section of that name
+            if asks_fresh and not (before or options.start or options.find or page.fragment):
+                # The page has no section of that name.
                 page = await _dated_view(loaded, "", options, pipeline, context)
         page = await picture_view(page, loaded, fragment, options, context)
     except FetchError as error:

@@ -168,7 +168,7 @@ VIRTUAL = """
     root.insertAdjacentHTML("beforeend", `<div id=box style="${style}"><ul id=list style="height: 4000px"></ul></div>
         <div style="height: 900px"></div>`);
     const draw = () => {
-        const first = Math.min(Math.max(Math.floor(((box.scrollTop || scrollY) - 200) / 40), 0), 75);
+        const top = box.scrollTop || scrollY, first = top && Math.min(Math.max(Math.floor(top / 40) - above, 0), 75);
         if (!recycles || !list.firstChild) list.innerHTML = "<li></li>".repeat(25);
         [...list.children].forEach((row, at) => {
             row.style = `position: absolute; height: 40px; top: ${(first + at) * 40}px`;
@@ -180,13 +180,16 @@ VIRTUAL = """
 """
 
 
+SCROLLER = "height: 400px; overflow: auto"
+
+
 @pytest.mark.parametrize(
-    ("style", "recycles", "delay"),
-    [("height: 400px; overflow: auto", "false", 0), ("height: 400px; overflow: auto", "true", 60), ("", "false", 0)],
-    ids=["in a scroller", "with recycled rows", "in the page"],
+    ("style", "recycles", "delay", "above"),
+    [(SCROLLER, "false", 0, 5), (SCROLLER, "true", 60, 5), (SCROLLER, "false", 0, -3), ("", "false", 0, 5)],
+    ids=["in a scroller", "with recycled rows", "that jumps ahead", "in the page"],
 )
-def test_a_virtual_list_is_read_whole(serve, style, recycles, delay):
+def test_a_virtual_list_is_read_whole(serve, style, recycles, delay, above):
     head = "<style>ul {margin: 0; position: relative} li {width: 600px}</style>"
-    code = f"const style = '{style}', recycles = {recycles}, delay = {delay}; {VIRTUAL}"
+    code = f"const style = '{style}', recycles = {recycles}, delay = {delay}, above = {above}; {VIRTUAL}"
     page = renderer().fetch(serve(shell(code, head=head)).url)
     assert (re.findall(r"number (\d+)", page.content), page.notes) == ([str(n) for n in range(100)], ())

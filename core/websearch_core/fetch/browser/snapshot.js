@@ -177,40 +177,57 @@ async (limit, ms) => {
     return { holder, total: Math.round((rows.length * holder.scrollHeight) / span) };
   }
 
+  // The most time for all lists, the wait for the next rows, and that wait where the list seems to end.
   const MAX_SCROLL_MS = 10000, MAX_STEP_MS = 1500, END_MS = 300;
   const stopAt = performance.now() + Math.min(ms, MAX_SCROLL_MS);
   const isPlaceholder = (row) => row.matches("[aria-busy=true]") || /^\s*(?:loading|加载中)[\s.…]*$/i.test(row.textContent);
 
-  // Copies of a virtual list's rows, from its top on, and whether they are all.
+  function scrollerOf(element) {
+    const scrolls = isScroller(styleOf(element)) && element.scrollHeight > element.clientHeight;
+    if (element.matches("html")) return element.ownerDocument.scrollingElement;
+    return scrolls ? element : scrollerOf(element.parentElement ?? element.getRootNode().host);
+  }
+
+  // Copies of a virtual list's rows, and whether they are all. Each step must show the last row of the step before, so
+  // that none is skipped: a list that guesses the heights of its rows moves them once it has measured them.
   async function scrollThrough(list, holder, around) {
-    let scroller = list;
-    while (scroller && !(isScroller(styleOf(scroller)) && scroller.scrollHeight > scroller.clientHeight)) scroller = scroller.parentElement;
-    const page = list.ownerDocument.scrollingElement, isPage = !scroller || scroller.matches("html");
-    if (isPage) scroller = page;
-    const origin = () => (isPage ? 0 : scroller.getBoundingClientRect().top) - scroller.scrollTop;
-    const drawn = () => rowsOf(list).map((row) => ({ row, text: row.textContent, top: row.getBoundingClientRect().top - origin() }));
-    // Rows may be measured only once they are drawn, which moves them, or be drawn anew at each step.
-    const isSame = (a, b) => a.text === b.text && (a.row === b.row || Math.abs(a.top - b.top) < 2);
-    const copies = [], wasScrolled = scroller.scrollTop > 0;
-    let before = [], to = 0, size = 0;
-    while (performance.now() < stopAt && size < limit / 2) {
-      scroller.scrollTo({ top: to, behavior: "instant" });
-      const bottom = holder.getBoundingClientRect().top - origin() - holder.scrollTop + holder.scrollHeight;
-      const began = performance.now(), isAtEnd = bottom - to <= scroller.clientHeight;
-      let rows, added, isReady;
-      do {
-        await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
-        rows = drawn().sort((a, b) => a.top - b.top);
-        added = rows.filter((each) => !before.some((other) => isSame(each, other)));
-        const isBehind = !copies.length && wasScrolled && performance.now() < began + END_MS; // still as it was further down
-        isReady = !isBehind && added.length && !added.some(({ row }) => isPlaceholder(row));
-      } while (!isReady && performance.now() < Math.min(stopAt, began + (isAtEnd && !added.length ? END_MS : MAX_STEP_MS)));
-      if (!isReady) return [copies, isAtEnd && !added.length && rows.length > 0];
-      for (const { row } of added) {
-        copies.push(copy(row, { ...around, area: null }));
-        size += copies.at(-1).outerHTML.length;
+    const scroller = scrollerOf(list), isPage = scroller === list.ownerDocument.scrollingElement;
+    const offsetOf = (element) => element.getBoundingClientRect().top + scroller.scrollTop - (isPage ? 0 : scroller.getBoundingClientRect().top);
+    const scrollTo = (top) => scroller.scrollTo({ top, behavior: "instant" });
+    const pause = (ms) => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve, ms)));
+    const copies = [], seen = new Set();
+    let last = null, size = 0, since = performance.now();
+    if (scroller.scrollTop) {
+      scrollTo(0);
+      await pause(END_MS);
+    }
+    for (; performance.now() < stopAt && size < limit / 2; await pause(0)) {
+      const rows = rowsOf(list)
+        .filter((row) => !last || styleOf(row).position !== "sticky")
+        .map((row) => ({ row, text: row.textContent, top: offsetOf(row) }))
+        .sort((a, b) => a.top - b.top);
+      const distance = (each) => Math.abs(each.top - last.top);
+      const [anchor] = rows.filter((each) => each.text === last?.text).sort((a, b) => distance(a) - distance(b));
+      const added = anchor || !last ? rows.slice(rows.indexOf(anchor) + 1) : [];
+      if (added.length && !added.some(({ row }) => isPlaceholder(row))) {
+        for (const { row, text } of added) {
+          copies.push(copy(row, { ...around, area: null }));
+          size += copies.at(-1).outerHTML.length;
+          seen.add(text);
+        }
+        [last, since] = [added.at(-1), performance.now()];
+        scrollTo(last.top);
+        continue;
       }
-      [before, to] = [rows, rows.at(-1).top];
+      if (last && rows.length && !anchor) {
+        scrollTo(scroller.scrollTop + ((seen.has(rows.at(-1).text) ? 1 : -1) * scroller.clientHeight) / 2);
+        await pause(END_MS / 3);
+      } else if (anchor && !added.length) {
+        scrollTo(anchor.top);
+      }
+      const bottom = offsetOf(holder) - holder.scrollTop + holder.scrollHeight;
+      const isAtEnd = anchor && !added.length && bottom - anchor.top - anchor.row.offsetHeight < scroller.clientHeight;
+      if (performance.now() - since > (isAtEnd ? END_MS : MAX_STEP_MS)) return [copies, isAtEnd];
     }
     return [copies, false];
   }
