@@ -213,15 +213,20 @@ def under_load(standin):
     row("50 identical calls at once, requests", {name: identical(standin, name) for name in EVERYONE}, unit=1)
 
 
+def warmed(measure, standin, name, *args):
+    Trial(standin, name).in_turn(fresh(1))  # another client pays for the process's imports and certificates
+    return measure(standin, name, *args)
+
+
 def side_by_side(standin, measure, names, *args):
-    """For trials that mostly wait: four at a time, each in a process of its own, with its imports already done."""
+    """For trials that mostly wait: four at a time, each in a process of its own."""
     for name in names:
-        Trial(standin, name)
-    origins = [[standin.new_origin(), standin.new_origin()] for _ in names]
-    own = [SimpleNamespace(new_origin=pair.pop, requests_to=StandIn.requests_to) for pair in origins]
+        Trial(standin, name)  # so that no process imports a framework while others are being timed
+    origins = [[standin.new_origin() for _ in range(4)] for _ in names]
+    own = [SimpleNamespace(new_origin=each.pop, requests_to=StandIn.requests_to) for each in origins]
+    trials = [(measure, each, name, *args) for each, name in zip(own, names, strict=True)]
     with multiprocessing.get_context("fork").Pool(4, maxtasksperchild=1) as processes:
-        figures = processes.starmap(measure, [(each, name, *args) for each, name in zip(own, names, strict=True)], 1)
-    return dict(zip(names, figures, strict=True))
+        return dict(zip(names, processes.starmap(warmed, trials, chunksize=1), strict=True))
 
 
 def under_faults(standin):

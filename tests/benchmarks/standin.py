@@ -15,7 +15,7 @@ import ssl
 import subprocess
 import sys
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from unittest import mock
 
@@ -40,6 +40,7 @@ def results(host):
 
 class Engine(asyncio.Protocol):
     counts, bodies, chance = Counter(), {}, random.Random(0)
+    times = defaultdict(lambda: random.Random(0))  # by origin, so that every client meets the same service times
 
     def connection_made(self, transport):
         self.transport, self.buffer = transport, b""
@@ -75,7 +76,7 @@ class Engine(asyncio.Protocol):
                 else SERVICE
             )
             if mode == "varied":
-                seconds = self.chance.lognormvariate(math.log(MEDIAN), math.log(P95 / MEDIAN) / 1.645)
+                seconds = self.times[host].lognormvariate(math.log(MEDIAN), math.log(P95 / MEDIAN) / 1.645)
             if host not in self.bodies:
                 self.bodies[host] = {name: json.dumps({name: rows}).encode() for name, rows in results(host).items()}
             self.later(seconds, 200, self.bodies[host]["web" if "/res/v1/" in path else "results"])
