@@ -256,23 +256,29 @@ def is_approved(runtime: Any, name: str, arguments: dict[str, Any], checkpoints:
 
     `HumanInTheLoopMiddleware` leaves no mark on such a call, but the last checkpoint that paused lists what it asked.
     """
-    calls = [call for message in messages_in(runtime.state) or [] for call in getattr(message, "tool_calls", ())]
+    paused = next((each for each in checkpoints if _writes(each, "__interrupt__")), None)  # from the latest back
+    if paused is None:
+        return False
+    replies = [message for message in messages_in(runtime.state) or [] if isinstance(message, AIMessage)]
+    calls = [call for reply in replies for call in reply.tool_calls]
+    # The pause may have been for an earlier call that was the same. The checkpoint's messages tell, if it holds them.
+    has_messages = isinstance(earlier := paused.checkpoint["channel_values"].get("messages"), list)
+    if has_messages:
+        reply = _last_reply(earlier)
+        calls = reply.tool_calls if reply and replies and reply.id == replies[-1].id else []
     written = next((_action(call) for call in reversed(calls) if call["id"] == runtime.tool_call_id), None)
-    is_repeat = sum(_action(call) == written for call in calls) > 1
-    for checkpoint in checkpoints:  # from the latest back
-        asked, decided = _writes(checkpoint, "__interrupt__"), _writes(checkpoint, "__resume__")
-        for task, pauses in asked.items():
-            actions = _items((pause.value for pause in pauses), "action_requests")
-            for action, decision in itertools.zip_longest(actions, _items(decided.get(task, ()), "decisions")):
-                if decision is None:  # it is not saved yet, but a call that was asked about runs only if it was allowed
-                    is_ours = not is_repeat or action.get("tool_call_id") == runtime.tool_call_id
-                    allowed = action if is_ours else None
-                else:
-                    allowed = action if decision.get("type") == "approve" else decision.get("edited_action")
-                if allowed and _action(allowed) in (written, (name, arguments)):
-                    return True
-        if asked:
-            break
+    may_be_earlier = not has_messages and sum(_action(call) == written for call in calls) > 1
+    for task, pauses in _writes(paused, "__interrupt__").items():
+        actions = _items((pause.value for pause in pauses), "action_requests")
+        decisions = _items(_writes(paused, "__resume__").get(task, ()), "decisions")
+        for action, decision in zip(actions, decisions, strict=False):
+            allowed = action if decision.get("type") == "approve" else decision.get("edited_action", {})
+            if _action(allowed) in (written, (name, arguments)):
+                return True
+        # A decision may not be saved yet, but a call that was asked about runs only if it was allowed.
+        ours = (each for each in actions if not may_be_earlier or each.get("tool_call_id") == runtime.tool_call_id)
+        if not decisions and written in map(_action, ours):
+            return True
     return False
 
 

@@ -196,6 +196,16 @@ def test_a_call_that_was_turned_down_is_not_approved_when_repeated(
     assert (output["messages"][-1].text, paths(site)) == ("Done", read)
 
 
+@pytest.mark.parametrize("durability", ["async", "exit"])
+def test_nor_in_a_deep_agent_whose_checkpoints_hold_no_whole_messages(site, clients, run, durability):
+    once = {"allowed_decisions": ["reject"], "when": lambda request: request.tool_call["id"] == "call_1"}
+    web, model = WebMiddleware(**clients), says(SEARCH, *[fetch(f"{site.url}/PRIVATE")] * 2, "Done")
+    options = {"middleware": [web], "interrupt_on": {"fetch_url": once}, "checkpointer": InMemorySaver()}
+    run(agent := create_deep_agent(model, web.tools, **options), "Tea?")
+    output = run(agent, Command(resume={"decisions": [{"type": "reject"}]}), durability=durability)
+    assert (output["messages"][-1].text, paths(site)) == ("Done", [])
+
+
 @pytest.mark.parametrize("mode", ["batched", "per_call"])
 def test_a_person_can_change_their_mind(site, clients, run, mode):
     middleware = [WebMiddleware(**clients), reviewer({"fetch_url": True}, mode)]
@@ -231,6 +241,16 @@ def test_approving_one_call_gives_no_address_to_another(site, clients, run):
         for _ in range(2):
             output = run(agent, Command(resume={"decisions": [{"type": "approve"}]}))
     assert (output["messages"][-1].text, paths(site)) == ("Done", [])
+
+
+def test_an_approval_does_not_pass_to_a_later_call_with_the_same_id(site, clients, run):
+    calls = [[{"name": name, "args": args, "id": "call_0"}] for name, args in (SEARCH, fetch(f"{site.url}/PRIVATE"))]
+    turns = [*(AIMessage("", tool_calls=each) for each in calls), AIMessage("Done")]
+    middleware = [WebMiddleware(**clients), HumanInTheLoopMiddleware({"web_search": True})]
+    run(agent := create_agent(InOrder(messages=iter(turns)), middleware=middleware, checkpointer=InMemorySaver()), "?")
+    output = run(agent, Command(resume={"decisions": [{"type": "approve"}]}))
+    assert "reads only URLs" in output["messages"][-2].text
+    assert paths(site) == []
 
 
 def test_an_approval_for_a_short_link_shows_where_it_leads(site, clients, run):

@@ -131,6 +131,15 @@ def test_only_a_page_that_the_site_denies_is_gone(kit, serve):
     assert [request.path for request in server.requests].count("/kept") == 1
 
 
+def test_so_is_the_old_address_of_a_page_that_has_moved(kit, serve, tmp_path):
+    pages = {"/": Response('<p>Read <a href="/old">on</a>.</p>'), "/old": Response("<p>Tea.</p>")}
+    server = serve(lambda request: pages.get(request.path, Response("", 404)))
+    settings = {"client": WebFetch(allow_networks="127.0.0.1", store=tmp_path / "web.db"), "crawl": True}
+    assert kit.load(server.url, **settings)[0].gone() == []
+    pages |= {"/old": Response("", 301, {"location": "/new"}), "/new": pages["/old"]}
+    assert kit.load(server.url, **settings)[0].gone() == [f"{server.url}/old"]
+
+
 @pytest.mark.parametrize("crawl", [False, True])
 def test_a_page_that_was_read_in_part_says_so(kit, serve, crawl):
     part = Response("<p>Tea.</p>", 206, {"content-type": "text/html", "content-range": "bytes 0-10/9000"})

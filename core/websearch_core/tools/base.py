@@ -86,9 +86,6 @@ class ToolInput:
         return self.on_event(self.last_event | {"sources": sources} | self.labels)
 
 
-Request = ToolInput
-
-
 class _WrongArgument(ValueError):
     """The model's mistake. Any other `ValueError` is a bug, which the caller must see."""
 
@@ -233,15 +230,14 @@ class Tool(ABC):
     def _arguments(self) -> dict[str, Argument]:
         """What the model may set. The first is the subject of the call."""
 
-    def _run(self, asked: ToolInput, /) -> ToolResult:
-        old: Any = self
-        return old._result(asked, old._send(self._keywords(asked), None, None))  # type: ignore[no-any-return]
+    @abstractmethod
+    def _run(self, asked: ToolInput) -> ToolResult: ...
 
     async def _arun(self, asked: ToolInput) -> ToolResult:
         """A tool that waits for anything overrides this."""
         return self._run(asked)
 
-    def _keywords(self, asked: ToolInput, /) -> dict[str, Any]:
+    def _keywords(self, asked: ToolInput) -> dict[str, Any]:
         """The model's arguments as the client takes them. Raises `ValueError` if they are wrong."""
         return asked.values
 

@@ -197,7 +197,8 @@ class PageLoader:
 
     def gone(self, rechecked: dict[str, FetchError]) -> list[str]:
         denied = (url for url, error in (self.report.failures | rechecked).items() if error.status in (404, 410))
-        return [*dict.fromkeys([*denied, *(url for url, change in self.report.changes.items() if change == "gone")])]
+        left = (url for url, change in self.report.changes.items() if change in ("gone", "moved"))
+        return list(dict.fromkeys([*denied, *left]))
 
 
 class LoadReport:
@@ -227,11 +228,11 @@ class LoadReport:
 
     @property
     def changes(self) -> dict[str, Change]:
-        """After a crawl by a client with a store: which pages are new, changed, unchanged or gone."""
+        """After a crawl by a client with a store: which pages are new, changed, unchanged, moved or gone."""
         return self._loader.report.changes
 
     def gone(self, urls: str | Iterable[str] = ()) -> list[str]:
-        """The pages to delete from an index: those for which the site answers 404 or 410.
+        """The pages to delete from an index: those that answer 404 or 410, or that a crawl found moved for good.
 
         A page that the last load missed for any other cause, such as an outage or a limit, may still exist.
 

@@ -41,7 +41,7 @@ class SearchTool(Tool):
         limits = {name: getattr(defaults, name) for name in ("include_domains", "exclude_domains", "engine")}
         self._fixed = {name: value for name, value in limits.items() if value not in ((), "auto")} | given(fixed)
         self.client.check_options(self._fixed)
-        self._engine = word(self._fixed.get("engine", "auto"))
+        self._engine_name = word(self._fixed.get("engine", "auto"))
         if "engine" in self._fixed or "fallback" in defaults.model_fields_set:
             self._fixed.setdefault("fallback", defaults.fallback)
         self._collection = self._only_collection()
@@ -54,17 +54,18 @@ class SearchTool(Tool):
     def _only_collection(self) -> Provider | None:
         """The engine, if this tool reaches only one and that one searches a collection such as Wikipedia."""
         registry = registry_of(self.client)
-        engines = registry.chain() if self._engine in ("auto", "all") else [registry.get(self._engine)]
-        alone = len(engines) == 1 and not (self._engine != "auto" and self._fixed.get("fallback"))
+        engines = registry.chain() if self._engine_name in ("auto", "all") else [registry.get(self._engine_name)]
+        alone = len(engines) == 1 and not (self._engine_name != "auto" and self._fixed.get("fallback"))
         return engines[0] if alone and engines[0].collection else None
 
     @property
     def usable(self) -> bool:
         """Whether any engine could answer. A tool that cannot work should not be offered."""
         registry = registry_of(self.client)
-        if self._engine in ("auto", "all"):
+        if self._engine_name in ("auto", "all"):
             return bool(registry.chain())
-        return not registry.problem(registry.get(self._engine)) or bool(self._fixed["fallback"] and registry.chain())
+        can_fall_back = bool(self._fixed["fallback"] and registry.chain())
+        return can_fall_back or not registry.problem(registry.get(self._engine_name))
 
     @property
     def _engines(self) -> list[str]:
@@ -173,16 +174,16 @@ class EngineTool(FullSearchTool):
 
     def __init__(self, client: WebSearch, engine: Provider, style: Style = DEFAULT_STYLE) -> None:
         super().__init__(client, style=style, engine=engine.name, fallback=False)
-        self._only = engine
+        self._engine = engine
         self.name = f"search_{engine.name}"
         if not engine.collection:
             self.description = f"Search the web with {engine.label} alone, with its own options and no fallback."
 
     def _offered(self) -> dict[str, Argument]:
-        lacking = ALL_FILTERS - DOMAINS - self._only.filters
+        lacking = ALL_FILTERS - DOMAINS - self._engine.filters
         offered = {name: argument for name, argument in super()._offered().items() if name not in lacking}
-        for name, kind in self._only.options.items():
-            note = f"{self._only.label}'s own `{name}`"
+        for name, kind in self._engine.options.items():
+            note = f"{self._engine.label}'s own `{name}`"
             if isinstance(kind, tuple):
                 offered[name] = choice(["any", *kind], "any", note)
             else:
@@ -190,10 +191,10 @@ class EngineTool(FullSearchTool):
         return offered
 
     def _keywords(self, asked: ToolInput) -> dict[str, Any]:
-        own = {name: value for name, value in asked.values.items() if name in self._only.options}
+        own = {name: value for name, value in asked.values.items() if name in self._engine.options}
         checked = validate(self.schema, {"query": "", **own})
         for name, value in own.items():
-            kind = self._only.options[name]
+            kind = self._engine.options[name]
             if isinstance(kind, tuple) and str(value).strip().lower() not in ("any", *kind):
                 raise ValueError(f"{name}: must be one of {', '.join(kind)}")
             asked.values[name] = str(value).strip().lower() if isinstance(kind, tuple) else getattr(checked, name)
