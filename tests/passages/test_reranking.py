@@ -11,7 +11,9 @@ from langchain_core.embeddings import Embeddings
 from llama_index.core.embeddings import MockEmbedding
 from llama_index.core.postprocessor.types import BaseNodePostprocessor
 
+from langchain_websearch import WebToolkit
 from langchain_websearch import retrieval as langchain
+from llamaindex_websearch import WebToolSpec
 from llamaindex_websearch import retrieval as llamaindex
 from reading import FILLER, among, reader_of
 from replies import KEY, fake
@@ -124,10 +126,10 @@ def test_a_generator_of_scores_is_held_to_the_deadline():
     assert "no answer in time" in notes[0]
 
 
-@pytest.mark.parametrize("wrapper", [langchain, llamaindex])
-def test_a_wrapper_refuses_what_is_no_reranker(wrapper):
-    with pytest.raises(TypeError, match="not str"):
-        wrapper.as_reranker("cross-encoder")
+@pytest.mark.parametrize("make", [lambda **given: WebToolkit(**given).get_tools(), WebToolSpec])
+def test_a_wrapper_refuses_what_is_no_reranker(make):
+    with pytest.raises(TypeError, match="reranker takes"):
+        make(reranker="cross-encoder")
 
 
 def broken(query, passages):
