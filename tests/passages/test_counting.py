@@ -447,8 +447,15 @@ def test_an_empty_value_matches_only_where_it_is_empty(file_of, query, count):
 def test_a_row_comes_with_the_group_row_above_it():
     rows = [("", "North", "South")]
     for year in (2020, 2019):
-        rows += [(f"Year {year}", "", ""), ("Sales", 1, 2), ("Rent", year - 2000, 4), ("Tax", 5, 6)]
-    shown = re.findall(r"Year \d+|Rent \| \d+", reader_of(among(table_of(rows)))(find='"rent"').content)
+        rows += [
+            (f"Year {year}", "", ""),
+            ("Sales", 1, 2),
+            ("Research", "", ""),
+            ("and design", 1, 2),
+            ("Rent", year - 2000, 4),
+            ("Tax", 5, 6),
+        ]
+    shown = re.findall(r"Year \d+|Research|Rent \| \d+", reader_of(among(table_of(rows)))(find='"rent"').content)
     assert shown == ["Year 2020", "Rent | 20", "Year 2019", "Rent | 19"]
 
 

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from itertools import islice, pairwise
 from typing import Literal, NamedTuple
 
-from ..text.markdown import GAP, clipped, start_label
+from ..text.markdown import GAP, clipped
 from ..text.scripts import SENTENCE_END
 from .rank import blend, densities, rank
 from .split import PASSAGE_CHARS, Passage, split
@@ -216,7 +216,7 @@ def _text_of(source: Structure, passage: Passage) -> str:
 
 
 def _label(source: Structure, passage: Passage) -> str:
-    return start_label(passage.start) if source.page.offsets else GAP
+    return f"[start={passage.start}]" if source.page.offsets else GAP
 
 
 def _sentences(passage: Passage) -> list[str]:

@@ -23,7 +23,7 @@ from .words import COMMON_WORDS, UNSPACED_RUN, fold, words_in
 SHORT_PAGE_CHARS = 6000
 #: The room for what is nearest to a phrase that is not there.
 NEAREST_CHARS = 1400
-_MAX_NEAR_WORDS, _MAX_NEAR_ROWS, _MAX_NEAR_TURNS = 6, 1000, 3
+_MAX_NEAR_WORDS, _MAX_NEAR_HITS, _MAX_NEAR_TURNS = 6, 5000, 3
 _NEAR_SHARE = 0.7  # of the score of the nearest record
 #: To look up the lines that each of more matches is indented under would take too long.
 _MAX_MATCHES_UNDER_LINES = 500
@@ -141,9 +141,8 @@ class _Find:
     @cached_property
     def _named_tables(self) -> dict[int, Region]:
         """By each match that is a table's caption, heading or header, that table."""
-        names = {
-            self._matcher.number_at(at): table for at, table in self._structure.table_names
-        } | self._matcher.headers
+        matcher = self._matcher
+        names = {matcher.number_at(at): table for at, table in self._structure.table_names.items()} | matcher.headers
         return {number: names[number] for number in names.keys() & self._matches}
 
     @cached_property
@@ -306,10 +305,9 @@ class _Find:
         matcher, written = self._matcher, fold(" ".join([*self._query.phrases, *self._query.words]))
         pairs = [run[at : at + 2] for run in UNSPACED_RUN.findall(written) for at in range(0, len(run), 2)]
         words = sorted(dict.fromkeys([*_telling(words_in(written)), *pairs]), key=len, reverse=True)[:_MAX_NEAR_WORDS]
-        self._parts = [hits if (hits := matcher.phrase(word)).counts else matcher.starting(word[:5]) for word in words]
-        near = {
-            each for part in self._parts for each in islice(filter(self._first.__le__, part.counts), _MAX_NEAR_ROWS)
-        }
+        exact = {word: matcher.phrase(word, _MAX_NEAR_HITS) for word in words}
+        self._parts = [hits if hits.counts else matcher.starting(word[:5]) for word, hits in exact.items()]
+        near = {each for part in self._parts for each in part.counts if each >= self._first}
         scores = self._scores(near - matcher.headers.keys(), self._parts)
         least = _NEAR_SHARE * max(scores.values(), default=0)
         return _grouped({number: (score, 0) for number, score in scores.items() if score >= least})

@@ -9,7 +9,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
-from itertools import accumulate, combinations, pairwise, repeat, takewhile, zip_longest
+from itertools import accumulate, combinations, islice, pairwise, repeat, takewhile, zip_longest
 from typing import NamedTuple, Self
 from unicodedata import normalize
 
@@ -57,6 +57,7 @@ _EMPHASIS = re.compile(r"([*~])(?<!\d.)(\1{0,2}+)(?=[^\s*])([^*~\0]++)(?<=\S)\1\
 _ESCAPE, _LINE_MARK = re.compile(r"\\(?=[^\w|]|_)"), re.compile(r"\n(?:#{1,6} |<!-- page \d+ -->)")
 _ALIKE = {
     "，": "、",  # it must not become a comma that groups digits or parts cells
+    "İ": "i",
     **dict.fromkeys("’‘ʼ", "'"),
     **dict.fromkeys("‐‑‒–—−", "-"),
     **{sign: f" {sign}" for sign in "™¹²³⁴⁵⁶⁷⁸⁹¼½¾"},  # each becomes letters or digits, and must not join a word
@@ -150,7 +151,7 @@ class Matcher:
 
     # Searching
 
-    def _phrase(self, phrase: str) -> Hits:
+    def _phrase(self, phrase: str, limit: int | None = None) -> Hits:
         """These words in this order, whatever their case, spacing, Markdown or Chinese script."""
         tokens = _TOKEN.findall(self._fold_query(phrase))
         # A phrase may run on into the next paragraph, as it does at the end of a PDF's page, but not into the next row.
@@ -165,7 +166,7 @@ class Matcher:
                 pattern += f"{mark}*+(?:{gap})" * bool(after_word and word) + f"(?:{mark}|{gap})*+"
                 pattern += re.escape(word) or _any_script(other)
             after_word = bool(word)
-        return self._search(pattern + self._word_end() * after_word if pattern else "(?!)")
+        return self._search(pattern + self._word_end() * after_word if pattern else "(?!)", limit)
 
     def _word(self, word: str) -> Hits:
         """A word with any accents and any ending."""
@@ -197,9 +198,9 @@ class Matcher:
         after = [f"_*+[{SPACED}]", r"(?<=\d)\.\d", *[r"(?<=\d),\d{3}"] * (not self.has_commas)]
         return f"(?!{'|'.join(after)})"
 
-    def _search(self, pattern: str) -> Hits:
+    def _search(self, pattern: str, limit: int | None = None) -> Hits:
         regex = re.compile(f"({pattern})(?!{_REST_OF_CHARACTER}){'.*' * self._by_lines}")  # a row counts once
-        found = list(regex.finditer(self._copy))
+        found = list(islice(regex.finditer(self._copy), limit))
         starts = [0, *map(re.Match.start, found)]
         numbers = accumulate(map(self._copy.count, repeat("\n"), starts, starts[1:]))
         return Hits(regex, Counter(numbers), {each[1] for each in found})

@@ -20,10 +20,6 @@ Scores = Iterable[SupportsFloat]
 Reranker = Callable[[str, list[str]], Scores | Awaitable[Scores]]
 
 
-class RerankerFailed(Exception):
-    """The reranker gave no usable scores. The message says why, and is safe to show."""
-
-
 async def run_reranked(
     job: Callable[..., Result | list[str]],
     *args: Any,
@@ -39,34 +35,31 @@ async def run_reranked(
     result = await in_worker(job, *args, None if reranker is None else "ask", size=size)
     notes: tuple[str, ...] = ()
     if isinstance(result, list) and reranker is not None:
-        try:
-            scores = await _ask(reranker, query, result, context)
-        except RerankerFailed as error:
-            scores, notes = None, (f"The reranker failed ({error}), so passages were ranked by their words.",)
+        scores = await _ask(reranker, query, result, context)
+        if isinstance(scores, str):
+            scores, notes = [], (f"The reranker failed ({scores}), so passages were ranked by their words.",)
         result = await in_worker(job, *args, scores, size=size)
     return cast(Result, result), notes
 
 
-async def _ask(reranker: Reranker, query: str, passages: list[str], context: CallContext) -> list[float]:
-    """One finite score for each passage, early enough to leave time for the rest of the call."""
+async def _ask(reranker: Reranker, query: str, passages: list[str], context: CallContext) -> list[float] | str:
+    """One finite score for each passage, in time for the rest of the call. Or else why not, in words safe to show."""
     try:
         async with context.clock.timeout_at(context.deadline - min(context.time_left / 4, 1)):
             answer = await loop.call(reranker, query, list(passages))
             scores = await asyncio.to_thread(_numbers, answer)  # a generator does its work only now
     except TimeoutError:
-        raise RerankerFailed("no answer in time") from None
+        return "no answer in time"
     except (Exception, asyncio.CancelledError) as error:
         if is_fatal(error) or ((task := asyncio.current_task()) and task.cancelling()):
             raise
         # Its message may hold a key, so the developer is told only where it came from.
         place = traceback.extract_tb(error.__traceback__)[-1]
         log.warning("The reranker raised %s at %s, line %s", type(error).__name__, place.filename, place.lineno)
-        raise RerankerFailed(type(error).__name__) from None
+        return type(error).__name__
     if len(scores) != len(passages):
-        raise RerankerFailed(f"{len(scores)} scores for {len(passages)} passages")
-    if not all(map(math.isfinite, scores)):
-        raise RerankerFailed("a score is not a finite number")
-    return scores
+        return f"{len(scores)} scores for {len(passages)} passages"
+    return scores if all(map(math.isfinite, scores)) else "a score is not a finite number"
 
 
 def _numbers(answer: Scores) -> list[float]:

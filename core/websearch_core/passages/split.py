@@ -50,7 +50,8 @@ def passage_at(structure: Structure, start: int, end: int, source: int = 0, sect
     passage = Passage(start, end, words, structure.titles_at(last), source, section)
     if (table := structure.region_at(last)) and not table.closing:
         return passage._replace(table=table.start, header=table.opening)
-    return passage._replace(table=table.start) if (table := structure.table_named_in(start, end)) else passage
+    table = structure.table_names.get(structure.text.rfind("\n", start, last) + 1 or start)
+    return passage._replace(table=table.start) if table else passage
 
 
 def split(

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 from operator import attrgetter
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple
 
 from ..text import markdown
 from ..text.markdown import Heading, PageMark, Region, clipped, line_above, link_around, without_targets
@@ -21,7 +21,7 @@ MAX_MARKUP = 100_000
 OUTLINE_CHARS, MAX_OUTLINE_CHARS = 1200, 400_000
 _OUTLINE_LINE_CHARS = 20  # what a line takes besides its title
 _MAX_LABEL_CHARS = 300
-_MAX_LINES_UP = 500
+_MAX_CHARS_UP = 15_000  # how far to look back for the line that another belongs to
 #: Terms are below every heading. A line that only may be one is below every term.
 _TERM_LEVEL, _LABEL_LEVEL = 7, 1000
 _START = attrgetter("start")
@@ -54,9 +54,6 @@ class Title(NamedTuple):
     text: str
 
 
-_Placed = TypeVar("_Placed", Region, PageMark, Title)
-
-
 class Outline(NamedTuple):
     headings: tuple[Heading, ...] = ()
     #: Says so if there are more headings than these.
@@ -86,6 +83,9 @@ class Structure:
             self.lines = join_quoted_lines(page.text)
             table, self.delimiter = csv_table(self.lines)
             self.regions = [table]
+        self.tables = [region for region in self.regions if not region.closing]
+        in_tables = sum(table.end - table.start for table in self.tables)
+        self.is_data = page.syntax == "csv" or self.is_json or in_tables > _DATA_SHARE * len(page.text)
 
     @property
     def outline(self) -> Outline:
@@ -94,15 +94,10 @@ class Structure:
         note = f"The page has too much markup to list. Its outline has only {len(headings)} headings."
         return Outline(headings, () if is_whole else (note,))
 
-    @cached_property
-    def is_data(self) -> bool:
-        in_tables = sum(table.end - table.start for table in self.tables)
-        return self.syntax == "csv" or self.is_json or in_tables > _DATA_SHARE * len(self.text)
-
     def region_at(self, offset: int) -> Region | None:
         """The code block or table that a cut at this offset would divide."""
-        region = _last_by(self.regions, offset - 1)
-        return region if region and offset < region.end else None
+        index = bisect_right(self.regions, offset - 1, key=_START)
+        return self.regions[index - 1] if index and offset < self.regions[index - 1].end else None
 
     def opening(self, offset: int) -> str:
         """The fence or the header of the region that is cut at this offset."""
@@ -110,20 +105,18 @@ class Structure:
 
     def group_row(self, offset: int) -> str:
         """The last row above this one that fills only its first cell, as "Year ended 2019" does over its rows."""
-        if (table := self.region_at(offset)) and not table.closing and (group := _last_by(self._group_rows, offset)):
-            return group.text if table.rows_start <= group.start < offset else ""
-        return ""
-
-    @cached_property
-    def _group_rows(self) -> list[Title]:
-        return [Title(row.start(1), row[1]) for row in _GROUP_ROW.finditer(self.text) if self.syntax == "markdown"]
+        table = self.region_at(offset)
+        if not table or table.closing or self.syntax != "markdown":
+            return ""
+        row = _GROUP_ROW.match(self.text, max(table.rows_start - 1, offset - _MAX_CHARS_UP), self.next_line(offset) + 3)
+        return row[1] if row and row.start(1) < offset else ""
 
     def closing(self, offset: int) -> str:
         return region.closing if (region := self.region_at(offset)) else ""
 
     def page_mark(self, offset: int) -> str:
         """The mark of the page that the offset is on, unless the text there starts with it."""
-        mark = _last_by(self.page_marks, offset)
+        mark = self.page_marks[index - 1] if (index := bisect_right(self.page_marks, offset, key=_START)) else None
         return markdown.page_mark(mark.number) if mark and mark.start < offset <= self.scanned else ""
 
     # Titles
@@ -178,7 +171,7 @@ class Structure:
         """Other texts do not mark their terms, so those are told by their look. A label such as "Note" recurs."""
         paragraphs = list(_ONE_LINE.finditer(f"\n\n{self.text}"))
         uses, captions = Counter(each[1] for each in paragraphs), {each.start for each in self.captions.values()}
-        terms = {}
+        terms = {mark.start: (_LABEL_LEVEL, "") for mark in self.page_marks}  # a PDF has many stray short lines
         for paragraph in paragraphs:
             start, name = paragraph.start(), without_targets(paragraph[1]).strip()
             if _is_label(name) and start not in captions and not self.region_at(start + 1) and not _NO_NAME.match(name):
@@ -204,18 +197,13 @@ class Structure:
 
     def outer_lines(self, start: int) -> Iterator[Title]:
         """The lines that an indented one belongs to: a function and its class, or the outer items of a list."""
-        indent = _indent(self.text[start : start + 200]) if self.text[start - 1 : start] == "\n" else 0
-        for _ in range(_MAX_LINES_UP):
-            if not (indent and start):
-                return
+        opening = self.text[start : start + 200] if self.text[start - 1 : start] == "\n" else ""
+        indent, top = len(opening) - len(opening.lstrip(" \t")), max(start - _MAX_CHARS_UP, 0)
+        while indent and start > top:
             start, line = line_above(self.text, start)
-            if _indent(line) < indent and re.match(r"\s*+(?:[-*+] )?[\w\"'\[<$]", line):
-                indent = _indent(line)
+            if (outer := _OUTER_LINE.match(line)) and len(outer[1]) < indent:
+                indent = len(outer[1])
                 yield Title(start, clipped(line, 150))
-
-    @cached_property
-    def tables(self) -> list[Region]:
-        return [region for region in self.regions if not region.closing]
 
     @cached_property
     def captions(self) -> dict[int, Title]:
@@ -231,25 +219,21 @@ class Structure:
                 last = captions[start] = above
         return captions
 
-    def table_named_in(self, start: int, end: int) -> Region | None:
-        """The table whose caption, or another of the few short lines above it, starts in this range."""
-        index = bisect_right(self.table_names, (end,))
-        return self.table_names[index - 1][1] if index and self.table_names[index - 1][0] >= start else None
-
     @cached_property
-    def table_names(self) -> list[tuple[int, Region]]:
-        names = []
+    def table_names(self) -> dict[int, Region]:
+        """Each table, by the start of its caption and of the few short lines above that."""
+        names = {}
         for table in (table for table in self.tables if table.start in self.captions):
             start, line = self.captions[table.start]
-            names.append((start, table))
+            names[start] = table
             # A name may stand above lines such as "Years ended December 31" and "(in millions)".
             while 1 < start < table.start < start + _MAX_LABEL_CHARS and not line.startswith("#"):
                 start, line = line_above(self.text, start)
                 is_other_table = "|" in line or _NUMBERED_CAPTION.match(line)
                 if is_other_table or line.startswith("<") or len(line) > 150 or not _is_label(line):
                     break
-                names += [(start, table)] * bool(line)
-        return sorted(names)
+                names |= {start: table} if line else {}
+        return names
 
     # Cuts
 
@@ -293,7 +277,8 @@ _LIST_OR_REGION = re.compile(r"[ \t]*+(?:[-*+>] |\d+[.)] |[|!]|```|~~~)")
 _NUMBERED_CAPTION = re.compile(r"(?im)\s*+([*_]*+(?:table|tab\.|tabelle|tableau|tabla|таблица|表) ?[A-Z]?\d.{0,300})$")
 _ONE_LINE = re.compile(r"\n\n([^\n#<][^\n]{0,2000}+)(?=\n\n)")
 _TERM_ANCHOR = re.compile(rf"({re.escape(markdown.TERM)}|{re.escape(markdown.END_OF_TERMS)})(\d+) ")
-_GROUP_ROW = re.compile(r"\n(\| [^|\n]{2,200}\|(?: +\|){2,}+)(?=\n)")
+_OUTER_LINE = re.compile(r"([ \t]*+)(?:[-*+] )?[\w\"'\[<$]")
+_GROUP_ROW = re.compile(r"(?s:.*)\n(\| [^|\n]{2,200}\|(?: +\|){2,}+)(?=\n\| (?![a-z]))")  # not half of a wrapped label
 _CODE_NAME = re.compile(r"(?:[\w*`]++ ){0,3}\S*?(?:\w\(|[^\W\d](?:[._]|::)[^\W\d])|[*`]*+--?\w")
 # A line of contents, an introduction, a statement such as "Since: 3.2", and sentences or many words that ask nothing.
 _NO_NAME = re.compile(
@@ -308,18 +293,9 @@ def _is_label(line: str) -> bool:
     return bool(ends_as_one) and not _LIST_OR_REGION.match(line)
 
 
-def _last_by(items: Sequence[_Placed], offset: int) -> _Placed | None:
-    """The last item that starts by this offset."""
-    return items[index - 1] if (index := bisect_right(items, offset, key=_START)) else None
-
-
 def past_blank_lines(text: str, offset: int) -> int:
     following = text[offset : offset + 10]
     return offset + len(following) - len(following.lstrip("\r\n"))
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip(" \t"))
 
 
 def _introduces(text: str, line_end: int) -> bool:

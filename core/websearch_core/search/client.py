@@ -206,7 +206,10 @@ class WebSearch:
             shared = replace(context, emit=emit)
             found, may_cache = answer(request, await Scheduler(request, keys, shared, state, self._hedge).run(plan))
             if request.include_content and found:
-                found, may_cache_content = await self._add_content(found, request, shared)
+                from .content import with_content  # a plain search need not import the ranking code
+
+                reranker = self._reranker or self._pages.reranker
+                found, may_cache_content = await with_content(found, request, reranker, self._pages, shared)
                 may_cache &= may_cache_content
             if seconds and may_cache and not is_private:
                 await state.store.set(key, json.dumps(found.to_artifact()).encode(), seconds)
@@ -235,23 +238,6 @@ class WebSearch:
             reading = self._pages.identity, self._reranker_id if self._reranker or self._pages.reranker else None
         asked = {**vars(request), "timeout": None}
         return digest(asked, named and named.identity, reading, keys.tenant, self._cache_seconds)
-
-    async def _add_content(
-        self, found: SearchResponse, request: SearchRequest, context: CallContext
-    ) -> tuple[SearchResponse, bool]:
-        """The response with its passages, and whether it may be cached: all were read, and no page is private."""
-        from .content import add_content
-
-        content = await add_content(
-            found.results,
-            request.keywords,
-            content_chars=request.content_chars,
-            reranker=self._reranker or self._pages.reranker,
-            pipeline=self._pages,
-            context=context,
-        )
-        found = replace(found, results=content.results, notes=[*found.notes, *content.notes])
-        return found, content.complete and not content.private
 
 
 def _with_variables(defaults: dict[str, Any]) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """`include_content`: the best passages of all the results' pages, under one budget."""
 
 import asyncio
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -15,18 +14,10 @@ from ..passages.rerank import Reranker, run_reranked
 from ..runtime.context import CallContext
 from ..text.clean import shorten
 from ..text.markdown import PAGE_MARK
-from .results import Result
+from .request import SearchRequest
+from .results import Result, SearchResponse
 
 CONTENT_CHARS = 8000
-
-
-class Content(NamedTuple):
-    results: list[Result]
-    notes: list[str]
-    #: Whether everything worked, so that the search may be cached.
-    complete: bool
-    #: Whether a page may be one user's own, so that the search must stay out of a shared store.
-    private: bool
 
 
 class _Text(NamedTuple):
@@ -39,16 +30,11 @@ class _Text(NamedTuple):
     caveat: str = ""
 
 
-async def add_content(
-    results: Sequence[Result],
-    keywords: str,
-    *,
-    content_chars: int | None,
-    reranker: Reranker | None,
-    pipeline: Pipeline,
-    context: CallContext,
-) -> Content:
-    """By default, only the passages that are worth it are shown. A given `content_chars` is filled."""
+async def with_content(
+    found: SearchResponse, request: SearchRequest, reranker: Reranker | None, pipeline: Pipeline, context: CallContext
+) -> tuple[SearchResponse, bool]:
+    """The response with its passages, and whether it may be cached: all went well, and no page is one user's own."""
+    results, keywords, content_chars = found.results, request.keywords, request.content_chars
     ranking_time = min(context.time_left / 3, 5) if reranker else min(context.time_left / 10, 1)
     reading = replace(context, deadline=context.deadline - ranking_time)
     tasks = [asyncio.create_task(_read(result, pipeline, reading)) for result in results]
@@ -57,6 +43,7 @@ async def add_content(
     finally:
         for task in tasks:
             task.cancel()
+    # By default, only the passages that are worth it are shown. A given `content_chars` is filled.
     budget = Budget(content_chars or CONTENT_CHARS, worth=0 if content_chars else WORTH, repeats=False)
     pages = [text_of(text.document)._replace(offsets=not text.from_engine, link_targets=False) for text in texts]
     size = sum(len(page.text) for page in pages)
@@ -76,10 +63,10 @@ async def add_content(
         filled.append(replace(result, content=content, content_error=failure, date=date, author=author))
         notes += [] if page.complete else [f"Only part of {result.url} was read."]
         notes += [f"{result.url}: {caveat}"] if caveat else []
-    complete = not notes and not any(text.error for text in texts)
+    may_cache = not notes and not any(text.error or text.private for text in texts)
     if passed_over := sum(not result.content and not result.content_error for result in filled):
         notes.append(f"No passage is shown for {passed_over} of the pages: others say the same, or match better.")
-    return Content(filled, notes, complete, any(text.private for text in texts))
+    return replace(found, results=filled, notes=[*found.notes, *notes]), may_cache
 
 
 async def _read(result: Result, pipeline: Pipeline, context: CallContext) -> _Text:

@@ -1,6 +1,7 @@
 """Publication dates, in the spellings that engines use, as `YYYY-MM-DD`."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, timezone
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
@@ -17,16 +18,16 @@ _ABSOLUTE = [
         r"(?P<month>\d{1,2})月(?P<day>\d{1,2})日",
     )
 ]
-_UNITS = [
-    (("second", "sec", "秒"), 1),
-    (("minute", "min", "分钟", "分鐘"), 60),
-    (("hour", "hr", "小时", "小時"), 3600),
-    (("day", "天", "日"), 86400),
-    (("week", "周", "週", "星期"), 7 * 86400),
-    (("month", "月"), 30 * 86400),
-    (("year", "年"), 365 * 86400),
-]
-_SECONDS = {unit: seconds for units, seconds in _UNITS for unit in units}
+_UNITS = {
+    1: ("second", "sec", "秒"),
+    60: ("minute", "min", "分钟", "分鐘"),
+    3600: ("hour", "hr", "小时", "小時"),
+    86400: ("day", "天", "日"),
+    7 * 86400: ("week", "周", "週", "星期"),
+    30 * 86400: ("month", "月"),
+    365 * 86400: ("year", "年"),
+}
+_SECONDS = {unit: seconds for seconds, units in _UNITS.items() for unit in units}
 _AGO = re.compile(rf"(\d{{1,3}}|an?) ?[个個]?({'|'.join(_SECONDS)})(?:s? ago|前)", re.IGNORECASE)
 _DAYS_AGO = {"today": 0, "just now": 0, "刚刚": 0, "今天": 0, "yesterday": 1, "昨天": 1, "前天": 2}
 _NAMED_DAY = re.compile("|".join(_DAYS_AGO), re.IGNORECASE)
@@ -54,11 +55,10 @@ def _match(text: str, now: datetime) -> tuple[date, int] | None:
 
 
 def _parse(text: str, now: datetime, whole: bool) -> str:
-    try:
-        found = _match(text, now)
-    except (ValueError, OverflowError, KeyError):  # no such day, or a letter that only case-folds to a known one
-        return ""
-    return found[0].isoformat() if found and found[0].year > 1000 and not (whole and text[found[1] :]) else ""
+    with suppress(ValueError, OverflowError, KeyError):  # no such day, or a letter that only case-folds to a known one
+        if (found := _match(text, now)) and found[0].year > 1000 and not (whole and text[found[1] :]):
+            return found[0].isoformat()
+    return ""
 
 
 def iso_date(value: object, now: datetime) -> str:

@@ -79,11 +79,9 @@ def rewrite_targets(text: str, change: Callable[[str], str]) -> str:
     return _LINK_END.sub(rewrite, text)
 
 
-def blank_targets(text: str, blank: str = " ") -> str:
-    """Put blanks in the place of each target, so that offsets stay true."""
-    if "](" not in text:
-        return text
-    return _LINK_END.sub(lambda link: blank * len(link[0]) if _url(link) else link[0], text)
+def blank_targets(text: str) -> str:
+    """Put spaces in the place of each target, so that offsets stay true."""
+    return _LINK_END.sub(lambda link: " " * len(link[0]) if _url(link) else link[0], text)
 
 
 def link_around(text: str, offset: int) -> tuple[int, int] | None:
@@ -106,10 +104,6 @@ TERM, END_OF_TERMS = "(term) ", "(end) "
 END_OF = "end of "
 PAGE_MARK = re.compile(r"^<!-- page (\d{1,9}) -->$", re.MULTILINE)
 _LABEL = re.compile(rf"^(?:\[start=\d+\]|{re.escape(GAP)}|{PAGE_MARK.pattern})$\n*", re.MULTILINE)
-
-
-def start_label(start: int) -> str:
-    return f"[start={start}]"
 
 
 def plain_words(content: str) -> str:

@@ -142,12 +142,10 @@ def dig(value: Any, *paths: str) -> Any:
     for path in paths:
         found = value
         for step in path.split("."):
-            if isinstance(found, dict):
-                found = found.get(step)
+            if isinstance(found, list) and step.isdigit():
+                found = found[int(step)] if int(step) < len(found) else None
             else:
-                found = (
-                    found[int(step)] if isinstance(found, list) and step.isdigit() and int(step) < len(found) else None
-                )
+                found = found.get(step) if isinstance(found, dict) else None
         if found:
             break
     return found
@@ -163,9 +161,7 @@ def load_json(text: str | bytes | None) -> Any:
 
 def number(value: object) -> float | None:
     """A finite number that is not negative, or None."""
-    if value is None:
-        return None
     with contextlib.suppress(ValueError):
-        if 0 <= (found := float(str(value))) < 1e12:
+        if value is not None and 0 <= (found := float(str(value))) < 1e12:
             return found
     return None
