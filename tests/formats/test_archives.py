@@ -11,7 +11,8 @@ import pytest
 from office_files import zipped
 from pdfs import make_pdf
 from websearch_core import FetchError
-from websearch_core.formats import Download, convert, read
+from websearch_core.formats import Download, read
+from websearch_core.formats.conversion import Conversion
 from websearch_core.formats.document import Document, Options
 from websearch_core.formats.registry import format_of
 
@@ -32,7 +33,7 @@ def test_text_of_several_members_is_read_whole():
 
 
 async def test_a_gzipped_pdf():
-    document = await convert(Download("", "application/x-gzip", gzip.compress(make_pdf(["Tides"]))))
+    document = await Conversion(Download("", "application/x-gzip", gzip.compress(make_pdf(["Tides"]))), Options()).run()
     assert document.text == "<!-- page 1 -->\n\nTides"
 
 
@@ -48,7 +49,7 @@ async def test_a_gzipped_pdf():
 )
 async def test_refusals(body, reason, says):
     with pytest.raises(FetchError, match=says) as caught:
-        await convert(Download("", "", body), max_bytes=1000)
+        await Conversion(Download("", "", body), Options(max_bytes=1000)).run()
     assert caught.value.reason == reason
 
 

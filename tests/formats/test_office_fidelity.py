@@ -32,9 +32,8 @@ from office_files import (
     word_file,
     zipped,
 )
-from websearch_core.formats import Download, read
-from websearch_core.formats.document import Options
-from websearch_core.formats.office import Office, sheets
+from websearch_core.formats import read
+from websearch_core.formats.office import sheets
 
 
 def text_of(document):
@@ -42,7 +41,7 @@ def text_of(document):
 
 
 def whole(body):
-    return Office().convert(Download("", "", body), Options(whole_page=True))
+    return read(body, "", "", whole_page=True)
 
 
 @pytest.mark.parametrize("generate", [generated_word, generated_deck, generated_workbook])
@@ -190,6 +189,13 @@ def test_open_document_text():
     comment = "<office:annotation><text:p>Check it</text:p></office:annotation>"
     document = read(open_document("text", styles, f"<text:p>10{spans}{comment} m</text:p>"), "", "")
     assert (document.text, [note.split()[0] for note in document.notes]) == ("10^5^ m", ["Hidden,", "Comments"])
+
+
+def test_an_open_document_cell_whose_format_shows_nothing_is_left_out():
+    cell = '<table:table-cell office:value-type="float" office:value="{}"><text:p>{}</text:p></table:table-cell>'.format
+    table = f'<table:table table:name="A"><table:table-row>{cell(5, 5)}{cell(777, "")}</table:table-row></table:table>'
+    document = read(open_document("spreadsheet", "", table), "", "")
+    assert ("5" in document.text, "777" in document.text, document.notes[0][:6]) == (True, False, "Hidden")
 
 
 def test_open_document_sheets():

@@ -18,7 +18,9 @@ import xlwt
 from corpus import CORPUS, needs_corpus
 from office_files import run, saved, unzipped, word_file, zipped
 from websearch_core import FetchError, WebFetch
-from websearch_core.formats import Download, convert, read
+from websearch_core.formats import Download, read
+from websearch_core.formats.conversion import Conversion
+from websearch_core.formats.document import Options
 
 
 def letter():
@@ -45,14 +47,14 @@ def test_a_sheet_has_its_name_and_shows_its_numbers_as_excel_does():
     )
 
 
-async def test_what_a_workbook_hides_is_noted_and_can_be_had():
+def test_what_a_workbook_hides_is_noted_and_can_be_had():
     book = openpyxl.Workbook()
     for row in ["Port"], ["Dover"], ["Hull"]:
         book.active.append(row)
     book.active.row_dimensions[3].hidden = True
     book.create_sheet("Drafts").append(["Leith"])
     book["Drafts"].sheet_state = "hidden"
-    shown, whole = [await convert(Download("", "", saved(book)), whole_page) for whole_page in (False, True)]
+    shown, whole = [read(saved(book), "", "", whole_page) for whole_page in (False, True)]
     assert [port in shown.text for port in ("Dover", "Hull", "Leith")] == [True, False, False]
     assert [note.split()[1] for note in shown.notes] == ["sheets", "rows"]
     assert all(port in whole.text for port in ("Dover", "Hull", "## Drafts", "Leith"))
@@ -74,11 +76,11 @@ def test_hidden_cells_of_an_old_excel_file_get_a_note_too(hidden):
     )
 
 
-async def test_errors_are_shown_and_formulas_without_results_get_a_note():
+def test_errors_are_shown_and_formulas_without_results_get_a_note():
     book = openpyxl.Workbook()
     book.active.append(["Fee", "#DIV/0!", "=1+1"])
     for whole_page in False, True:
-        document = await convert(Download("", "", saved(book)), whole_page)
+        document = read(saved(book), "", "", whole_page)
         assert "#DIV/0!" in document.text
         assert "without their results" in document.notes[0]
 
@@ -89,14 +91,14 @@ def test_an_array_formula_without_its_result_gets_a_note_too():
     assert "without their results" in read(saved(book), "", "").notes[0]
 
 
-async def test_comments_headers_and_footers_are_left_out_with_a_note_unless_the_whole_page_is_asked_for():
+def test_comments_headers_and_footers_are_left_out_with_a_note_unless_the_whole_page_is_asked_for():
     letter, book = docx.Document(), openpyxl.Workbook()
     letter.add_comment(letter.add_paragraph("High water").runs, "Check the datum")
     letter.sections[0].footer.paragraphs[0].text = "港务局"
     book.active["A1"] = "Fee"
     book.active["A1"].comment = openpyxl.comments.Comment("Before tax", "Ada")
     for file, asides in (letter, ["Check the datum", "港务局"]), (book, ["Before tax"]):
-        shown, whole = [await convert(Download("", "", saved(file)), whole_page) for whole_page in (False, True)]
+        shown, whole = [read(saved(file), "", "", whole_page) for whole_page in (False, True)]
         assert ["whole_page keeps them" in note for note in shown.notes] == [True] * len(asides)
         assert all(aside in whole.text and aside not in shown.text for aside in asides)
 
@@ -107,7 +109,7 @@ async def test_a_large_sheet_is_read_whole_within_the_memory_cap():
     sheet.append(list("abcdefghij"))
     for number in range(10_100):
         sheet.append([number, "a|b", 0.25, *range(7)])
-    document = await convert(Download("", "", saved(book)))
+    document = await Conversion(Download("", "", saved(book)), Options()).run()
     assert document.text.splitlines()[4].startswith("| 0 | a\\|b | 0.25 | 0 |")
     assert document.text.endswith("| 10099 | a\\|b | 0.25 | 0 | 1 | 2 | 3 | 4 | 5 | 6 |")
     assert "as stored" in document.notes[0]

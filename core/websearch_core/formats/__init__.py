@@ -15,13 +15,13 @@ async def convert(download: Download, whole_page: bool = False, max_bytes: int =
     return await Conversion(download, Options(whole_page, max_bytes)).run()
 
 
-def read(body: bytes, content_type: str, url: str) -> Document:
+def read(body: bytes, content_type: str, url: str, whole_page: bool = False) -> Document:
     """Convert here and now, with nothing to stop it. It is for trusted files, as in a benchmark."""
     from .registry import format_of
 
     result: Document | Download = Download(url, content_type, body)
     while isinstance(result, Download):
-        result = format_of(result).convert(result, Options())
+        result = format_of(result).convert(result, Options(whole_page))
     return result
 
 

@@ -18,7 +18,7 @@ from urllib.parse import quote
 from ..errors import FetchError
 from ..text.clean import MAX_TEXT_BYTES, one_line, shorten, visible
 from ..text.markdown import escape, link
-from .document import Document, Download, Format, Options, unpacks_past
+from .document import NEEDS_PASSWORD, Document, Download, Format, Options, unpacks_past
 from .office import Office
 from .pdf import Pdf
 from .text import extension
@@ -64,7 +64,7 @@ class Zip(Format):
             if not (entry := files.get(options.member)):
                 raise FetchError("The archive has no file of that name.", "unreadable")
             if entry.flag_bits & _ENCRYPTED:
-                raise FetchError("The file is encrypted and needs a password, so it cannot be read.", "unreadable")
+                raise FetchError(NEEDS_PASSWORD, "unreadable")
             if entry.file_size > options.max_bytes:
                 raise unpacks_past(options.max_bytes)
             return _unpack(archive.open(entry), _member_url(download.url, options.member), "", options)

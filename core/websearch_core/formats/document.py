@@ -205,5 +205,8 @@ class Format(ABC):
         return False
 
 
+NEEDS_PASSWORD = "The file is encrypted and needs a password, so it cannot be read."
+
+
 def unpacks_past(max_bytes: int) -> FetchError:
     return FetchError(f"The file unpacks to more than {max_bytes:,} bytes, the limit that max_bytes sets.", "too_large")

@@ -5,10 +5,7 @@ hold, as plain text, just what it shows (one module for each family of files), a
 parsed as Markdown.
 """
 
-import gc
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib.util import find_spec
 
 from ...errors import FetchError
@@ -41,37 +38,9 @@ class Office(Format):
                 'This is an office file or an EPUB book. Reading it needs: pip install "websearch-tools[office]".',
                 "unreadable",
             )
-        import anydoc
+        from .reading import read_office_file
 
-        from . import opendocument, sheets, slides, word
-        from .package import Package, explained_errors
-
-        with explained_errors(download.body), _no_garbage_collection():
-            package = Package(download, options)
-            readers = {
-                "docx": word.read_word,
-                "rtf": word.read_rtf,
-                "odt": opendocument.read_text_or_slides,
-                "odp": opendocument.read_text_or_slides,
-                "pptx": slides.read_slides,
-                "epub": slides.read_book,
-                "xlsx": sheets.read_sheets,  # anydoc's name for XLS too
-                "ods": sheets.read_sheets,
-            }
-            kind = "rtf" if _is_rtf(download) else anydoc.format_from_bytes(download.body) or ""
-            return package.finish(readers.get(kind, word.read_binary)(package))
-
-
-@contextmanager
-def _no_garbage_collection() -> Iterator[None]:
-    """Scanning a million cells for cycles, again and again, would take half of a large workbook's time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
+        return read_office_file(download, options, _is_rtf(download))
 
 
 def _is_rtf(download: Download) -> bool:
@@ -87,4 +56,4 @@ def _has_main_part(body: bytes) -> bool:
 
 
 def _is_installed() -> bool:
-    return all(map(find_spec, ("anydoc", "python_calamine", "lxml")))
+    return all(map(find_spec, ("anydoc", "python_calamine", "lxml", "olefile")))

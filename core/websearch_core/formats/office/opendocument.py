@@ -1,50 +1,37 @@
 """OpenDocument files, edited so that anydoc reads what they show."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
-
-import anydoc
 
 from ...text.clean import one_line
 from ..document import Document
-from .package import (
-    LOWERED,
-    RAISED,
-    TICKED,
-    UNTICKED,
-    WHITE,
-    Element,
-    Look,
-    Package,
-    attributes,
-    local_name,
-    number,
-    remove,
-)
+from .look import TICKED, UNTICKED, WHITE, Look, shift_by
+from .package import COMMENTS, HIDDEN_CELLS, HIDDEN_WORDS, MARGINS, Element, Package, attributes, local_name, number
 from .slides import in_reading_order
 from .writer import Writer
 
 _MAX_STYLE_DEPTH = 20
 _STYLE_FAMILIES = {"p": "paragraph", "h": "paragraph", "span": "text", "a": "text", "page": "drawing-page"}
-_HIDDEN = {"table": "Hidden sheets", "table-row": "Hidden rows or columns", "page": "Hidden slides"}
+_HIDDEN = {"table": "Hidden sheets", "table-row": HIDDEN_CELLS, "page": "Hidden slides"}
 _HIDING_STATES = {"none", "false", "hidden", "collapse", "filter", "printer"}
 _SHAPES = {"frame", "custom-shape", "rect", "ellipse", "g"}
 _DRAWN = [f"{{*}}{name}" for name in ("frame", "custom-shape", "rect", "ellipse", "image", "polygon", "path", "table")]
 _UNITS = {"cm": 10, "mm": 1, "in": 25.4, "pt": 0.353}  # in millimetres
 
 
-def read_text_or_slides(package: Package) -> Document:
+def read(package: Package) -> Document:
     edit(package)
-    return Writer(anydoc.to_document(package.saved())).document()
+    return Writer(package.saved()).document()
 
 
 def edit(package: Package) -> None:
     content, shared = package.xml("content.xml"), package.xml("styles.xml")
     for margin in shared.iter("{*}header", "{*}footer") if content.find("{*}body/{*}text") is not None else ():
-        package.asides["Page headers and footers"] += _lines(margin)
+        package.asides[MARGINS] += _lines(margin)
     for comment in list(content.iter("{*}annotation")):
-        package.asides["Comments"] += _lines(comment)
-        remove(comment)
+        package.asides[COMMENTS] += _lines(comment)
+        comment.clear(keep_tail=True)
     for page in content.iter("{*}page"):
         boxes = {shape: box for shape in page if local_name(shape) in _SHAPES and (box := _box(shape))}
         for shape, (_, _, right, bottom) in boxes.items():
@@ -84,7 +71,8 @@ class _Editor:
             if name not in _HIDDEN and name not in _SHAPES:
                 look = look._replace(hidden=True)
             elif self._package.leaves_out(_HIDDEN.get(name, "Hidden shapes")):
-                return remove(element) if name != "table-row" else self._empty(element)
+                _empty(element if name == "table-row" else [element])
+                return
         if name == "page" and (self._has_painted_master or any(map(self._is_filled, element.iter("{*}page", *_DRAWN)))):
             look = look._replace(background="")
         look = _look(style, look._replace(background="") if name in _SHAPES and self._is_filled(element) else look)
@@ -93,18 +81,20 @@ class _Editor:
         elif name == "fieldmark" and own.get("type", "").endswith("FORMCHECKBOX"):
             ticked = any(attributes(parameter).get("value") == "true" for parameter in element)
             element.tail = (TICKED if ticked else UNTICKED) + (element.tail or "")
-        elif name == "table-cell" and own.get("value", "").startswith("-") and len(element):
-            # A format may show a loss by its colour alone.
-            is_unsigned = re.fullmatch(r"[^-−–(△▲1-9]*+[1-9][^-−–)]*+", "".join(element.itertext()))
-            element[0].text = "-" * bool(is_unsigned) + (element[0].text or "")
-        if look.is_unseen and name == "table-cell" and not self._package.options.whole_page:
-            _forget_value(element)
         element.text = self._package.shown(element.text or "", look)
-        for child in list(element):
+        for child in element:
             child.tail = self._package.shown(child.tail or "", look)
-        for child in list(element):
             self.walk(child, look)
-        return None
+        if name == "table-cell" and len(element):
+            self._cell(element, own)
+
+    def _cell(self, cell: Element, own: dict[str, str]) -> None:
+        """A number format may show nothing, as `;;;` does, or show a loss by its colour alone."""
+        if not (text := "".join(cell.itertext())):
+            if any(own[name] for name in own if name.endswith("value")) and self._package.leaves_out(HIDDEN_WORDS):
+                _empty([cell])
+        elif own.get("value", "").startswith("-") and re.fullmatch(r"[^-−–(△▲1-9]*+[1-9][^-−–)]*+", text):
+            cell[0].text = "-" + (cell[0].text or "")
 
     def _is_filled(self, shape: Element) -> bool:
         """Whether a shape or a slide paints anything but white."""
@@ -123,14 +113,9 @@ class _Editor:
         for row in table.iter("{*}table-row") if hidden else ():
             start = 0
             for cell in row:
-                if start in hidden and len(cell) and self._package.leaves_out("Hidden rows or columns"):
-                    self._empty([cell])
+                if start in hidden and len(cell) and self._package.leaves_out(HIDDEN_CELLS):
+                    _empty([cell])
                 start += int(number(attributes(cell).get("number-columns-repeated"), 1))
-
-    def _empty(self, cells: Element | list[Element]) -> None:
-        for cell in cells:
-            _forget_value(cell)
-            del cell[:]
 
     def _style_properties(self, family: str, name: str) -> dict[str, str]:
         properties: dict[str, str] = {}
@@ -153,17 +138,17 @@ def _look(style: dict[str, str], around: Look) -> Look:
         points=number(size) if size.endswith("pt") else around.points,
         colour=style.get("color", around.colour).removeprefix("#"),
         background=around.background if background == "transparent" else background.removeprefix("#"),
-        font=re.sub(
-            r"(?<=[a-z])\d+$", "", style.get("font-name", around.font)
-        ),  # LibreOffice numbers its copies of a font
-        shift=RAISED if height > 0 else LOWERED if height < 0 else "" if position else around.shift,
+        font=re.sub(r"(?<=[a-z])\d+$", "", style.get("font-name", around.font)),  # LibreOffice numbers a font's copies
+        shift=shift_by(height) if position else around.shift,
     )
 
 
-def _forget_value(cell: Element) -> None:
-    """A cell with no text would be given by the value that it stores."""
-    for name in [name for name in cell.keys() if "value" in name]:  # noqa: SIM118
-        del cell.attrib[name]
+def _empty(cells: Iterable[Element]) -> None:
+    """A cell with no text would be given by the value that it stores, so that goes too."""
+    for cell in cells:
+        spans = {name: text for name, text in cell.items() if "value" not in name}
+        cell.clear(keep_tail=True)
+        cell.attrib.update(spans)
 
 
 def _box(shape: Element) -> tuple[float, float, float, float] | None:

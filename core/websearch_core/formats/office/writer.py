@@ -1,7 +1,6 @@
-"""Writes anydoc's model of a document as Markdown."""
+"""Has anydoc parse a file, and writes its model of the document as Markdown."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -12,26 +11,24 @@ from ...text.clean import one_line, visible
 from ...text.markdown import escape, fenced, link
 from ..document import Document
 from ..table import Cell, write_table
-from .package import TICKED, UNTICKED, with_marks
+from .look import TICKED, UNTICKED, with_marks, wrapped
 
 _ROMAN = dict(m=1000, cm=900, d=500, cd=400, c=100, xc=90, l=50, xl=40, x=10, ix=9, v=5, iv=4, i=1)  # noqa: C408
 _MAX_LETTERED = 4000  # letters and Roman numerals grow with the number, which the file sets
 
 
 class Writer:
-    """Writes the blocks of one document."""
+    """Writes the blocks of one file. `skips_italics` is for DOC files, where they stand for hidden text."""
 
-    def __init__(self, parsed: anydoc.Document) -> None:
+    def __init__(self, body: bytes, kind: anydoc.Format | None = None, skips_italics: bool = False) -> None:
+        parsed = anydoc.to_document(body, kind)  # it would use a hosted OCR service only if `ocr=` asked for that
         self.blocks = parsed.blocks
         self._footnotes = parsed.notes
         self._footnote_numbers = {note.id: number for number, note in enumerate(self._footnotes, 1)}
         self._anchors: list[str] = []
-        self._texts: list[str] = []
-
-    @property
-    def characters(self) -> Counter[str]:
-        """The document's own characters that have been written so far."""
-        return Counter("".join(self._texts))
+        self._skips_italics, self.has_skipped = skips_italics, False
+        #: The document's own text that has been written so far.
+        self.texts: list[str] = []
 
     def document(self) -> Document:
         """All of it, with its footnotes at the end. A bookmark leads to the start of the block that holds it."""
@@ -100,9 +97,7 @@ class Writer:
         """A cell's blocks on one line. A table inside it has commas between its cells, and semicolons between rows."""
         parts = []
         for block in blocks:
-            if len(content := block.content or []) == 1 and content[0].kind == "text" and not _emphasis(content[0]):
-                parts.append(with_marks(self._text(content[0].text)))  # a sheet has a hundred thousand of these
-            elif block.table:
+            if block.table:
                 rows = (", ".join(cell.text for cell in row if cell.text) for row in self.rows(block.table))
                 parts.append("; ".join(filter(None, rows)))
             else:
@@ -114,14 +109,13 @@ class Writer:
         self._anchors += (inline.anchor for inline in inlines if inline.anchor)
         for mark, run in groupby((inline for inline in inlines if not inline.anchor), _emphasis):
             text = with_marks("".join(map(self._inline, run)))
-            mark = mark.replace("*", "") if in_heading else mark
-            if mark and (words := text.strip()):
-                text = text.replace(words, f"{mark}{words}{mark[::-1]}", 1)
-            parts.append(text)
+            parts.append(wrapped(text, mark.replace("*", "") if in_heading else mark))
         return "".join(parts)
 
     def _inline(self, inline: Inline) -> str:
         match inline.kind:
+            case "text" if self._skips_italics and inline.style and inline.style.italic:
+                self.has_skipped |= bool(inline.text and inline.text.strip())
             case "text":
                 return self._text(inline.text)
             case "link" if target := inline.target:
@@ -142,8 +136,13 @@ class Writer:
         return ""
 
     def _text(self, text: str | None) -> str:
-        self._texts.append(text or "")
+        self.texts.append(text or "")
         return visible(text or "")
+
+
+def under_heading(text: str, heading: str) -> str:
+    """A slide or a chapter, which gets this heading if it starts with none of its own."""
+    return text if re.match("#+ ", text) else f"## {heading}\n\n{text}".strip()
 
 
 def _header_rows(table: anydoc.Table, rows: Sequence[Sequence[Cell]]) -> int | None:

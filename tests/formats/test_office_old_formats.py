@@ -1,0 +1,120 @@
+"""DOC, PPT, XLS and OpenDocument files keep what they show, and lose what they hide."""
+
+import random
+import shutil
+import subprocess
+
+import docx
+import pptx
+import pytest
+import xlwt
+from pptx.dml.color import RGBColor
+from pptx.util import Cm
+
+from office_files import (
+    SECRET,
+    WORD_PIECES,
+    add_xml,
+    generated_deck,
+    generated_workbook,
+    missing,
+    run,
+    saved,
+    word_file,
+)
+from websearch_core.formats import read
+from websearch_core.formats.office import sheets
+
+WHITE = '<w:color w:val="FFFFFF"/>'
+
+
+@pytest.fixture(scope="module")
+def resaved(tmp_path_factory):
+    """A function that has LibreOffice save files in another format."""
+    if not shutil.which("soffice"):
+        pytest.skip("needs LibreOffice")
+    folder = tmp_path_factory.mktemp("libreoffice")
+
+    def convert(source, target, *bodies):
+        paths = [folder / f"{number}.{source}" for number in range(len(bodies))]
+        for path, body in zip(paths, bodies, strict=True):
+            path.write_bytes(body)
+        command = ["soffice", f"-env:UserInstallation={(folder / 'profile').as_uri()}", "--headless"]
+        subprocess.run([*command, "--convert-to", target, *paths], cwd=folder, check=True, capture_output=True)
+        return [path.with_suffix(f".{target}").read_bytes() for path in paths]
+
+    return convert
+
+
+def test_doc(resaved):
+    kinds = [
+        "inserted",
+        "white on black",
+        "shown again",
+        "hidden",
+        "hidden by style",
+        "white",
+        "black on black",
+        "tiny",
+    ]
+    hiding = word_file(*(WORD_PIECES[kind][0] for kind in kinds), run("潮汐", "<w:i/>"))
+    shaded = word_file(run("slanted", "<w:i/>"))
+    cell = shaded.add_table(1, 1).cell(0, 0)
+    add_xml(cell, run("light", WHITE))
+    shading = f'<w:shd {docx.oxml.ns.nsdecls("w")} w:val="clear" w:fill="003366"/>'
+    cell._tc.get_or_add_tcPr().append(docx.oxml.parse_xml(shading))
+    hiding, shaded = resaved("docx", "doc", saved(hiding), saved(shaded))
+    assert read(hiding, "", "").text.split() == ["new", "light", "back", "潮汐"]
+    assert "left out" in read(hiding, "", "").notes[-1]
+    assert read(hiding, "", "", whole_page=True).text.count(SECRET) == 6
+    assert read(shaded, "", "").text.split() == ["*slanted*", "light"]
+
+
+def light_words(behind):
+    deck = pptx.Presentation()
+    slide = deck.slides.add_slide(deck.slide_layouts[6])
+    fill = {"slide": slide.background, "master": deck.slide_master.background}.get(behind)
+    fill = (fill or slide.shapes.add_shape(1, Cm(1), Cm(1), Cm(5), Cm(5))).fill
+    fill.solid()
+    fill.fore_color.rgb = RGBColor(0, 0, 80)
+    box = slide.shapes.add_textbox(Cm(2), Cm(2), Cm(3), Cm(1))
+    box.text = "Light"
+    box.text_frame.paragraphs[0].runs[0].font.color.rgb = RGBColor(255, 255, 255)
+    hidden = deck.slides.add_slide(deck.slide_layouts[5])
+    hidden.shapes.title.text = hidden.notes_slide.notes_text_frame.text = SECRET
+    hidden._element.set("show", "0")
+    return saved(deck)
+
+
+def test_ppt(resaved):
+    deck, shown = generated_deck(random.Random(3))
+    old, *dark = resaved("pptx", "ppt", deck, *map(light_words, ["slide", "master", "shape"]))
+    assert sorted(read(old, "", "").text.split("\n\n")) == sorted(text.replace("^", "") for text in shown)
+    assert SECRET in read(old, "", "", whole_page=True).text
+    assert [read(body, "", "").text for body in dark] == ["Light"] * 3
+
+
+@pytest.mark.parametrize("kind", ["xls", "ods"])
+def test_workbooks(resaved, kind, monkeypatch):
+    book, shown = generated_workbook(random.Random(1))
+    [body] = resaved("xlsx", kind, book)
+    assert missing([row for row in shown if "http" not in row and "2024" not in row], read(body, "", "").text) == []
+    assert SECRET not in read(body, "", "").text
+    monkeypatch.setattr(sheets, "MAX_FORMATTED_CELLS", 0)
+    assert SECRET not in read(body, "", "").text
+
+
+@pytest.mark.parametrize("max_cells", [0, 1000], ids=["as stored", "formatted"])
+def test_an_xls_file_loses_white_tiny_and_hidden_cells(max_cells, monkeypatch):
+    monkeypatch.setattr(sheets, "MAX_FORMATTED_CELLS", max_cells)
+    book = xlwt.Workbook()
+    sheet, drafts = book.add_sheet("港口"), book.add_sheet("Drafts")
+    sheet.write(0, 0, "Port", xlwt.easyxf("font: colour white; pattern: pattern solid, fore_colour dark_blue"))
+    sheet.write(0, 1, SECRET, xlwt.easyxf("font: colour white"))
+    sheet.write(1, 0, "Hull")
+    for column in 1, 2:  # neighbouring numbers share a record
+        sheet.write(1, column, 777, xlwt.easyxf("font: height 20"))
+    sheet.write(2, 0, SECRET)
+    drafts.write(0, 0, SECRET)
+    sheet.row(2).hidden, drafts.visibility = True, 1
+    assert [word for word in read(saved(book), "", "").text.split() if word.isalnum()] == ["港口", "Port", "Hull"]
