@@ -87,6 +87,11 @@ def test_text_in_a_part_that_is_not_understood_gets_a_note():
     assert document.notes == ("6 letters or digits are in parts of the file that could not be read.",)
 
 
+def test_old_word_art_is_read():
+    art = '<w:r><w:pict><shape xmlns="urn:schemas-microsoft-com:vml"><textpath string="Sale"/></shape></w:pict></w:r>'
+    assert text_of(word_file(art)) == "Sale"
+
+
 def test_an_unknown_symbol_leaves_a_mark_and_a_note():
     document = read(saved(word_file(run("a") + '<w:r><w:sym w:font="Odd" w:char="F041"/></w:r>')), "", "")
     assert (document.text, document.notes[0][:6]) == ("a\ufffd", "Each \ufffd")
@@ -282,10 +287,11 @@ def test_the_text_boxes_of_a_sheet_follow_its_cells():
     book.active["A1"] = "Fee"
     kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/drawing"
     shape = '<sp><nvSpPr><cNvPr hidden="{}"/></nvSpPr><txBody><p><r><t>{}</t></r></p></txBody></sp>'.format
+    tiny = shape(0, SECRET).replace("<r>", '<r><rPr sz="100"/>')
     relation = f'<Relationship Id="d" Type="{kind}" Target="../d.xml"/>'
     extra = {
         "xl/worksheets/_rels/sheet1.xml.rels": f"<Relationships>{relation}</Relationships>",
-        "xl/d.xml": f"<wsDr>{shape(0, 'Unaudited')}{shape(1, SECRET)}</wsDr>",
+        "xl/d.xml": f"<wsDr>{shape(0, 'Unaudited')}{shape(1, SECRET)}{tiny}</wsDr>",
     }
     assert read(zipped(unzipped(saved(book)) | extra), "", "").text.endswith("|\n\nUnaudited")
 

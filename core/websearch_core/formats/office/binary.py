@@ -11,7 +11,7 @@ from contextlib import suppress
 from itertools import pairwise
 from struct import iter_unpack, unpack_from
 
-from olefile import OleFileIO  # type: ignore[import-untyped, unused-ignore]
+from olefile import OleFileIO
 
 from ..document import Document
 from .look import BLACK, WHITE, Look

@@ -9,13 +9,14 @@ from functools import lru_cache, reduce
 from struct import iter_unpack, unpack_from
 from typing import NamedTuple
 
-from olefile import OleFileIO  # type: ignore[import-untyped, unused-ignore]
+from olefile import OleFileIO
 from python_calamine import CalamineSheet
 
 from ...text.markdown import escape
 from .look import BLACK, LOWERED, RAISED, SHIFTS, WHITE, Look
 from .number_formats import Code
 from .package import Element, Package, attributes, is_true, number, paragraphs, value
+from .slides import Drawing
 
 _MAX_COLUMNS = 16_384
 _INDEXED_COLOURS = {0: BLACK, 1: WHITE, 8: BLACK, 9: WHITE}
@@ -169,11 +170,13 @@ def _colour(colour: Element | None) -> str:
 
 
 def _text_boxes(package: Package, drawing: Element) -> Iterator[str]:
+    editor = Drawing(package, package.first_related(_WORKBOOK, "theme"), {"bg1": "lt1", "tx1": "dk1"})
     repeats = set(drawing.iterfind(".//{*}Fallback//{*}sp"))
     for shape in drawing.iter("{*}sp"):
-        lines = [] if shape in repeats else list(paragraphs(shape))
-        if lines and not (is_true(value(shape, "*/{*}cNvPr", "hidden")) and package.leaves_out("Hidden shapes")):
-            yield from map(escape, lines)
+        is_hidden = is_true(value(shape, "*/{*}cNvPr", "hidden")) and any(paragraphs(shape))
+        if shape not in repeats and not (is_hidden and package.leaves_out("Hidden shapes")):
+            editor.edit_runs(shape, editor.fill(shape) or "")
+            yield from map(escape, paragraphs(shape))
 
 
 # XLS, from Excel 97 on. Its records are those of Microsoft's [MS-XLS].

@@ -13,7 +13,7 @@ from urllib.parse import unquote
 from zipfile import ZipFile
 
 import anydoc
-from lxml import etree  # type: ignore[import-untyped, unused-ignore]
+from lxml import etree
 
 from ...text.clean import one_line, visible
 from ...text.dates import iso_date

@@ -6,7 +6,7 @@ import zlib
 from zipfile import BadZipFile
 
 import anydoc
-from lxml.etree import LxmlError  # type: ignore[import-untyped, unused-ignore]
+from lxml.etree import LxmlError
 from python_calamine import CalamineError, PasswordError
 
 from ...errors import FetchError

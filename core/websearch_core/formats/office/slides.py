@@ -51,71 +51,16 @@ def read(package: Package) -> Document:
     return joined(slides)
 
 
-class _SlideEditor:
-    """Leaves in a slide the text that it shows, with its shapes in the order that a reader takes them."""
+class Drawing:
+    """The colours and the text of shapes, which a sheet's text boxes share with slides."""
 
-    def __init__(self, package: Package, name: str) -> None:
-        self._package, self._name = package, name
-        layout = package.first_related(name, "slideLayout")
-        master = package.first_related(layout, "slideMaster")
-        self._slide, *self._templates = (package.xml(each) for each in (name, layout, master))
-        roots = self._slide, *self._templates
-        theme = package.xml(package.first_related(master, "theme")).iterfind(".//{*}clrScheme/*/*")
-        self._theme: dict[str, str] = {
-            local_name(each.getparent()): each.get("lastClr") or each.get("val", "") for each in theme
-        }
-        mappings = (found for root in roots for found in root.iter("{*}overrideClrMapping", "{*}clrMap"))
-        self._aliases = attributes(next(mappings, None))
-        self._page = self._background()
-        inherited = {local_name(each) for root in self._templates for each in root.iterfind(".//{*}sp/{*}spPr/*")}
-        self._may_inherit_fill = bool(inherited & _FILLS - {"noFill"})
-        decorations = (shape for root in self._templates for shape in _shapes(root.find("{*}cSld/{*}spTree")))
-        #: The boxes of the pictures and filled shapes that have been drawn so far.
-        self._painted = [
-            self._box(shape) for shape in decorations if not _placeholder(shape) and self._fill(shape) is not None
-        ]
+    def __init__(self, package: Package, theme: str, aliases: Mapping[str, str]) -> None:
+        self._package, self._aliases = package, aliases
+        self._theme = dict[str, str]()
+        for colour in package.xml(theme).iterfind(".//{*}clrScheme/*/*"):
+            self._theme[local_name(colour.getparent())] = colour.get("lastClr") or colour.get("val", "")
 
-    def edit(self, screen: _Box) -> list[str]:
-        """Return the text that should come out."""
-        if (tree := self._slide.find("{*}cSld/{*}spTree")) is None:
-            return []
-        self._group(tree, screen)
-        notes = self._package.xml(self._package.first_related(self._name, "notesSlide"))
-        self._runs(notes, "")
-        skipped = {text for part in tree.iter("{*}Choice") for text in part.iter("{*}t")}
-        return [text.text or "" for text in tree.iter("{*}t") if text not in skipped]
-
-    def _group(self, group: Element, screen: _Box | None) -> None:
-        """`screen` is None inside a group, which has coordinates of its own."""
-        boxes: dict[Element, _Box] = {}
-        titles, others = [], []
-        for shape in _shapes(group):
-            box, role = self._box(shape), _placeholder(shape).get("type")
-            is_unseen = is_true(value(shape, ".//{*}cNvPr", "hidden")) or (screen and box and not _overlap(box, screen))
-            has_text = any(text.text for text in shape.iter("{*}t")) or local_name(shape) == "graphicFrame"
-            group.remove(shape)
-            if role in _MARGINS:
-                self._package.asides[MARGINS] += paragraphs(shape)
-                continue
-            if is_unseen and (not has_text or self._package.leaves_out("Hidden shapes")):
-                continue
-            fill = self._fill(shape)
-            if local_name(shape) == "grpSp":
-                self._group(shape, None)
-            else:
-                is_clear = screen and box and len(self._painted) < _MAX_LAYERS
-                is_clear = is_clear and box and all(each and not _overlap(each, box) for each in self._painted)
-                self._runs(shape, fill if fill is not None else self._page if is_clear else "")
-            self._painted += [box] if fill is not None and screen else []
-            if role in ("title", "ctrTitle"):
-                titles.append(shape)
-            elif box and has_text:
-                boxes[shape] = box
-            else:
-                others.append(shape)
-        group.extend([*titles, *in_reading_order(boxes), *others])
-
-    def _runs(self, shape: Element, background: str) -> None:
+    def edit_runs(self, shape: Element, background: str) -> None:
         for run in shape.iter("{*}r", "{*}fld"):
             if (text := run.find("{*}t")) is None or not text.text or "/math" in str(run.tag):
                 continue
@@ -136,6 +81,86 @@ class _SlideEditor:
             words = "".join(self._package.shown(c, symbols) if ord(c) in SYMBOL_CODES else c for c in text.text)
             text.text = self._package.shown(words, look)
 
+    def fill(self, shape: Element) -> str | None:
+        """A shape's colour, which is empty if it is not one known colour. None if the shape is see-through."""
+        if local_name(shape) != "sp":
+            return None if local_name(shape) == "cxnSp" else ""
+        for fill in shape.iterfind("{*}spPr/*"):
+            if local_name(fill) in _FILLS:
+                return None if local_name(fill) == "noFill" else self._colour(fill)
+        return None if value(shape, "{*}style/{*}fillRef", "idx") in ("", "0") else ""
+
+    def _colour(self, fill: Element | None) -> str:
+        """Empty for a gradient, or a colour that is tinted or half clear."""
+        if fill is None or len(fill) != 1 or len(fill[0]):
+            return ""
+        name = fill[0].get("val", "")
+        if local_name(fill[0]) == "schemeClr":
+            return self._theme.get(self._aliases.get(name, name), "")
+        return fill[0].get("lastClr") or {"white": WHITE, "black": BLACK}.get(name, name)
+
+
+class _SlideEditor(Drawing):
+    """Leaves in a slide the text that it shows, with its shapes in the order that a reader takes them."""
+
+    def __init__(self, package: Package, name: str) -> None:
+        self._name = name
+        layout = package.first_related(name, "slideLayout")
+        master = package.first_related(layout, "slideMaster")
+        self._slide, *self._templates = (package.xml(each) for each in (name, layout, master))
+        roots = self._slide, *self._templates
+        mappings = (found for root in roots for found in root.iter("{*}overrideClrMapping", "{*}clrMap"))
+        super().__init__(package, package.first_related(master, "theme"), attributes(next(mappings, None)))
+        self._page = self._background()
+        inherited = {local_name(each) for root in self._templates for each in root.iterfind(".//{*}sp/{*}spPr/*")}
+        self._may_inherit_fill = bool(inherited & _FILLS - {"noFill"})
+        decorations = (shape for root in self._templates for shape in _shapes(root.find("{*}cSld/{*}spTree")))
+        #: The boxes of the pictures and filled shapes that have been drawn so far.
+        self._painted = [
+            self._box(shape) for shape in decorations if not _placeholder(shape) and self.fill(shape) is not None
+        ]
+
+    def edit(self, screen: _Box) -> list[str]:
+        """Return the text that should come out."""
+        if (tree := self._slide.find("{*}cSld/{*}spTree")) is None:
+            return []
+        self._group(tree, screen)
+        notes = self._package.xml(self._package.first_related(self._name, "notesSlide"))
+        self.edit_runs(notes, "")
+        skipped = {text for part in tree.iter("{*}Choice") for text in part.iter("{*}t")}
+        return [text.text or "" for text in tree.iter("{*}t") if text not in skipped]
+
+    def _group(self, group: Element, screen: _Box | None) -> None:
+        """`screen` is None inside a group, which has coordinates of its own."""
+        boxes: dict[Element, _Box] = {}
+        titles, others = [], []
+        for shape in _shapes(group):
+            box, role = self._box(shape), _placeholder(shape).get("type")
+            is_unseen = is_true(value(shape, ".//{*}cNvPr", "hidden")) or (screen and box and not _overlap(box, screen))
+            has_text = any(text.text for text in shape.iter("{*}t")) or local_name(shape) == "graphicFrame"
+            group.remove(shape)
+            if role in _MARGINS:
+                self._package.asides[MARGINS] += paragraphs(shape)
+                continue
+            if is_unseen and (not has_text or self._package.leaves_out("Hidden shapes")):
+                continue
+            if (fill := self.fill(shape)) is None and role and self._may_inherit_fill:
+                fill = ""
+            if local_name(shape) == "grpSp":
+                self._group(shape, None)
+            else:
+                is_clear = screen and box and len(self._painted) < _MAX_LAYERS
+                is_clear = is_clear and box and all(each and not _overlap(each, box) for each in self._painted)
+                self.edit_runs(shape, fill if fill is not None else self._page if is_clear else "")
+            self._painted += [box] if fill is not None and screen else []
+            if role in ("title", "ctrTitle"):
+                titles.append(shape)
+            elif box and has_text:
+                boxes[shape] = box
+            else:
+                others.append(shape)
+        group.extend([*titles, *in_reading_order(boxes), *others])
+
     def _box(self, shape: Element) -> _Box | None:
         """A placeholder with no place of its own has that of its twin in the layout, or else in the master."""
         own = _placeholder(shape)
@@ -152,31 +177,12 @@ class _SlideEditor:
                 return x, y, x + width, y + height
         return None
 
-    def _fill(self, shape: Element) -> str | None:
-        """A shape's colour, which is empty if it is not one known colour. None if the shape is see-through."""
-        if local_name(shape) != "sp":
-            return None if local_name(shape) == "cxnSp" else ""
-        for fill in shape.iterfind("{*}spPr/*"):
-            if local_name(fill) in _FILLS:
-                return None if local_name(fill) == "noFill" else self._colour(fill)
-        is_styled = value(shape, "{*}style/{*}fillRef", "idx") not in ("", "0")
-        return "" if is_styled or (self._may_inherit_fill and _placeholder(shape)) else None
-
     def _background(self) -> str:
         for root in (self._slide, *self._templates):
             if (background := root.find("{*}cSld/{*}bg")) is not None:
                 is_plain = value(background, "{*}bgRef", "idx") == "1001"  # the theme's first, which is one colour
                 return self._colour(background.find("{*}bgRef" if is_plain else "*/{*}solidFill"))
         return WHITE
-
-    def _colour(self, fill: Element | None) -> str:
-        """Empty for a gradient, or a colour that is tinted or half clear."""
-        if fill is None or len(fill) != 1 or len(fill[0]):
-            return ""
-        name = fill[0].get("val", "")
-        if local_name(fill[0]) == "schemeClr":
-            return self._theme.get(self._aliases.get(name, name), "")
-        return fill[0].get("lastClr") or {"white": WHITE, "black": BLACK}.get(name, name)
 
 
 def in_reading_order(boxes: Mapping[T, _Box]) -> list[T]:

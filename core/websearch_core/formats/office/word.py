@@ -111,6 +111,8 @@ class _Editor:
                 case "ruby":  # a reading, such as pinyin, over its characters
                     base, reading = (_text_at(child, path) for path in ("{*}rubyBase", "{*}rt"))
                     _set_text(child, self._package.shown(f"{base}({reading})", look))
+                case "pict" if word_art := value(child, "{*}shape/{*}textpath", "string"):
+                    _set_text(child, self._package.shown(word_art, Look(look.hidden)))
                 case "drawing" | "pict" | "object" | "AlternateContent" | "footnoteReference" | "endnoteReference":
                     if look.hidden and self._package.leaves_out("Hidden shapes"):
                         run.remove(child)
