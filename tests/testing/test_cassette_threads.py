@@ -10,8 +10,8 @@ import vcr
 from recordings import record
 from scripted_agents import ChatServer, run_agent, wrapper_of
 
+from interpreters import python
 from websearch_core import WebSearch
-from websearch_core.runtime.context import Environment
 
 # In a process of its own, since vcrpy before 10 leaves its patches behind when cassettes close out of order.
 PROGRAM = """
@@ -85,9 +85,19 @@ def test_two_agents_at_once_record_and_replay(agent, sandbox, tmp_path):
     assert len(sandbox.requests) == 2
 
 
-@pytest.mark.skipif(int(vcr.__version__.partition(".")[0]) >= 10, reason="its hooks do not see every thread")
-def test_nothing_stays_patched_after_a_cassette(sandbox, tmp_path):
-    live = Environment.current()
-    record(tmp_path / "c.yaml", lambda: WebSearch([sandbox.engine()]).search("tea"))
-    assert Environment.current() is live
-    assert vcr.cassette.CassetteContextDecorator.__enter__.__module__ == "vcr.cassette"
+def test_nothing_stays_patched_after_a_cassette(tmp_path):
+    assert (
+        python(f"""
+        import gc, vcr.cassette
+        from websearch_core.runtime.context import Environment
+        from websearch_core.testing import vcr_config
+        context = vcr.cassette.CassetteContextDecorator
+        live = Environment.current(), context.__enter__, context.__exit__
+        for _ in range(2):
+            with vcr.use_cassette({str(tmp_path / "c.yaml")!r}, **vcr_config()):
+                print(Environment.current() is live[0])
+            gc.collect()
+            print((Environment.current(), context.__enter__, context.__exit__) == live)
+    """)
+        == ["False", "True"] * 2
+    )

@@ -7,6 +7,7 @@ import functools
 import inspect
 import os
 import threading
+import weakref
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 from unittest import mock
@@ -35,12 +36,10 @@ def vcr_config(**overrides: Any) -> dict[str, Any]:
         **overrides: Any setting of vcrpy. Hooks and patches are added to ours.
     """
     _mask_vcr_logs()
-    with _lock:
-        hook = _cassette_hook()
     added = {
         "before_record_request": (_without_our_tools, scrub_request),
         "before_record_response": (scrub_response,),
-        "custom_patches": (hook,),
+        "custom_patches": (_cassette_hook(),),
     }
     config: dict[str, Any] = {"match_on": _MATCH_ON, "decode_compressed_response": True, **overrides}
     for name, ours in added.items():
@@ -90,7 +89,7 @@ def _without_our_tools(request: Any) -> Any:
 
 # While a cassette is open, `Environment.current` gives an environment that records and replays.
 
-_lock = threading.Lock()
+_lock = threading.RLock()  # a finalizer may take it again
 _open: list[OpenCassette] = []
 _opened_here: contextvars.ContextVar[tuple[OpenCassette, ...]] = contextvars.ContextVar("opened_here", default=())
 _patches = contextlib.ExitStack()
@@ -138,25 +137,18 @@ def _switched_to(cassette: Any) -> Iterator[None]:
             # We record our own requests. vcrpy's patch of httpx would store them again, and read each reply whole.
             send = inspect.unwrap(httpx.AsyncHTTPTransport.handle_async_request)
             _patches.enter_context(mock.patch.object(HttpxTransport, "handle_async_request", send))
-        _opened_here.set((*(each for each in _opened_here.get() if each in _open), opened))
+        _opened_here.set((*_opened_here.get(), opened))
         _open.append(opened)
     try:
         yield
     finally:
-        with _lock:
-            _open.remove(opened)
-            if not _open:
-                _patches.close()
-
-
-@contextlib.contextmanager
-def _following(cassette: Any) -> Iterator[None]:
-    try:
-        with _switched_to(cassette):
-            yield
-    finally:
         # Before 10, vcrpy leaves patches behind if cassettes close out of order. This mode lets requests through.
         cassette.record_mode = "all"
+        with _lock:
+            _open.remove(opened)
+            _opened_here.set(tuple(each for each in _opened_here.get() if each in _open))
+            if not _open:
+                _patches.close()
 
 
 class _CassetteHook:
@@ -173,7 +165,7 @@ class _CassetteHook:
 
     def _open(self, holder: type["_CassetteHook"]) -> None:
         self._stack = contextlib.ExitStack()
-        self._stack.enter_context(_following(holder.cassette))
+        self._stack.enter_context(_switched_to(holder.cassette))
 
     def _close(self) -> None:
         self._stack.close()
@@ -181,30 +173,44 @@ class _CassetteHook:
     opened = property(lambda _: None, _open, _close)
 
 
-@functools.cache
-def _cassette_hook() -> object:
+class _Mark:
     """From vcrpy 10 on, threads share one set of patches, and no hook sees a second thread's cassette open or close.
 
-    There, vcrpy's context manager is wrapped instead, and the entry only marks a cassette as ours.
+    There, vcrpy's context manager is wrapped instead, for as long as any settings or cassette hold this mark.
     """
-    import vcr
-    from vcr.cassette import CassetteContextDecorator
+
+    alive: "weakref.WeakSet[_Mark]" = weakref.WeakSet()
+
+    def __init__(self, context: Any) -> None:
+        vcr_enter, vcr_exit = inspect.unwrap(context.__enter__), inspect.unwrap(context.__exit__)
+        stacks: dict[object, contextlib.ExitStack] = {}
+
+        @functools.wraps(vcr_enter)
+        def enter(opening: object) -> Any:
+            cassette = vcr_enter(opening)
+            if any(isinstance(patch[0], _Mark) for patch in cassette.custom_patches):
+                stacks.setdefault(opening, contextlib.ExitStack()).enter_context(_switched_to(cassette))
+            return cassette
+
+        @functools.wraps(vcr_exit)
+        def leave(closing: object, *error: object) -> Any:
+            with stacks.pop(closing, contextlib.ExitStack()):
+                return vcr_exit(closing, *error)
+
+        def unwrap() -> None:
+            with _lock:
+                if context.__enter__ is enter:  # or else a newer mark has taken over
+                    context.__enter__, context.__exit__ = vcr_enter, vcr_exit
+
+        context.__enter__, context.__exit__ = enter, leave
+        self.alive.add(self)
+        weakref.finalize(self, unwrap)
+
+
+def _cassette_hook() -> object:
+    import vcr.cassette
 
     if int(vcr.__version__.partition(".")[0]) < 10:
         return _CassetteHook()
-    mark = (Environment, "absent", None)  # vcrpy skips a patch of an attribute that does not exist
-    vcr_enter, vcr_exit = CassetteContextDecorator.__enter__, CassetteContextDecorator.__exit__
-    stacks: dict[object, contextlib.ExitStack] = {}
-
-    def enter(context: object) -> Any:
-        cassette = vcr_enter(context)
-        if mark in cassette.custom_patches:
-            stacks.setdefault(context, contextlib.ExitStack()).enter_context(_following(cassette))
-        return cassette
-
-    def leave(context: object, *error: object) -> Any:
-        with stacks.pop(context, contextlib.ExitStack()):
-            return vcr_exit(context, *error)
-
-    CassetteContextDecorator.__enter__, CassetteContextDecorator.__exit__ = enter, leave
-    return mark
+    with _lock:  # vcrpy skips a patch of an attribute that does not exist
+        return next(iter(_Mark.alive), None) or _Mark(vcr.cassette.CassetteContextDecorator), "absent", None

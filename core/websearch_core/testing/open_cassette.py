@@ -4,7 +4,7 @@ import contextlib
 import json
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -42,9 +42,9 @@ class Exchange:
         return not self.has_response and self.fault is not None and self.fault.kind == SILENCE.kind
 
     def to_vcr(self) -> dict[str, Any]:
-        ours: dict[str, Any] = {"seconds": round(self.seconds or 0, 4)} | (
-            {"search": self.search} if self.search else {}
-        )
+        ours: dict[str, Any] = {"seconds": round(self.seconds or 0, 4)}
+        if self.search:
+            ours["search"] = self.search
         headers, body = httpx.Headers(self.headers), self.body
         if self.fault and not self.has_response:
             headers, body = httpx.Headers({_FAULT_HEADER: self.fault.kind}), self.fault.message.encode()
@@ -71,9 +71,8 @@ class Exchange:
             for name, values in response["headers"].items()
             for value in values
         )
-        return cls(
-            status, headers, body, NetError(*ours["ends_in"]) if "ends_in" in ours else None, ours.get("seconds")
-        )
+        ending = NetError(*ours["ends_in"]) if "ends_in" in ours else None
+        return cls(status, headers, body, ending, ours.get("seconds"))
 
 
 class Entry(NamedTuple):
@@ -82,32 +81,6 @@ class Entry(NamedTuple):
     request: Any
     response: dict[str, Any]
     place: int | None = None
-
-
-class RequestIndex:
-    """Finds a request's entries without comparing it with all of them, as vcrpy would. A crawl may store thousands.
-
-    It groups entries by those parts of a request that the user's matchers compare, and leaves the rest to them.
-    """
-
-    def __init__(self, matchers: Sequence[Callable[[Any, Any], Any]]) -> None:
-        self._matchers = matchers
-        self._compared = {each.__name__ for each in matchers if each.__module__ == "vcr.matchers"}
-        self._entries: defaultdict[str, list[Entry]] = defaultdict(list)
-
-    def add(self, entry: Entry) -> None:
-        self._entries[self._key(entry.request)].append(entry)
-
-    def matches(self, request: Any) -> list[Entry]:
-        from vcr.matchers import requests_match
-
-        similar = self._entries.get(self._key(request), ())
-        return [entry for entry in similar if requests_match(request, entry.request, self._matchers)]
-
-    def _key(self, request: Any) -> str:
-        fields = load_json(request.body) if isinstance(request.body, bytes) else None
-        parts = {"path": request.path or "/", "query": request.query, "body": fields}
-        return json.dumps([part for name, part in parts.items() if name in self._compared], sort_keys=True)
 
 
 _MIN_SHARED_BYTES = 200  # a smaller body is not worth a YAML alias
@@ -125,12 +98,13 @@ class OpenCassette:
         self.holds: Counter[str] = Counter()
         self._loaded = {id(response) for response in cassette.responses}
         self._played: set[int] = set()
-        self._index = RequestIndex(cassette._match_on)
+        #: vcrpy compares a request with every entry, and a crawl may store thousands. So they are grouped by `_key`.
+        self._index: defaultdict[str, list[Entry]] = defaultdict(list)
         self._bodies: dict[bytes, dict[str, bytes]] = {}
         self._credentials: set[int] = set()
         for place, (request, response) in enumerate(cassette.data):
             without_our_tools(request, self.tool_names)
-            self._index.add(Entry(request, response, place))
+            self._index[self._key(request)].append(Entry(request, response, place))
             self._share_body(response)
 
     @property
@@ -155,13 +129,17 @@ class OpenCassette:
         With `allow_playback_repeats`, each call starts from the first, so the same call always has the same replies.
         While it records, one search never gets another's exchanges, such as a handshake whose session has ended.
         """
+        from vcr.matchers import requests_match
+
         if not self.replays:
             return None
+        request = self.cassette.filter_request(request)
         played = played_in_call if self.cassette.allow_playback_repeats else self._played
         matches = [
             entry
-            for entry in self._index.matches(self.cassette.filter_request(request))
-            if (OURS in entry.response or not timed_only)
+            for entry in self._index.get(self._key(request), ())
+            if requests_match(request, entry.request, self.cassette._match_on)
+            and (OURS in entry.response or not timed_only)
             and not (self.records and dig(entry.response, f"{OURS}.search") not in (None, search))
         ]
         if entry := next((entry for entry in matches if id(entry.response) not in played), None):
@@ -169,6 +147,13 @@ class OpenCassette:
             self._count_as_played(entry)
             return Exchange.from_vcr(entry.response)
         return Exchange.from_vcr(matches[-1].response) if matches and not self.records else None
+
+    def _key(self, request: Any) -> str:
+        """Those parts of a request that the user's matchers are known to compare."""
+        compared = {each.__name__ for each in self.cassette._match_on if each.__module__ == "vcr.matchers"}
+        fields = load_json(request.body) if isinstance(request.body, bytes) else None
+        parts = {"path": request.path or "/", "query": request.query, "body": fields}
+        return json.dumps([part for name, part in parts.items() if name in compared], sort_keys=True)
 
     def _count_as_played(self, entry: Entry) -> None:
         """As vcrpy's `play_response` does, for `all_played` and `drop_unused_requests`."""
@@ -213,7 +198,7 @@ class OpenCassette:
         self._share_body(entry.response)
         if self.cassette.allow_playback_repeats:
             played_in_call.add(id(entry.response))
-            self._index.add(entry)
+            self._index[self._key(entry.request)].append(entry)
 
     def scrub_again_for(self, credentials: Hashable) -> None:
         """A key function may have fetched its token through this cassette, before we knew it for a secret."""

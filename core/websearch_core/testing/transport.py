@@ -87,21 +87,43 @@ class CassetteTransport:
         return None
 
     async def hold(self, name: str, wait: Callable[[], Awaitable[None]]) -> None:
-        """Record or replay a wait for our own rate limit. A replayed request uses up no limit."""
-        stored = _hold_request(self._cassette, name)
+        """Record or replay a wait for our own limits, which decide which engine answers. A replay uses up no limit."""
+        self._cassette.holds[name] += 1  # only holds that take time are stored, so each is numbered
+        fields = {"request": name, "number": str(self._cassette.holds[name])}
+        stored = as_vcr_request(httpx.Request("HOLD", "limit://websearch", params=fields), is_page=False)
         self._searches[asyncio.current_task()] = digest(name)[:8]
         if self._cassette.ignores(stored):
             if self._cassette.records:
                 await wait()
         elif not self._cassette.records:
-            await _replay_hold(self._cassette, stored, self._clock)
+            await self._replay_hold(stored)
         elif self._cassette.replays:  # it is not yet known whether the request will be sent
-            self._deferred_holds[asyncio.current_task()] = functools.partial(_record_hold, self._cassette, stored, wait)
+            self._deferred_holds[asyncio.current_task()] = functools.partial(self._record_hold, stored, wait)
         else:
-            await _record_hold(self._cassette, stored, wait)
+            await self._record_hold(stored, wait)
+
+    async def _record_hold(self, stored: Any, wait: Callable[[], Awaitable[None]]) -> None:
+        began = time.monotonic()
+        with self._cassette.recording(stored, set()) as store:
+            try:
+                await wait()
+            except OverLimit as refusal:
+                reason = json.dumps([refusal.outcome, refusal.detail, refusal.retry_after]).encode()
+                store(Exchange(httpx.codes.TOO_MANY_REQUESTS, body=reason, seconds=time.monotonic() - began))
+                raise
+            seconds = time.monotonic() - began
+            store(Exchange(httpx.codes.NO_CONTENT, seconds=seconds) if seconds > _NOTICEABLE_SECONDS else None)
+
+    async def _replay_hold(self, stored: Any) -> None:
+        if exchange := self._cassette.find(stored, set()):
+            await self._clock.skip(math.inf if exchange.is_unanswered else exchange.seconds or 0)
+            if exchange.status == httpx.codes.TOO_MANY_REQUESTS:
+                raise OverLimit(*json.loads(exchange.body))
 
     async def _replay(self, request: httpx.Request, stored: Any, guard: Guard | None) -> Exchange | None:
         """Wait as long as the recording did, and return its exchange. None means that there is one to record."""
+        from vcr.errors import CannotOverwriteExistingCassetteException
+
         # Cassettes of 0.1.0 have no timings and no optional requests, so an entry in one cannot be for this request.
         optional = bool(request.extensions.get("optional"))
         while exchange := self._cassette.find(stored, self._played, optional, self._search):
@@ -120,16 +142,10 @@ class CassetteTransport:
             # It may be a hedge that the recording just did without. Then the first engine answers, and ends this wait.
             with queued():
                 await self._clock.wait_for_others()
-        raise self._miss(stored)
-
-    def _miss(self, stored: Any) -> Exception:
-        from vcr.errors import CannotOverwriteExistingCassetteException
-
         cassette = self._cassette.cassette
-        miss: Exception = CannotOverwriteExistingCassetteException(
+        raise CannotOverwriteExistingCassetteException(
             cassette=cassette, failed_request=cassette.filter_request(stored)
         )
-        return miss
 
     def _response(self, request: httpx.Request, exchange: Exchange) -> httpx.Response:
         if exchange.fault and not exchange.has_response:
@@ -161,36 +177,6 @@ class CassetteTransport:
 
 def _page_key(request: httpx.Request) -> Hashable:
     return request.extensions.get("cache"), request.url.copy_with(fragment=None), tuple(request.headers.raw)
-
-
-# Our own rate and daily limits are recorded too, since they decide which engine answers.
-
-
-def _hold_request(cassette: OpenCassette, name: str) -> Any:
-    """Only holds that take time are stored, so a number says which of a query's holds this one is."""
-    cassette.holds[name] += 1
-    fields = {"request": name, "number": str(cassette.holds[name])}
-    return as_vcr_request(httpx.Request("HOLD", "limit://websearch", params=fields), is_page=False)
-
-
-async def _record_hold(cassette: OpenCassette, request: Any, wait: Callable[[], Awaitable[None]]) -> None:
-    began = time.monotonic()
-    with cassette.recording(request, set()) as store:
-        try:
-            await wait()
-        except OverLimit as refusal:
-            body = json.dumps([refusal.outcome, refusal.detail, refusal.retry_after]).encode()
-            store(Exchange(httpx.codes.TOO_MANY_REQUESTS, body=body, seconds=time.monotonic() - began))
-            raise
-        seconds = time.monotonic() - began
-        store(Exchange(httpx.codes.NO_CONTENT, seconds=seconds) if seconds > _NOTICEABLE_SECONDS else None)
-
-
-async def _replay_hold(cassette: OpenCassette, request: Any, clock: ReplayClock) -> None:
-    if exchange := cassette.find(request, set()):
-        await clock.skip(math.inf if exchange.is_unanswered else exchange.seconds or 0)
-        if exchange.status == httpx.codes.TOO_MANY_REQUESTS:
-            raise OverLimit(*json.loads(exchange.body))
 
 
 # Recording: what the caller saw of a live reply, and how long that took.
