@@ -25,7 +25,11 @@ _TINTS = {"ok": "46,160,67", "empty": "128,128,128", "skipped": "128,128,128", "
 
 
 def render_card(artifact: Mapping[str, Any]) -> str:
-    """The HTML for the artifact of a search, of a page, of a failure of either, or of a cited answer."""
+    """The HTML for the artifact of a search, of a page, of a failure of either, or of a cited answer.
+
+    Args:
+        artifact: A tool's artifact, or what `to_artifact()` gives. All web text is escaped, and nothing remote loads.
+    """
     if artifact.get("kind") not in ("search", "fetch", "answer"):
         raise ValueError("This is not an artifact of web_search, fetch_url or cite")
     body = {"search": _search, "fetch": _page, "answer": _answer}[artifact["kind"]](artifact)

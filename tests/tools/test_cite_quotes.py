@@ -124,6 +124,7 @@ def test_a_pdf_is_linked_at_the_page():
     cited = cite(f'"has the result" [{paper.id}] and "on the third page" [{paper.id}]', [paper])
     assert (cited.sources[0].link, cited.sources[0].pages) == (f"{paper.url}#page=4", (4, 3))
     assert f"[p. 3]({paper.url}#page=3)" in cited.text
+    assert cite(f'"has the result" [{paper.id}, p. 3]', [paper]).sources[0].pages == (4, 3)
     one = Page(paper.url, content="<!-- page 7 -->\n[start=9]\nA passage", find="passage", pages=9)
     assert cite(f"So [{paper.id}]", [one]).sources[0].link == f"{paper.url}#page=7"
 

@@ -27,7 +27,8 @@ _PAGE_FIRST = re.compile(r"^(?P<page>(?:pp?\.|page) ?\d+), *(?P<rest>.+)")
 _PLACE = re.compile(rf"{_PAGE.pattern}|(?:sec(?:tion|\.)|ch(?:apter|\.)|table|fig(?:ure|\.)|lines?|[§表图第])\s*\d")
 _NAME = re.compile(r"(?<![\w/=.-])[A-Za-z0-9]{5,8}(?![\w=-]|\.\w)", re.ASCII)
 ID = re.compile(r"(?i)[a-hjkmnp-z][2-9][a-z0-9]{4}")
-_LIKE_AN_ID = re.compile(
+# An id that a model made up, but not a name such as sha256.
+_FAKE_ID = re.compile(
     r"(?=\w*\d)(?=\w*[a-z])(?!(?:sha|base|u?int|utf|float|ipv|win|arm|amd|rfc)\d+\b)[a-z0-9]++ *+(?:[,;，；]|$)"
 )
 _NUMBERS = re.compile(r" *[1-9]\d?(?:[ ,;，；、]+[1-9]\d?)*(?!\d)")
@@ -74,9 +75,7 @@ def _names_in(match: re.Match[str], evidence: Evidence) -> dict[str, str]:
     """The ids or numbers that brackets cite, each with the words after it. Empty for an index or for other words."""
     inside = _NOISE.sub(" ", match["double"] or match["single"] or match["round"])
     inside = _PAGE_FIRST.sub(r"\g<rest>, \g<page>", inside)
-    words = [
-        word for word in _NAME.finditer(inside) if ID.fullmatch(word[0]) or _LIKE_AN_ID.match(inside, word.start())
-    ]
+    words = [each for each in _NAME.finditer(inside) if ID.fullmatch(each[0]) or _FAKE_ID.match(inside, each.start())]
     is_known = any(word[0].lower() in evidence.by_name for word in words)
     if not words and (numbers := _NUMBERS.match(inside)):
         words = list(re.finditer(r"\d+", numbers[0]))

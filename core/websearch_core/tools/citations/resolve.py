@@ -192,6 +192,7 @@ class _Checks:
         self.locations: dict[Source, list[Location]] = {}
 
     def problems(self, markers: list[Marker], unseen: list[str], quotations: Iterable[Quotation]) -> Iterator[Problem]:
+        not_found = list(filter(None, map(self._not_found, quotations)))  # first, so that a link opens at quoted words
         for marker in markers:
             for name, source in marker.names.items():
                 if not source:
@@ -202,7 +203,7 @@ class _Checks:
                     message = f"No tool showed page {page} of {source.best('url')}{self._caveat}"
                     yield Problem("unseen_page", f"{name}, {marker.places[name]}", message)
         yield from (Problem("unseen_url", url, f"No tool showed {shorten(url, 200)}{self._caveat}") for url in unseen)
-        yield from filter(None, map(self._not_found, quotations))
+        yield from not_found
 
     def _unknown(self, name: str) -> Problem:
         if name.isdigit():
@@ -228,7 +229,7 @@ class _Checks:
         least = _QUOTATION_CHARACTERS if sum(map(len, words)) < 2 * len(words) else _QUOTATION_WORDS
         if is_found or not sources or len(words) < (1 if quotation.direct else least):
             return None
-        text, names = one_line(texts[-1].replace("\n>", " ")), " or ".join(source.best("url") for source in sources)
+        text, names = one_line(texts[0].replace("\n>", " ")), " or ".join(source.best("url") for source in sources)
         message = f"“{shorten(text, 200)}” is not in what the tools returned of {names}{self._caveat}"
         return Problem("quote_not_found", text, message)
 
