@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import inspect
 import io
 import itertools
@@ -222,6 +223,7 @@ def side_by_side(standin, measure, names, *args):
     """For trials that mostly wait: four at a time, each in a process of its own."""
     for name in names:
         Trial(standin, name)  # so that no process imports a framework while others are being timed
+    gc.freeze()  # or each process would copy and scan the frameworks' objects in the middle of its trial
     origins = [[standin.new_origin() for _ in range(4)] for _ in names]
     own = [SimpleNamespace(new_origin=each.pop, requests_to=StandIn.requests_to) for each in origins]
     trials = [(measure, each, name, *args) for each, name in zip(own, names, strict=True)]

@@ -9,7 +9,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 from urllib.parse import unquote, urlsplit
 
 import typer
@@ -22,7 +22,6 @@ from ..text.clean import visible
 from .options import PageSettings, WholePage, reads_pages
 from .terminal import FAILED, NOTHING_FOUND, fail, json_text, leave, progress, say, usage_errors, write_line
 
-_CHANGES = ("new", "changed", "unchanged", "gone")
 _DETAILS = ("url", "title", "date", "author", "language", "id", "notes", "left_out")
 _MAX_NAME_BYTES = 100
 _MAX_PATH_BYTES = 180
@@ -95,10 +94,12 @@ def _saving(output: Path | None) -> Iterator[Callable[["core.Page"], object]]:
 
 
 def _say_changes(changes: Mapping[str, str]) -> None:
+    from ..fetch.batch import Change
+
     for url in (url for url, change in changes.items() if change == "gone"):
         say(f"Gone: {url}", err=True)
     counts = Counter(changes.values())
-    say(f"Since the last crawl: {', '.join(f'{counts[each]} {each}' for each in _CHANGES)}.", err=True)
+    say(f"Since the last crawl: {', '.join(f'{counts[each]} {each}' for each in get_args(Change))}.", err=True)
 
 
 @reads_pages
