@@ -102,4 +102,4 @@ def test_a_second_crawl_says_what_has_changed(serve, tmp_path):
     assert "Since" not in websearch("crawl", url, *options).stderr
     del pages["/a"]
     said = websearch("crawl", url, *options).stderr
-    assert f"Gone: {url}/a\nSince the last crawl: 0 new, 0 changed, 1 unchanged, 1 gone." in said
+    assert f"Gone: {url}/a\nSince the last crawl: 0 new, 0 changed, 1 unchanged, 1 gone, 0 moved." in said
