@@ -8,6 +8,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import islice, pairwise
+from operator import truediv
 from typing import Literal, NamedTuple
 
 from ..text.markdown import GAP, clipped
@@ -92,12 +93,9 @@ def ranked(sources: Sequence[Structure], passages: list[Passage], query: str, ju
         favourite = max(zip(judged, blended, sent, strict=True))[2]
         by_index = dict(zip(sent, blended, strict=True))
         odds = [by_index.get(at, 0) for at in range(len(passages))]
-    candidates = []
-    for passage, each in zip(passages, odds, strict=True):
-        chance = each * len(passage.words)
-        candidates.append(
-            Candidate(passage, chance, chance / (len(_text_of(sources[passage.source], passage)) + _LABEL_CHARS))
-        )
+    chances = [each * length for each, length in zip(odds, lengths, strict=True)]
+    costs = [len(_text_of(sources[passage.source], passage)) + _LABEL_CHARS for passage in passages]
+    candidates = list(map(Candidate, passages, chances, map(truediv, chances, costs)))
     order = sorted(range(len(passages)), key=lambda at: (at != favourite, -candidates[at].worth))
     return Ranking([candidates[at] for at in order], matched or favourite is not None, favourite is not None)
 
@@ -152,13 +150,14 @@ class Excerpts:
         before, after = chosen[at - 1] if at else None, chosen[at] if at < len(chosen) else None
         added = _joint(source, before, passage) + _text_of(source, passage) + _joint(source, passage, after)
         cost = len(added) - len(_joint(source, before, after))
-        if self.used + cost > self._max_chars:
+        if self.is_cut or self.used + cost > self._max_chars:
             if self.used or not cut_to_fit:
                 return False
             self.is_cut = True
         self.used += cost
         chosen.insert(at, passage)
-        self._said = dict.fromkeys(sentences, passage.source) | self._said
+        for each in sentences:
+            self._said.setdefault(each, passage.source)
         return True
 
     def texts(self) -> tuple[str, ...]:

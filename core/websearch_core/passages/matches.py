@@ -9,7 +9,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
-from itertools import accumulate, combinations, islice, pairwise, repeat, takewhile, zip_longest
+from itertools import accumulate, combinations, filterfalse, islice, pairwise, repeat, takewhile, zip_longest
 from typing import NamedTuple, Self
 from unicodedata import normalize
 
@@ -66,10 +66,12 @@ _ALIKE = {
 
 def _lowered(text: str) -> str:
     """In lower case, with one form of each character, and with accents apart from their letters."""
-    for old, new in _ALIKE.items():
-        text = text.replace(old, new)
     lines = text.split("\n")  # most lines of most large files are ASCII, which is many times faster
-    return "\n".join([line.lower() if line.isascii() else normalize("NFKD", line).casefold() for line in lines])
+    others = "\n".join(filterfalse(str.isascii, lines))
+    for old, new in _ALIKE.items():
+        others = others.replace(old, new)
+    folded = iter(normalize("NFKD", others).casefold().split("\n"))
+    return "\n".join([line.lower() if line.isascii() else next(folded) for line in lines])
 
 
 def _unmarked(text: str) -> str:
@@ -81,13 +83,11 @@ def _unmarked(text: str) -> str:
 _MARKS = f"\\*_`~^[]>{_QUOTES}"  # these may stand between the words of a phrase
 _WORD = re.compile(f"[{SPACED}]++")
 _TOKEN = re.compile(rf"(\s*+)(?:(\d++(?:[.,:/-]\d++)++|[{SPACED}_]++(?:'[{SPACED}]++)*+)|([^\s{_QUOTES}]))")
-_REST_OF_CHARACTER = (
-    "[\u0300-\u036f\u11a8-\u11ff\u3099\u309a]"  # an accent, or the end of a Korean or Japanese syllable
-)
+# An accent, or the end of a Korean or Japanese syllable.
+_REST_OF_CHARACTER = "[\u0300-\u036f\u11a8-\u11ff\u3099\u309a]"
 _BLOCK_START = r"[ \t>]*+(?:(?:[-*+]|\d++[.)]) |#|\||```|~~~|<!--|\r?$)"
 _SEVERAL_LINES = re.compile(rf"(?m)^(?![ \t>]*+(?:#|\||```|~~~|<!--|\r?$)).*+(?:\n(?!{_BLOCK_START}).*+)++")
 _SENTENCE_END, _LINE_END = re.compile(SENTENCE_END), re.compile("\n")
-
 
 #: For each of a query's parts that fills cells of a row, the names of those columns.
 Columns = tuple[tuple[str, ...], ...]
@@ -113,6 +113,7 @@ class Matcher:
         if structure.is_json:
             self._fold = lambda text: _lowered(records.searchable(text))
         self._paths: dict[int, str] = {}
+        #: Whether commas part its cells, so that none groups the digits of a number.
         self.has_commas = structure.syntax == "csv" or structure.is_json
         self._by_lines = structure.syntax == "csv" or (structure.is_json and records.is_json_lines(text))
         if self._by_lines:
@@ -126,6 +127,7 @@ class Matcher:
             # No document has a NUL. Line breaks go last, since Markdown is read by lines.
             joined = self._fold("\n\0\n".join(text[start:end].rstrip() for start, end in pairwise(self.starts)))
             self._copy = joined.replace("\n\0\n", "\0").replace("\n", " ").replace("\0", "\n")
+        #: Each table, by the number of its header.
         self.headers = {self.number_at(table.start): table for table in structure.tables if table.opening}
         self.phrase, self.word = cache(self._phrase), cache(self._word)
 
@@ -141,7 +143,9 @@ class Matcher:
 
     def is_row(self, number: int) -> bool:
         table = self._structure.region_at(self.starts[number] + 1)
-        return number not in self.headers and not table.closing if table else self._by_lines and self._structure.is_json
+        if table is None:  # a line of JSON Lines is a row too
+            return self._by_lines and self._structure.is_json
+        return not table.closing and number not in self.headers
 
     def titles_over(self, number: int) -> list[int]:
         return [self.number_at(title.start) for title in self._structure.titles_at(self.starts[number] + 1)]
@@ -258,7 +262,7 @@ def _shared_start(words: list[str]) -> str:
 
 
 def _line_starts(text: str) -> list[int]:
-    return list(accumulate((len(line) + 1 for line in text.split("\n")), initial=0))
+    return [0, *map(re.Match.end, _LINE_END.finditer(text)), len(text) + 1]
 
 
 def _block_starts(structure: Structure) -> Iterator[int]:
