@@ -47,6 +47,28 @@ def test_a_sheet_has_its_name_and_shows_its_numbers_as_excel_does():
     )
 
 
+@pytest.mark.parametrize(
+    ("value", "code", "shown"),
+    [
+        (45355.54514, "yyyy-mm-dd hh:mm", "2024-03-04 13:05:00"),
+        (45355.5, "mm-dd-yy", "2024-03-04"),
+        (0.54513888, "h:mm", "13:05:00"),
+        (1.25, "[h]:mm", "30:00:00"),
+        (0.0000001, "General", "0.0000001"),
+        (True, "0.0", "TRUE"),
+        ("a<b", '@" kg"', "a<b kg"),
+        ("secret", "0;-0;0;", ""),
+        (0, "0;-0;;@", ""),
+    ],
+)
+def test_a_value_in_its_format(value, code, shown):
+    book = openpyxl.Workbook()
+    for row in ["Port", "Value"], ["Hull", value]:
+        book.active.append(row)
+    book.active["B2"].number_format = code
+    assert read(saved(book), "", "").text.endswith(f"| Hull | {shown} |")
+
+
 def test_what_a_workbook_hides_is_noted_and_can_be_had():
     book = openpyxl.Workbook()
     for row in ["Port"], ["Dover"], ["Hull"]:

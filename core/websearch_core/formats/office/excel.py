@@ -187,10 +187,10 @@ _PAINTS = (0x1B0, 0x879, 0xE9, 0x872)  # conditional formats, old and new; a pic
 _EXTRAS = (0x1B8, 0x1B6)  # a link; a text box or comment
 
 
-def xls_layouts(package: Package, as_stored: bool) -> dict[str, Layout]:
-    """Empty if it is another kind of workbook."""
+def xls_layouts(package: Package, as_stored: bool) -> dict[str, Layout] | None:
+    """None if it is another kind of workbook."""
     if package.sizes or not (file := OleFileIO(io.BytesIO(package.body))).exists("Workbook"):
-        return {}
+        return None
     stream = file.openstream("Workbook").read()
     shared = list(_records(stream, 0))
     styles = _notable(list(_xls_styles(shared)), as_stored)

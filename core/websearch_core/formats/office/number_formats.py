@@ -3,10 +3,12 @@
 import html
 import io
 import re
-from collections.abc import Collection
+from collections.abc import Iterable
+from datetime import datetime, time, timedelta
 from itertools import takewhile
 from zipfile import ZipFile
 
+from ...text.clean import one_line
 from .package import SCHEMAS
 from .writer import Writer
 
@@ -15,6 +17,8 @@ Code = int | str
 
 _TOKEN = re.compile(r'"[^"]*"?|\[[^\]]*\]?|[\\_*]?.', re.DOTALL)
 _FIRST_CUSTOM_ID = 164
+_BUILT_IN_TIMES = {**dict.fromkeys([14, 15, 16, 17, 31, 57, 58], "d"), 47: "s.0"}
+_HALF_SECOND = timedelta(seconds=0.5)
 _MAIN, _RELATIONS = f'xmlns="{SCHEMAS}/spreadsheetml/2006/main"', f"{SCHEMAS}/officeDocument/2006/relationships"
 _WORKBOOK = f'<workbook {_MAIN} xmlns:r="{_RELATIONS}"><sheets><sheet name="a" r:id="a"/></sheets></workbook>'
 _WORKBOOK_RELATIONS = (
@@ -23,17 +27,42 @@ _WORKBOOK_RELATIONS = (
 )
 
 
-def format_numbers(numbers: Collection[tuple[object, Code]]) -> dict[tuple[object, Code], str]:
-    """The text of each number in its format."""
-    styles = {code: index for index, code in enumerate({code for _, code in numbers}, 1)}
+def format_values(cells: Iterable[tuple[object, Code]]) -> list[str | None]:
+    """The text of each value in its format, or None if the format leaves it as it is stored."""
+    cells = list(cells)
+    texts = _by_anydoc({(value, code) for value, code in cells if _is_changed(value, code)})
+    return [
+        texts[value, code] if _is_changed(value, code) else _time(value, code) if code else None
+        for value, code in cells
+    ]
+
+
+def _is_changed(value: object, code: Code) -> bool:
+    if isinstance(value, str):  # a format's fourth section is for text
+        return isinstance(code, str) and ("@" in code or code.count(";") > 2)
+    return bool(code) and type(value) in (int, float)
+
+
+def _time(value: object, code: Code) -> str | None:
+    """Every locale's dates come as 2024-03-04, with a time of day and its fractions only if the format has them."""
+    fields = _BUILT_IN_TIMES.get(code, "h") if isinstance(code, int) else re.sub(r"\[.*?\]", "", code.lower())
+    if not isinstance(value, datetime | time) or "s.0" in fields:
+        return None
+    if isinstance(value, time):
+        return f"{datetime.combine(datetime.min, value) + _HALF_SECOND:%H:%M:%S}"
+    return f"{value + _HALF_SECOND:%Y-%m-%d %H:%M:%S}" if re.search("[hs]", fields) else str(value.date())
+
+
+def _by_anydoc(cells: set[tuple[object, Code]]) -> dict[tuple[object, Code], str]:
+    styles = {code: index for index, code in enumerate({code for _, code in cells}, 1)}
     formats, uses = "", "<xf/>"
     for code, index in styles.items():
         if isinstance(code, str):
             formats += f'<numFmt numFmtId="{_FIRST_CUSTOM_ID + index}" formatCode="{html.escape(_repaired(code))}"/>'
         uses += f'<xf numFmtId="{_FIRST_CUSTOM_ID + index if isinstance(code, str) else code}"/>'
     styling = f"<numFmts>{formats}</numFmts><cellXfs>{uses}</cellXfs>"
-    rows = "".join(f'<row><c s="{styles[code]}"><v>{value}</v></c></row>' for value, code in numbers)
-    edge = "<row><c><v>1</v></c></row>"  # a format may show nothing, and anydoc drops empty rows at the ends
+    rows = "".join(_row(value, styles[code]) for value, code in cells)
+    edge = _row(1, 0)  # a format may show nothing, and anydoc drops empty rows at the ends
     with ZipFile(file := io.BytesIO(), "w") as book:
         book.writestr("xl/workbook.xml", _WORKBOOK)
         book.writestr("xl/_rels/workbook.xml.rels", _WORKBOOK_RELATIONS)
@@ -41,12 +70,13 @@ def format_numbers(numbers: Collection[tuple[object, Code]]) -> dict[tuple[objec
         book.writestr("xl/sheet.xml", f"<worksheet {_MAIN}><sheetData>{edge}{rows}{edge}</sheetData></worksheet>")
     writer = Writer(file.getvalue(), "xlsx")
     texts = [cell.text for block in writer.blocks if block.table for [cell] in writer.rows(block.table)]
-    return dict(zip(numbers, texts[1:-1], strict=True))
+    return dict(zip(cells, texts[1:-1], strict=True))
 
 
-def has_no_time(code: Code) -> bool:
-    """Whether a date's format shows only the day."""
-    return code in range(14, 18) if isinstance(code, int) else not re.search("[hHsS]", re.sub(r"\[.*?\]", "", code))
+def _row(value: object, style: int) -> str:
+    if isinstance(value, str):
+        return f'<row><c s="{style}" t="inlineStr"><is><t>{html.escape(one_line(value))}</t></is></c></row>'
+    return f'<row><c s="{style}"><v>{value}</v></c></row>'
 
 
 def _repaired(code: str) -> str:

@@ -6,8 +6,8 @@ Other workbooks are read by anydoc unless they are large, since it needs 2 kB fo
 
 import datetime
 import io
-import re
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import lru_cache
@@ -22,7 +22,7 @@ from ..document import Document
 from ..table import Cell, is_amount, write_table
 from . import excel, opendocument
 from .look import with_marks
-from .number_formats import format_numbers, has_no_time
+from .number_formats import format_values
 from .package import HIDDEN_CELLS, Package
 from .writer import Writer
 
@@ -48,14 +48,13 @@ def read(package: Package) -> Document:
     is_large = sum(sheet.height * sheet.width for sheet in sheets) > MAX_FORMATTED_CELLS
     as_stored = is_large or package.options.whole_page or (is_ods and not is_edited)
     layouts = excel.xlsx_layouts(package, sheets, as_stored) if is_xlsx else excel.xls_layouts(package, as_stored)
-    if layouts or as_stored:
-        if not (layouts or is_edited):
-            package.note("Any hidden rows or columns are included, although a reader would not see them.")
-        parts = {
-            sheet.name: _sheet(package, sheet, layouts.get(sheet.name, excel.Layout()), not is_ods) for sheet in sheets
-        }
-    else:
+    if layouts is None and not as_stored:
         parts = _by_anydoc(body if is_ods else excel.signed_xlsb(package), [sheet.name for sheet in sheets])
+    else:
+        known = defaultdict(excel.Layout, layouts or {})
+        parts = {sheet.name: _sheet(package, sheet, known[sheet.name], not is_ods) for sheet in sheets}
+    if as_stored and layouts is None and not is_edited:
+        package.note("Any hidden rows or columns are included, although a reader would not see them.")
     if as_stored:
         package.note("Numbers are given as stored, without formats such as % or currency.")
     texts = {one_line(name): "\n\n".join(filter(None, blocks)) for name, blocks in parts.items()}
@@ -105,13 +104,9 @@ def _cells(package: Package, sheet: CalamineSheet, layout: excel.Layout, top: in
         for row, column in [*layout.styles, *layout.links]
         if 0 <= row - top < sheet.height and 0 <= column - left < sheet.width
     }
-    numbers = format_numbers({(value, style.code) for value, style in changed.values() if type(value) in (int, float)})
-    for (row, column), (value, style) in changed.items():
-        stored = cells[row - top][column - left].text
-        if type(value) in (int, float):
-            stored = numbers[value, style.code]
-        elif isinstance(value, datetime.datetime) and has_no_time(style.code):
-            stored = str(value.date())
+    formatted = format_values((value, style.code) for value, style in changed.values())
+    for ((row, column), (_, style)), text in zip(changed.items(), formatted, strict=True):
+        stored = cells[row - top][column - left].text if text is None else text
         text = with_marks(package.shown(stored, style.look(layout.background)))
         if (url := layout.links.get((row, column))) and (text or not stored):
             text = link(one_line(text or url), one_line(url))
@@ -130,7 +125,7 @@ def _as_text(value: object) -> str:
         case datetime.timedelta():
             minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
             return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-    return re.sub(r"(\.\d{3})000$", r"\1", str(value))  # dates and times, which hold milliseconds at most
+    return str(value)
 
 
 def _tables(rows: _Rows) -> Iterator[str]:
