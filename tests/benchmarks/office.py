@@ -1,4 +1,4 @@
-"""How much of what office files show each reader gives, and how much of what they hide.
+"""How much of what office files show and hide each reader gives, and the CPU time of large files.
 
 python tests/benchmarks/office.py
 """
@@ -7,11 +7,14 @@ import io
 import random
 import re
 import sys
+import time
 from pathlib import Path
 
 import anydoc
 import docx
 import mammoth
+import openpyxl
+import pptx
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
@@ -22,8 +25,11 @@ from office_files import (
     generated_word,
     generated_workbook,
     missing,
+    run,
     saved,
+    unzipped,
     word_file,
+    zipped,
 )
 from websearch_core.formats import read
 
@@ -53,6 +59,37 @@ def plain(text):
     return text.strip().replace("\\", "").replace("\u2011", "-").replace("μ", "µ")
 
 
+def large_workbook(rows):
+    book, chance = openpyxl.Workbook(write_only=True), random.Random(1)
+    sheet = book.create_sheet()
+    sheet.append(list("abcdefghijkl"))
+    for number in range(rows):
+        sheet.append([f"name {number}", "Hull", chance.random(), *(chance.randint(1, 9999) for _ in range(9))])
+    return saved(book)
+
+
+def large_word_file(paragraphs):
+    files, runs = unzipped(saved(word_file())), run("The report says that ") + run("tides", "<w:b/>") + run(" rise.")
+    body = f"<w:body>{f'<w:p>{runs}</w:p>' * paragraphs}".encode()
+    return zipped(files | {"word/document.xml": files["word/document.xml"].replace(b"<w:body>", body)})
+
+
+def large_deck(slides):
+    deck = pptx.Presentation()
+    for number in range(slides):
+        slide = deck.slides.add_slide(deck.slide_layouts[1])
+        slide.shapes.title.text, slide.placeholders[1].text = f"Tide {number}", "A point\n" * 8
+    return saved(deck)
+
+
+def time_large_files():
+    print("\n| File | Seconds of CPU |\n| --- | --- |")
+    for make, size in (large_workbook, 8000), (large_workbook, 80_000), (large_word_file, 20_000), (large_deck, 300):
+        body, began = make(size), time.process_time()
+        read(body, "", "")
+        print(f"| {make.__name__}({size}) | {time.process_time() - began:.2f} |")
+
+
 def main():
     print("| Reader | Kinds of Word content right | Wrong |\n| --- | --- | --- |")
     files = {kind: saved(word_file(xml)) for kind, (xml, _) in WORD_PIECES.items()}
@@ -70,3 +107,4 @@ def main():
 
 if __name__ == "__main__":
     main()
+    time_large_files()

@@ -184,7 +184,7 @@ def test_a_deck_opens_at_a_slide_and_its_comments_get_a_note(serve, fragment):
     assert pages.fetch(url, whole_page=True).content == "## Neaps\n\n## Comments\n\n- Check the datum"
 
 
-def test_each_chapter_is_under_a_heading_and_links_lead_to_it(serve):
+def test_each_chapter_is_under_a_heading_and_can_be_opened(serve):
     chapters = {
         "a": "<h1>Springs</h1><p>High. <a href='b.xhtml#low'>On</a></p>",
         "b": "<p id='x'/>Ebb.<p id='low'>Low.</p>",
@@ -207,11 +207,11 @@ def test_each_chapter_is_under_a_heading_and_links_lead_to_it(serve):
     url, pages = serve(zipped(book)).url + "/a.epub", WebFetch(allow_networks="127.0.0.1/32")
     page = pages.fetch(url)
     assert page.content.split("\n\n") == [
-        *("# Tides", "# Springs", f"High. [On]({url}#section=2&id=low)"),
+        *("# Tides", "# Springs", "High. On"),
         *("## Neaps", "Ebb.", "Low.", "## Section 3", "Slack.[image: Map]"),
     ]
     assert (page.title, page.language) == ("Tides", "en")
-    assert pages.fetch(f"{url}#section=2&id=low").content.startswith("Low.")
+    assert pages.fetch(f"{url}#section=2").content.startswith("## Neaps")
 
 
 def test_without_the_extra_the_error_names_it(monkeypatch):

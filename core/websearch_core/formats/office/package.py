@@ -18,7 +18,7 @@ from lxml import etree
 from ...text.clean import one_line, visible
 from ...text.dates import iso_date
 from ...text.markdown import escape
-from ..document import Document, Download, Options, unpacks_past
+from ..document import Document, Options, unpacks_past
 from .look import Look, with_marks
 
 Element: TypeAlias = etree._Element
@@ -36,8 +36,8 @@ _MEDIA = re.compile(r"\.(?:png|jpe?g|gif|tiff?|bmp|webp|[ew]mf|wdp|mp[34]|m4[av]
 class Package:
     """An office file. Those that are no ZIP archive, such as RTF and XLS, have no parts."""
 
-    def __init__(self, download: Download, options: Options) -> None:
-        self.url, self.body, self.options = download.url, download.body, options
+    def __init__(self, body: bytes, options: Options) -> None:
+        self.body, self.options = body, options
         self._notes: dict[str, None] = {}
         #: The lines that stand beside the document.
         self.asides: dict[str, list[str]] = {COMMENTS: [], MARGINS: []}
@@ -194,8 +194,6 @@ def is_true(text: str | None) -> bool:
 def paragraphs(root: Element) -> Iterator[str]:
     """Most parts keep their words in paragraphs; the comments of sheets and of older slides, in `text` elements."""
     for block in root.findall(".//{*}p") or root.findall(".//{*}text"):
-        runs = (
-            " " if local_name(run) in ("br", "tab") else run.text or "" for run in block.iter("{*}t", "{*}br", "{*}tab")
-        )
+        runs = (run.text or "" if local_name(run) == "t" else " " for run in block.iter("{*}t", "{*}br", "{*}tab"))
         if line := one_line("".join(runs)) or one_line(block.text or ""):
             yield with_marks(line)

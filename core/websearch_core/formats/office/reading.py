@@ -10,7 +10,7 @@ from lxml.etree import LxmlError
 from python_calamine import CalamineError, PasswordError
 
 from ...errors import FetchError
-from ..document import NEEDS_PASSWORD, Document, Download, Options
+from ..document import NEEDS_PASSWORD, Document, Options
 from . import binary, epub, opendocument, rtf, sheets, slides, word
 from .package import Package
 
@@ -32,17 +32,17 @@ _DAMAGE = (
 )
 
 
-def read_office_file(download: Download, options: Options, is_rtf: bool) -> Document:
+def read_office_file(body: bytes, options: Options, is_rtf: bool) -> Document:
     collects_garbage = gc.isenabled()
     gc.disable()  # scanning a million cells for cycles, again and again, would take half of a large workbook's time
     try:
-        package = Package(download, options)
-        kind = "rtf" if is_rtf else anydoc.format_from_bytes(download.body)
+        package = Package(body, options)
+        kind = "rtf" if is_rtf else anydoc.format_from_bytes(body)
         return package.finish(_KINDS[kind or ""](package))
     except anydoc.ResourceLimitError:
         raise FetchError("The file holds more cells, parts or nesting than can be read.", "too_large") from None
     except _DAMAGE as error:
-        is_locked = "EncryptedPackage".encode("utf-16-le") in download.body
+        is_locked = "EncryptedPackage".encode("utf-16-le") in body
         if is_locked or isinstance(error, anydoc.EncryptedError | PasswordError):
             raise FetchError(NEEDS_PASSWORD, "unreadable") from None
         raise FetchError("The office file is damaged, or of a kind that cannot be read.", "unreadable") from None

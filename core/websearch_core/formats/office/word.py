@@ -25,10 +25,9 @@ def read(package: Package) -> Document:
     embedded = _mark_embedded_files(package, main)
     _mark_chinese_numbers(package.xml(package.first_related(main, "numbering")))
     writer = Writer(package.saved(), "docx")
-    document = writer.document()
+    text = _CHINESE_NUMBER.sub(_in_chinese, writer.document().text)
     package.check(shown, writer.texts)
-    document = document.rewritten(lambda text: _CHINESE_NUMBER.sub(_in_chinese, text))
-    return document.rewritten(lambda text: _EMBEDDED.sub(lambda mark: embedded.get(mark[1], ""), text))
+    return Document("", "extracted", _EMBEDDED.sub(lambda mark: embedded.get(mark[1], ""), text))
 
 
 class _Editor:

@@ -25,28 +25,17 @@ class Writer:
         self.blocks = parsed.blocks
         self._footnotes = parsed.notes
         self._footnote_numbers = {note.id: number for number, note in enumerate(self._footnotes, 1)}
-        self._anchors: list[str] = []
         self._skips_italics, self.has_skipped = skips_italics, False
         #: The document's own text that has been written so far.
         self.texts: list[str] = []
 
     def document(self) -> Document:
-        """All of it, with its footnotes at the end. A bookmark leads to the start of the block that holds it."""
-        parts: list[str] = []
-        anchors: dict[str, int] = {}
-        offset = 0
-        for block in self.blocks:
-            text = self.write([block])
-            anchors.update((name, offset) for name in self._anchors if name not in anchors)
-            self._anchors.clear()
-            if text:
-                parts.append(text)
-                offset += len(text) + 2
+        """All of it, with its footnotes at the end."""
+        parts = [self.write(self.blocks)]
         for number, note in enumerate(self._footnotes, 1):
             if text := self.write(note.blocks):
                 parts.append(_indented(f"[^{number}]: ", text, 4))
-        text = "\n\n".join(parts)
-        return Document("", "extracted", text, anchors={name: min(at, len(text)) for name, at in anchors.items()})
+        return Document("", "extracted", "\n\n".join(parts))
 
     def write(self, blocks: Sequence[Block]) -> str:
         return "\n\n".join(filter(None, map(self._block, blocks)))
@@ -106,7 +95,6 @@ class Writer:
 
     def _inlines(self, inlines: Sequence[Inline], in_heading: bool = False) -> str:
         parts = []
-        self._anchors += (inline.anchor for inline in inlines if inline.anchor)
         for mark, run in groupby((inline for inline in inlines if not inline.anchor), _emphasis):
             text = with_marks("".join(map(self._inline, run)))
             parts.append(wrapped(text, mark.replace("*", "") if in_heading else mark))
