@@ -196,7 +196,7 @@ class Pipeline:
         if page.reader != LOCAL:
             is_signed = secrets.has_credentials(url) or secrets.has_credentials(httpx.URL(page.url))
             page = replace(page, private=page.private or is_signed or bool(self.sender.sites))
-        with secrets.using(*self.sender.secrets):
+        with secrets.using(*self.sender.hidden):
             return _finalize(page) if len(page.document.text) < _MAX_INLINE_CHARS else await in_thread(_finalize, page)
 
     def _unfinished(self, page: Loaded, context: PageContext) -> Loaded:
@@ -204,7 +204,7 @@ class Pipeline:
         if not (conversion := page.conversion):
             return page
         if excerpt := context.pages and conversion.excerpt(context.pages):
-            with secrets.using(*self.sender.secrets):
+            with secrets.using(*self.sender.hidden):
                 return _finalize(replace(page, document=excerpt, is_excerpt=True).noting(page.caveat))
         if context.pages and 0 < page.document.pages < context.pages.start:
             raise no_such_page(context.pages.start, page.document.pages)
@@ -227,7 +227,7 @@ class Pipeline:
                 elif error.page.body:
                     addresses = await in_worker(nearest_links, error.page, size=len(error.page.body))
         for address in addresses:
-            with contextlib.suppress(FetchError, NetError), secrets.using(*self.sender.secrets):
+            with contextlib.suppress(FetchError, NetError), secrets.using(*self.sender.hidden):
                 self.policy.check(other := parse_url(address))
                 is_secret = secrets.has_credentials(other) or secrets.redact(address) != address
                 if other != url and other in context.gate and not is_secret:

@@ -50,7 +50,8 @@ class Sender:
     robot_name: str = ""
     contact: str = ""
     sites: Sequence[_Site] = field(default=(), repr=False)
-    secrets: Sequence[str] = field(default=(), repr=False)
+    #: The secrets in their headers.
+    hidden: Sequence[str] = field(default=(), repr=False)
 
     @classmethod
     def of(cls, policy: Policy, contact: str | None, user_agent: str | None, headers: HostHeaders | None) -> Self:
@@ -91,7 +92,7 @@ class Sender:
             sent = (value for name, value in request.headers.raw if name.lower() == b"cookie")
             own[b"cookie"] = b"; ".join([own[b"cookie"], *sent])
         request.headers.update(own)
-        with secrets.using(*self.secrets):
+        with secrets.using(*self.hidden):
             async with context.transport.stream(request, self.policy.guard) as response:
                 yield response
 
