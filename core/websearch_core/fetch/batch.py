@@ -36,7 +36,7 @@ Job = TypeVar("Job")
 T = TypeVar("T")
 Limit = Literal["max_pages", "max_depth"]
 Change = Literal["new", "changed", "unchanged", "gone", "moved"]
-_READ_AHEAD = 16
+_READ_AHEAD = 16  # so that one slow page does not idle the rest of a list, and memory stays flat
 #: A PDF may use all of its time and still give its first pages, which then need a moment to be scanned.
 _MIN_PARSE_SECONDS = 2.0
 #: Pages of a host that asks for a longer wait fail at once, with no request.

@@ -30,7 +30,7 @@ _ACCEPT, _ACCEPT_HTML = "text/markdown, text/html;q=0.9, text/plain;q=0.8, */*;q
 # PDF; zip, as office files and EPUB are; and the container of older office files.
 _DOCUMENT = re.compile(rb"(?:\xef\xbb\xbf)?\s*%PDF-|PK\x03\x04|\xd0\xcf\x11\xe0")
 _SNIFFED_BYTES = 16
-_MIN_RETRY_SECONDS = 0.25
+_MIN_RETRY_SECONDS = 0.25  # with less left after the wait, another try would only time out
 _CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action")
 _WANTS_A_CONTACT = re.compile(rb"(?i)robots?.policy|user.agent.policy|(?:set|declare|missing).{0,30}user.agent")
 #: The status stands however little of its page comes, so only the start is waited for.

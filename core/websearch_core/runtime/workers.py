@@ -35,7 +35,7 @@ _BASE_MEMORY, _MEMORY_PER_BYTE, _MAX_MEMORY = 400 * MEGABYTE, 40, 1024 * MEGABYT
 _MAX_TOTAL_MEMORY = 2048 * MEGABYTE
 #: A worker that still holds more after a job is ended, since allocators seldom give memory back.
 _MAX_IDLE_MEMORY = 150 * MEGABYTE
-_IDLE_SECONDS = 300
+_IDLE_SECONDS = 300  # longer than a model takes between two calls
 _WATCH_SECONDS = 0.05
 #: Measuring a worker costs as much as a small job, so after a quick one it is done only this often.
 _JOBS_PER_MEASURE = 10

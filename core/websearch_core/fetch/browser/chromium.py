@@ -41,7 +41,7 @@ MAX_PAGE_MEGABYTES = 512
 _KILL_AT_BYTES = (MAX_PAGE_MEGABYTES - 64) * 2**20  # a script can fill this much more between two checks
 _MEMORY_CHECK_SECONDS, _CHECKS_PER_PROCESS_LIST = 0.02, 5
 _START_SECONDS = 60
-_SERIES_SECONDS = 0.3
+_SERIES_SECONDS = 0.3  # a page that comes this soon after the last is likely to have a next one
 #: A page keeps the browser busy for about this long, and then mostly waits. Tabs are made and closed then.
 _HEAD_START_SECONDS = 0.12
 # How Playwright reports a start that failed for want of resources, or that was killed.

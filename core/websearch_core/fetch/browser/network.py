@@ -20,8 +20,8 @@ from ..readers import Shell
 from ..urls import join_url, shown
 from .chromium import Tab
 
-MAX_REQUESTS = 500
-MAX_TOTAL_BYTES = 50 * 1024 * 1024
+#: For one page. Heavy applications stay well below both, and a script cannot use us to flood a host.
+MAX_REQUESTS, MAX_TOTAL_BYTES = 500, 50 * 1024 * 1024
 _READING_METHODS = {"GET", "HEAD", "POST", "OPTIONS"}  # GraphQL and search boxes read with POST
 # DevTools' resource types. Only data can make a page private, and only a failure in `_FOR_TEXT` can cost text.
 _DATA = {"Document", "XHR", "Fetch"}

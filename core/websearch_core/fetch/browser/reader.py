@@ -28,7 +28,7 @@ PATIENCE_SECONDS = 5.0
 MAX_CHANGING_SECONDS = 10.0
 _STILL_LOADING = "The page was still loading when it was read, so parts may be missing."
 _OUT_OF_TIME = "The page was still loading when time ran out, so parts may be missing. A longer timeout may give them."
-_tabs = LoopLocal(lambda: FairSlots(total=4, each=3))
+_tabs = LoopLocal(lambda: FairSlots(total=4, each=3))  # each may take 512 MB, and no site should get them all
 
 
 class BrowserReader:

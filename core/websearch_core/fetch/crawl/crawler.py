@@ -24,7 +24,7 @@ from .site import FoundPage, Site
 
 log = logging.getLogger("websearch_core")
 _SITEMAP = re.compile(r"(?i)sitemap[^/]*\.(?:xml|txt)(?:\.gz)?$")
-_MAX_DEFERRED = 32
+_MAX_DEFERRED = 32  # each holds a whole page in memory
 _REPEATS = "it repeats another page"
 _Outcome = FoundPage | Sitemap | FetchError | Skipped
 

@@ -21,7 +21,7 @@ from ...text.markdown import targets, without_targets
 from ...text.urls import MAX_URL_CHARS
 from .scope import Address, Scope, is_action, page_name
 
-MAX_SITEMAPS = 100
+MAX_SITEMAPS = 100  # an index can name other indexes without end
 MAX_SITEMAP_BYTES = 50 * 1024 * 1024  # the sitemap protocol's own limit
 MAX_ROBOTS_BYTES = 512 * 1024  # RFC 9309 asks for at least 500 KiB
 #: A longer delay in robots.txt counts as this long, since it may be too large a number for a float.
@@ -29,7 +29,7 @@ MAX_DELAY = 86_400
 
 _SENTENCE = re.compile(r"[^\n.。!！?？]{4,}")
 _SAMPLE_SIZE = 16
-_SHORT_TEXT = 200
+_SHORT_TEXT = 200  # it has too few sentences to compare
 #: The share of their sentences that two pages of one name must have in common to be one page.
 _SIMILARITY_WITH_SAME_TITLE, _SIMILARITY_WITH_OTHER_TITLE = 0.5, 0.9
 

@@ -25,7 +25,7 @@ from ..urls import redirect_target
 _RESERVED_SHARE = 0.15
 _MAX_REDIRECTS = 3
 _MAX_REPLY_BYTES = 32 * 1024 * 1024  # GitHub's longest list of files has 100,000 entries
-_KEPT_SECONDS = 600
+_KEPT_SECONDS = 600  # as long as a page is
 EVERY_METHOD = ""
 
 
