@@ -102,6 +102,14 @@ def test_the_deadline_ends_tesseract_and_the_next_call_goes_on(serve, tmp_path, 
     assert len(site.requests) == 1
 
 
+def test_a_crash_of_tesseract_costs_only_its_page(serve, tmp_path, monkeypatch):
+    fake_tesseract(tmp_path, monkeypatch, "kill -SEGV $$")
+    page = local(ocr=True).fetch(serve(Response(small(pdfs.SCAN, pdfs.text(40, 60, SENTENCE)))).url, timeout=100)
+    assert page.content.endswith(SENTENCE)
+    assert page.notes == ("Not read, for being a picture on which Tesseract failed: page 1.",)
+    assert "Tesseract failed" in str(failure(serve(Response(small(pdfs.SCAN))).url, local(ocr=True), timeout=100))
+
+
 def test_the_memory_cap_counts_tesseract(serve, tmp_path, monkeypatch):
     greedy = "import time; held = b'1' * 500_000_000; time.sleep(100)"
     fake_tesseract(tmp_path, monkeypatch, f'exec {sys.executable} -c "{greedy}"')

@@ -64,9 +64,7 @@ async def picture_view(page: Page, loaded: Loaded, fragment: str, options: Fetch
             summary += f" A call gives at most {MAX_PICTURES}; go on with #page={numbers.stop}-{asked[-1]}."
         elif not pages_in(fragment) and document.pages > 1:
             summary += " For others, end the URL with #page=N or #page=N-M."
-        content = "\n\n".join(
-            f"{page_mark(number)}\n\n(picture)" for number in numbers
-        )  # so that the pages can be cited
+        content = "\n\n".join(f"{page_mark(n)}\n\n(picture)" for n in numbers)  # so that the pages can be cited
         notes = tuple(filter(None, [loaded.caveat, _NOT_APPLIED if options.find or options.start else ""]))
         page = replace(page, content=content, total_chars=len(content), summary=summary, notes=notes, complete=True)
     else:

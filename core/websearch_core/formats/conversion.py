@@ -4,8 +4,7 @@ import asyncio
 import math
 import sys
 import time
-from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import takewhile
 from typing import Any
@@ -122,48 +121,20 @@ class Conversion:
         if self._survey is None:
             return UNREAD
         pages = [self._pages[number] for number in range(1, self.pages_read + 1)]
-        if len(pages) <= _PAGES_PER_JOB:
-            return pdf.assemble(self._survey, pages, self.options)
         return await in_thread(pdf.assemble, self._survey, pages, self.options)
 
     async def _read_pages(self, time_left: Callable[[], float], wanted: range | None) -> None:
-        """Read the pages that are still missing, in order, on as many cores as there are."""
-        body = self.download.body
-        survey = self._survey = self._survey or await self._job(pdf.survey, body)
+        """Read the pages that are still missing, on as many cores as there are."""
+        survey = self._survey = self._survey or await self._job(pdf.survey, self.download.body)
         if wanted is not None and not wanted:
             return
-        if self.options.ocr:
-            from . import ocr  # slow to import
-
-        def pending(numbers: Iterable[int]) -> list[int]:
-            unread = sorted(number for number in numbers if number not in self._pages)
-            if wanted is None:
-                return unread
-            others = [number for number in unread if number not in wanted and number not in self._scans]
-            return [number for number in unread if number in wanted] + others
-
-        missing = deque(pending(range(1, survey.pages + 1)))
-        length = max(_PAGES_PER_JOB, len(body) // _BYTES_PER_PAGE)
+        everything, in_progress = range(1, survey.pages + 1), set[int]()
 
         async def keep_a_core_busy() -> None:
-            nonlocal missing
-            while missing and time_left() > 0:
-                # The last jobs are shorter, so that the cores end together.
-                least = 1 if self.options.ocr else _PAGES_PER_JOB // 2
-                numbers = self._take(missing, min(length, max(math.ceil(len(missing) / CORES), least)))
-                if scan := self._scans.get(numbers[0]):
-                    self._pages[scan.number] = await self._job(ocr.read_scan, body, survey, scan)
-                    continue
-                try:
-                    deadline = time.monotonic() + time_left()
-                    pages = await self._job(pdf.read_pages, body, survey, numbers, deadline=deadline)
-                except asyncio.CancelledError:
-                    self._interrupted.update(numbers)
-                    raise
-                for page in pages:
-                    (self._scans if self.options.ocr and ocr.needs_ocr(page) else self._pages)[page.number] = page
-                if again := pending(numbers):
-                    missing = deque(pending([*again, *missing]))
+            while time_left() > 0 and (numbers := self._next_job(everything, wanted or everything, in_progress)):
+                in_progress.update(numbers)
+                await self._read(survey, numbers, time.monotonic() + time_left())
+                in_progress.difference_update(numbers)
                 pdf.check_size(sum(len(page.text) for page in self._pages.values()))
 
         tasks = [asyncio.create_task(keep_a_core_busy()) for _ in range(CORES)]
@@ -173,11 +144,29 @@ class Conversion:
             for task in tasks:
                 task.cancel()
 
-    def _take(self, missing: deque[int], length: int) -> range:
-        """Take a run of pages off the front."""
-        first = last = missing.popleft()
-        while missing and missing[0] == last + 1 < first + length:
-            if first in self._interrupted or last in self._scans or last + 1 in self._scans:
-                break
-            last = missing.popleft()
-        return range(first, last + 1)
+    def _next_job(self, everything: range, wanted: range, in_progress: set[int]) -> range:
+        """The next run of pages to read. Wanted pages come first, and no others are read by OCR."""
+        missing = {*everything} - self._pages.keys() - in_progress - {n for n in self._scans if n not in wanted}
+        if not missing:
+            return range(0)
+        first = min([number for number in missing if number in wanted] or missing)
+        if first in self._scans or first in self._interrupted:
+            return range(first, first + 1)
+        # The last jobs are shorter, so that the cores end together.
+        share = max(math.ceil(len(missing) / CORES), 1 if self.options.ocr else _PAGES_PER_JOB // 2)
+        end = first + min(share, max(_PAGES_PER_JOB, len(self.download.body) // _BYTES_PER_PAGE))
+        return range(first, next((n for n in range(first, end) if n not in missing or n in self._scans), end))
+
+    async def _read(self, survey: pdf.Survey, numbers: range, deadline: float) -> None:
+        if scan := self._scans.get(numbers[0]):
+            from .ocr import read_scan  # slow to import
+
+            self._pages[scan.number] = await self._job(read_scan, self.download.body, survey, scan)
+            return
+        try:
+            pages = await self._job(pdf.read_pages, self.download.body, survey, numbers, deadline=deadline)
+        except asyncio.CancelledError:
+            self._interrupted.update(numbers)
+            raise
+        for page in pages:
+            (self._scans if self.options.ocr and page.needs_ocr else self._pages)[page.number] = page

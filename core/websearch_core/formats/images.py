@@ -6,7 +6,6 @@ import math
 import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from ..errors import FetchError
@@ -42,20 +41,19 @@ class ImageFile(Format):
         return bool(_SIGNATURE.match(download.head))
 
     def convert(self, download: Download, options: Options) -> Document:
-        document = Document("", "extracted", "", is_image=True)
-        if options.ocr or options.pictures != "none":
-            with _opened(download.body) as image:
-                if getattr(image, "is_animated", False):
-                    document = replace(document, notes=("The file has more frames or pages than this first one.",))
+        text, notes = "", []
         if options.ocr:
-            from .ocr import IMAGE_NOTE, IMAGE_SIDE, read_image
+            from .ocr import IMAGE_SIDE, read_image
 
-            text = read_image(_decode(download.body, IMAGE_SIDE), options)
-            document = replace(document, text=text, notes=(*[IMAGE_NOTE] * bool(text), *document.notes))
-        if not document.text and options.pictures == "none":
+            if text := read_image(_decode(download.body, IMAGE_SIDE), options):
+                notes.append("The text was read from the picture by OCR, so words and numbers may be wrong.")
+        if not text and options.pictures == "none":
             advice = "OCR found no text in it" if options.ocr else "The developer can set ocr=True to read its text"
             raise FetchError(f"The page is a picture. {advice}; images=True shows it to a model.", "unreadable")
-        return replace(document, is_textless=not document.text)
+        with _opened(download.body) as image:
+            if getattr(image, "is_animated", False):
+                notes.append("The file has more frames or pages than this first one.")
+        return Document("", "extracted", text, notes=tuple(notes), is_image=True, is_textless=not text)
 
 
 def image_pictures(body: bytes, options: Options) -> list[Picture]:

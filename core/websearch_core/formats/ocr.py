@@ -11,6 +11,7 @@ import sys
 from dataclasses import replace
 from itertools import pairwise
 from statistics import median
+from subprocess import PIPE
 from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
@@ -21,7 +22,7 @@ from ..text.scripts import HAN
 from ..text.typed import flag, items
 from .document import Options
 from .images import NEEDS_PILLOW, has_pillow, render_page
-from .pdf.headings import mark_headings, title_of
+from .pdf.headings import mark_headings
 from .pdf.layout import find_blocks, find_lines
 from .pdf.model import UNKNOWN, UNSPACED, Font, Notice, PageText, Rule, Ruling, Survey, Word
 from .pdf.writing import write_page
@@ -30,7 +31,6 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 NEEDS_TESSERACT = "OCR needs Tesseract on the PATH: apt install tesseract-ocr, or brew install tesseract."
-IMAGE_NOTE = "The text was read from the picture by OCR, so words and numbers may be wrong."
 #: The most pixels on a side, and to a point (300 dpi).
 IMAGE_SIDE, _MAX_SCALE = 3500, 300 / 72
 _MIN_SIDE = 20  # pixels; Tesseract fails on less
@@ -74,23 +74,20 @@ def tesseract_command(setting: object) -> tuple[str, ...]:
     return (shutil.which("tesseract") or "", "stdin", "stdout", *folder, "-l", "+".join(known[name] for name in names))
 
 
-def needs_ocr(page: PageText) -> bool:
-    return Notice.SCANNED in page.notices or 5 * page.text.count(UNKNOWN) > len(page.text)
-
-
 def read_scan(body: bytes, survey: Survey, page: PageText, options: Options) -> PageText:
     """Read a page again, by OCR. What its text layer gave stands if OCR finds no more."""
     if page.number in options.oversized:
         return replace(page, notices=frozenset([Notice.OVERSIZED]))
-    with step(page.number):
-        try:
+    notice = Notice.NO_MORE_BY_OCR
+    try:
+        with step(page.number):
             image, scale = render_page(body, page.number, IMAGE_SIDE, _MAX_SCALE)
-        except FetchError:
-            return replace(page, notices=frozenset([Notice.DAMAGED]))
-        read = _read(image, scale, page.number, Survey(survey.pages, bookmarks=survey.bookmarks), options)
-    if len(read.text) > len(page.text.replace(UNKNOWN, "")):
-        return replace(read, links=page.links)
-    return replace(page, notices=page.notices - {Notice.SCANNED} | {Notice.NO_MORE_BY_OCR})
+            read = _read(image, scale, page.number, Survey(survey.pages, bookmarks=survey.bookmarks), options)
+        if len(read.text) > len(page.text.replace(UNKNOWN, "")):
+            return replace(read, notices=frozenset([Notice.OCR, Notice.FIGURE]), links=page.links)
+    except FetchError:
+        notice = Notice.OCR_FAILED
+    return replace(page, notices=page.notices - {Notice.SCANNED} | {notice})
 
 
 def read_image(image: "Image", options: Options) -> str:
@@ -113,9 +110,7 @@ def _read(image: "Image", scale: float, number: int, survey: Survey, options: Op
         words = _words(_recognise(image, (*options.ocr[:-1], others)), scale)
     height = image.height / scale
     blocks = mark_headings(find_blocks(find_lines(words), ruling, height, number, survey)[0], height, number, survey)
-    text, opening, closing = write_page(blocks, [], survey)
-    title = title_of(blocks) if number == 1 else ""
-    return PageText(number, text, frozenset([Notice.OCR, Notice.FIGURE]), (), title, opening, closing)
+    return write_page(number, blocks, survey)
 
 
 def _paper(image: "Image") -> int:
@@ -161,21 +156,16 @@ def _recognise(image: "Image", command: tuple[str, ...]) -> bytes:
     """Return hOCR. Tesseract inherits the worker's limits and ends with it, which is how the deadline stops it."""
     image.save(pixels := io.BytesIO(), "ppm")
     prctl = ctypes.CDLL(None).prctl if sys.platform == "linux" else None
+    end_with_worker = prctl and (lambda: prctl(1, signal.SIGKILL))  # 1 is PR_SET_PDEATHSIG
+    arguments, env = [*command, *_SETTINGS], os.environ | {"OMP_THREAD_LIMIT": "1"}
     try:
-        process = subprocess.Popen(
-            [*command, *_SETTINGS],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | {"OMP_THREAD_LIMIT": "1"},
-            preexec_fn=prctl and (lambda: prctl(1, signal.SIGKILL)),  # 1 is PR_SET_PDEATHSIG
-        )
+        process = subprocess.Popen(arguments, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=env, preexec_fn=end_with_worker)
     except OSError as error:
         raise FetchError(f"Tesseract could not be started: {error.strerror}.", "unreadable") from None
     with child(process.pid):
         hocr = process.communicate(pixels.getvalue())[0]
     if process.returncode:
-        raise FetchError(f"Tesseract failed on the page, with exit code {process.returncode}.", "unreadable")
+        raise FetchError(f"Tesseract failed on the picture, with exit code {process.returncode}.", "unreadable")
     return hocr
 
 

@@ -112,14 +112,14 @@ def _carried_names(before: TableEdge, table: TableEdge) -> tuple[str, ...]:
     """The heading of each column, if the columns stand under those of the table before. Otherwise nothing."""
     if table.has_header or table.names == before.names or not any(before.names):
         return ()
-    if len(table.columns) == len(before.columns):
-        shifts = (0, table.columns[-1][1] - before.columns[-1][1])  # facing pages may have different margins
-        pairs = list(zip(before.columns, table.columns, strict=True))
-        fits = any(all(a[0] + shift < b[1] and b[0] < a[1] + shift for a, b in pairs) for shift in shifts)
-        return before.names if fits else ()
-    above = [[i for i, a in enumerate(before.columns) if a[0] < b[1] and b[0] < a[1]] for b in table.columns]
-    fits = all(len(some) == 1 for some in above) and len({some[0] for some in above}) == len(above)
-    return tuple(before.names[some[0]] for some in above) if fits and not any(table.names) else ()
+    if len(table.columns) != len(before.columns) and any(table.names):
+        return ()
+    for shift in 0, table.columns[-1][1] - before.columns[-1][1]:  # facing pages may have different margins
+        overlaps = [[min(b + shift, d) - max(a + shift, c) for a, b in before.columns] for c, d in table.columns]
+        above = [some.index(max(some)) for some in overlaps if max(some) > 0]
+        if len(set(above)) == len(table.columns):
+            return tuple(before.names[at] for at in above)
+    return ()
 
 
 def _unreadable(notices: set[Notice]) -> FetchError:
@@ -128,6 +128,8 @@ def _unreadable(notices: set[Notice]) -> FetchError:
     if Notice.SCANNED in notices:
         advice = "The developer can set ocr=True to read it; images=True shows it to a model."
         return FetchError(f"The PDF has no text layer. It is probably scanned, and needs OCR. {advice}", "unreadable")
+    if Notice.OCR_FAILED in notices:
+        return FetchError("The PDF has no text layer, and Tesseract failed on it.", "unreadable")
     if Notice.NO_MORE_BY_OCR in notices:
         return FetchError("The PDF has no text layer, and OCR found no text in it.", "unreadable")
     if Notice.HIDDEN_LEFT_OUT in notices:

@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, nullcontext, suppress
+from dataclasses import replace
 from itertools import islice, pairwise
 
 import pypdfium2
@@ -15,8 +16,8 @@ from ...errors import FetchError
 from ...runtime.steps import step
 from ...text.clean import one_line
 from ..document import Link, Options
-from .graphics import Graphics, WordFinder, read_annotations, watermarks
-from .headings import heading_sizes, mark_headings, title_of
+from .graphics import Graphics, WordFinder, mark_struck, read_annotations, watermarks
+from .headings import heading_sizes, mark_headings
 from .layout import body_size, find_blocks, find_lines, learn_running_lines
 from .model import (
     SOFT_HYPHEN,
@@ -164,23 +165,21 @@ def read_range(body: bytes, survey: Survey, numbers: range, options: Options) ->
 def _read_page(layer: TextLayer, number: int, survey: Survey, whole_page: bool) -> PageText:
     graphics, words = Graphics(layer), repair_glyphs(layer.words(), survey.tex_t1)
     # The text of each direction is laid out by itself, so a stamp or a watermark stays out of the lines it crosses.
-    directions: dict[int | None, list[Word]] = {layer.turn: words}
-    if turns := {font.turn for font in {word.font for word in words}} - {layer.turn}:
-        directions = {turn: [w for w in words if w.font.turn == turn] for turn in (layer.turn, *sorted(turns, key=str))}
+    turns = {word.font.turn for word in words}
+    directions = {turn: [word for word in words if word.font.turn == turn] for turn in turns}
     finders = {turn: WordFinder(some) for turn, some in directions.items()}
-    hidden = {word for turn, some in directions.items() for word in graphics.hidden(some, finders[turn], turn)}
-    asides = {*directions.pop(None, ()), *watermarks(directions[layer.turn], finders[layer.turn])} - hidden
-    if hidden or asides:
-        directions = {
-            turn: [w for w in some if w not in hidden and w not in asides] for turn, some in directions.items()
-        }
-        finders[layer.turn] = WordFinder(directions[layer.turn])
-    annotations, ruling = read_annotations(layer, finders[layer.turn]), graphics.ruling(layer.turn)
-    graphics.mark_struck(finders[layer.turn], ruling.horizontal)
+    hidden = {word for turn, finder in finders.items() for word in graphics.hidden(finder, turn)}
+    finder = finders.get(layer.turn) or WordFinder([])
+    asides = {*directions.get(None, ()), *watermarks(finder)} - hidden
+    if apart := hidden | asides:
+        directions = {turn: [word for word in some if word not in apart] for turn, some in directions.items()}
+        finder = WordFinder(directions.get(layer.turn, []))
+    annotations, ruling = read_annotations(layer, finder), graphics.ruling(layer.turn)
+    mark_struck(finder, ruling.horizontal)
 
-    upright, turned = directions.pop(layer.turn) + annotations.values, list[TextBlock]()
-    for turn, some in ((turn, some) for turn, some in directions.items() if turn is not None):
-        cells, levels = _turned_cells(find_lines(some), layer.extent(turn), (layer.turn - turn) % 4, ruling)
+    upright, turned = directions.pop(layer.turn, []) + annotations.values, list[TextBlock]()
+    for turn in filter(directions.get, range(4)):
+        cells, levels = _turned_cells(find_lines(directions[turn]), layer.extent(turn), (layer.turn - turn) % 4, ruling)
         upright += cells
         turned += find_blocks(levels, graphics.ruling(turn), layer.extent(turn).bottom, number, survey)[0]
     height = layer.extent(layer.turn).bottom
@@ -188,20 +187,19 @@ def _read_page(layer: TextLayer, number: int, survey: Survey, whole_page: bool) 
     blocks = [*mark_headings(blocks, height, number, survey), *turned]
     extras = [_in_drawing_order(asides), _in_drawing_order(hidden) if whole_page else ""]
     extras.append("\n".join(f"- Comment: {comment}" for comment in dict.fromkeys(annotations.comments)))
-    text, opening, closing = write_page(blocks, extras, survey)
+    page = write_page(number, blocks, survey, extras)
 
     is_picture = graphics.is_picture(sum(len(word.text) for word in words[:100]))
     notices = {
         Notice.SCANNED: is_picture,
-        Notice.FIGURE: is_picture or graphics.has_figure() or _FIGURE_CAPTION.search(text),
-        Notice.BLANK: not (is_picture or text or words),
-        Notice.GARBLED: UNKNOWN in text,
+        Notice.FIGURE: is_picture or graphics.has_figure() or _FIGURE_CAPTION.search(page.text),
+        Notice.BLANK: not (is_picture or page.text or words),
+        Notice.GARBLED: UNKNOWN in page.text,
         Notice.RUNNING_LEFT_OUT: any(sum(map(str.isalpha, line.text)) > 5 for line in running),
         Notice.HIDDEN_KEPT if whole_page else Notice.HIDDEN_LEFT_OUT: hidden,
     }
     links = tuple(Link(one_line(TextLine(some).text) if some else "", url) for url, some in annotations.links)
-    title = title_of(blocks) if number == 1 else ""
-    return PageText(number, text, frozenset(filter(notices.get, notices)), links, title, opening, closing)
+    return replace(page, notices=frozenset(filter(notices.get, notices)), links=links)
 
 
 def _turned_cells(levels: list[Level], page: Box, turns: int, ruling: Ruling) -> tuple[list[Word], list[Level]]:

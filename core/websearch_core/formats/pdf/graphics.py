@@ -12,8 +12,8 @@ import pypdfium2
 from pypdfium2 import raw
 
 from ...text.clean import one_line
-from .model import Box, Font, Rule, Ruling, Word
-from .text_layer import MAX_COORDINATE, Handle, Rect, TextLayer, unchecked
+from .model import Box, Font, Rule, Ruling, Word, runs
+from .text_layer import MAX_COORDINATE, Handle, Rect, TextLayer, fast
 
 MAX_RULE_WIDTH = 3.2
 MIN_FONT_SIZE = 1.5
@@ -24,27 +24,9 @@ MAX_AREAS = 2000
 _WHITE: tuple[int, ...] = (255, 255, 255)
 _WEB_ADDRESS = re.compile(rb"https?://[!-;=?-~]+")
 # The `Contents` of other kinds, such as links, describe them to a screen reader.
-_COMMENTS = {
-    getattr(raw, f"FPDF_ANNOT_{kind}")
-    for kind in ("TEXT", "FREETEXT", "HIGHLIGHT", "UNDERLINE", "SQUIGGLY", "STRIKEOUT", "CARET")
-}
+_COMMENT_KINDS = ("TEXT", "FREETEXT", "HIGHLIGHT", "UNDERLINE", "SQUIGGLY", "STRIKEOUT", "CARET")
+_COMMENTS = {getattr(raw, f"FPDF_ANNOT_{kind}") for kind in _COMMENT_KINDS}
 _UNSEEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
-
-_page_object = unchecked(raw.FPDFPage_GetObject, Handle)
-_form_object = unchecked(raw.FPDFFormObj_GetObject, Handle)
-_get_type = unchecked(raw.FPDFPageObj_GetType)
-_get_bounds = unchecked(raw.FPDFPageObj_GetBounds)
-_get_colour = unchecked(raw.FPDFPageObj_GetFillColor)
-_get_draw_mode = unchecked(raw.FPDFPath_GetDrawMode)
-_count_segments = unchecked(raw.FPDFPath_CountSegments)
-_get_segment = unchecked(raw.FPDFPath_GetPathSegment, Handle)
-_get_point = unchecked(raw.FPDFPathSegment_GetPoint)
-_segment_type = unchecked(raw.FPDFPathSegment_GetType)
-_get_clip = unchecked(raw.FPDFPageObj_GetClipPath, Handle)
-_count_clips = unchecked(raw.FPDFClipPath_CountPaths)
-_count_clip_segments = unchecked(raw.FPDFClipPath_CountPathSegments)
-_get_clip_segment = unchecked(raw.FPDFClipPath_GetPathSegment, Handle)
-_set_active = unchecked(raw.FPDFPageObj_SetIsActive)
 
 
 class _Area(NamedTuple):
@@ -60,11 +42,11 @@ class WordFinder:
     """Finds words by where their middles are."""
 
     def __init__(self, words: list[Word]) -> None:
-        self._words = sorted(words, key=lambda word: word.y - 0.3 * word.font.size)
-        self._heights = [word.y - 0.3 * word.font.size for word in self._words]
+        self.words = sorted(words, key=lambda word: word.y - 0.3 * word.font.size)
+        self._heights = [word.y - 0.3 * word.font.size for word in self.words]
 
     def within(self, left: float, top: float, right: float, bottom: float) -> list[Word]:
-        level = self._words[bisect_left(self._heights, top) : bisect_left(self._heights, bottom)]
+        level = self.words[bisect_left(self._heights, top) : bisect_left(self._heights, bottom)]
         return [word for word in level if 2 * left <= word.left + word.right <= 2 * right]
 
 
@@ -80,18 +62,18 @@ class Graphics:
         self._float_slots = [ctypes.byref(self._floats, 4 * slot) for slot in range(4)]
         self._int_slots = [ctypes.byref(self._ints, 4 * slot) for slot in range(4)]
         page = ctypes.byref(layer.page.raw.contents)
-        self._read(list(map(_page_object, repeat(page), range(raw.FPDFPage_CountObjects(layer.page)))), None)
+        self._read(list(map(fast.FPDFPage_GetObject, repeat(page), range(fast.FPDFPage_CountObjects(page)))), None)
 
     def _read(self, objects: list[Handle], matrix: pypdfium2.PdfMatrix | None) -> None:
-        kinds, start = list(map(_get_type, objects)), 0
+        kinds, start = list(map(fast.FPDFPageObj_GetType, objects)), 0
         for index in [index for index, kind in zip(count(), kinds) if kind != raw.FPDF_PAGEOBJ_TEXT]:
             self._texts += objects[start:index]
             start, handle = index + 1, objects[index]
             if kinds[index] == raw.FPDF_PAGEOBJ_FORM:
-                size = raw.FPDFFormObj_CountObjects(ctypes.cast(handle, raw.FPDF_PAGEOBJECT))
-                self._read(list(map(_form_object, repeat(handle), range(size))), _matrix(handle, matrix))
+                inner = map(fast.FPDFFormObj_GetObject, repeat(handle), range(fast.FPDFFormObj_CountObjects(handle)))
+                self._read(list(inner), _matrix(handle, matrix))
                 continue
-            _get_bounds(handle, *self._float_slots)
+            fast.FPDFPageObj_GetBounds(handle, *self._float_slots)
             left, bottom, right, top = matrix.on_rect(*self._floats) if matrix else self._floats[:]
             if not abs(left) + abs(top) + abs(right) + abs(bottom) < MAX_COORDINATE:
                 continue
@@ -102,25 +84,26 @@ class Graphics:
         self._texts += objects[start:]
 
     def _read_path(self, path: Handle, rect: Rect, outer: pypdfium2.PdfMatrix | None) -> None:
-        _get_draw_mode(path, *self._int_slots[:2])
+        fast.FPDFPath_GetDrawMode(path, *self._int_slots[:2])
         filled, stroked = self._ints[:2]
-        colour = tuple(self._ints[:3]) if filled and _get_colour(path, *self._int_slots) and self._ints[3] else None
+        is_painted = filled and fast.FPDFPageObj_GetFillColor(path, *self._int_slots) and self._ints[3]
+        colour = tuple(self._ints[:3]) if is_painted else None
         if rect[2] - rect[0] < MAX_RULE_WIDTH or rect[1] - rect[3] < MAX_RULE_WIDTH:
             # A pale strip in the colour of the shading before it is more of that shading.
             is_shading = colour and self._areas and colour == self._areas[-1].colour and 150 < min(colour) < 255
             self._strokes += [rect] if stroked or not is_shading else []
             return
-        size = _count_segments(path)
+        size = fast.FPDFPath_CountSegments(path)
         if colour:
             self._areas.append(_Area(rect, colour, len(self._texts), size <= 5))
         if not stroked and size <= 5:
             return
         # The straight edges of an outline are rules. So are those of a filled shape, which may be a whole grid.
         matrix, points = _matrix(path, outer), []
-        for segment in map(_get_segment, repeat(path), range(size)):
-            if (kind := _segment_type(segment)) == raw.FPDF_SEGMENT_BEZIERTO and not stroked:
+        for segment in map(fast.FPDFPath_GetPathSegment, repeat(path), range(size)):
+            if (kind := fast.FPDFPathSegment_GetType(segment)) == raw.FPDF_SEGMENT_BEZIERTO and not stroked:
                 return
-            _get_point(segment, *self._float_slots[:2])
+            fast.FPDFPathSegment_GetPoint(segment, *self._float_slots[:2])
             points.append((*matrix.on_point(*self._floats[:2]), kind))
         for (x1, y1, _), (x2, y2, kind) in pairwise(points):
             if kind == raw.FPDF_SEGMENT_LINETO and min(abs(x1 - x2), abs(y1 - y2)) < 1:
@@ -136,14 +119,6 @@ class Graphics:
             _outline(shades),
         )
 
-    def mark_struck(self, finder: WordFinder, rules: list[Rule]) -> None:
-        """Mark the words that a rule runs through. One that goes on past them belongs to a table or a chart."""
-        for at, start, end in rules:
-            words = [w for w in finder.within(start, at - 3, end, at + 3) if 0.15 < (w.y - at) / w.font.size < 0.5]
-            if words and sum(word.right - word.left for word in words) > 0.7 * (end - start):
-                for word in words:
-                    word.struck = start < word.left + word.font.size and word.right - word.font.size < end
-
     def is_picture(self, characters: int) -> bool:
         """Whether the page shows something, but not as text. A scan may still have a stamp or a page number on it."""
         if not characters:
@@ -158,32 +133,27 @@ class Graphics:
         page, (left, top, right, bottom) = self._layer.extent(0), area.rect
         return (right - left) * (top - bottom) / max(page.right * page.bottom, 1)
 
-    def hidden(self, words: list[Word], finder: WordFinder, turn: int | None) -> set[Word]:
+    def hidden(self, finder: WordFinder, turn: int | None) -> set[Word]:
         """The words that a reader does not see. Where colours and boxes leave a doubt, the page's picture decides."""
-        _, _, width, height = self._layer.extent(turn)
-        hidden = {
-            word
-            for word in words
-            if not (word.right > 0 < word.y < height + 0.7 * word.font.size and word.left < width)
-            or word.font.size < MIN_FONT_SIZE
-        }
-        colours = {font.colour for font in {word.font for word in words}}
-        doubtful = self._without_contrast(words, finder, turn, {colour for colour in colours if colour})
+        words, (_, _, width, height) = finder.words, self._layer.extent(turn)
+        outside = {w for w in words if not (w.right > 0 < w.y < height + 0.7 * w.font.size and w.left < width)}
+        hidden = outside | {word for word in words if word.font.size < MIN_FONT_SIZE}
+        doubtful = self._without_contrast(finder, turn)
         for word in words:
             if not word.spaced and self._is_clipped(word, turn):  # to ask about every word would take too long
                 doubtful.update(finder.within(word.left, word.y - word.font.size / 2, word.left + 2000, word.y)[:100])
-        if None in colours:
-            unpainted = {word for word in words if not word.font.colour} - self._over_scans(finder, turn)
+        if unpainted := {word for word in words if not word.font.colour}:
+            unpainted -= self._over_scans(finder, turn)
             # Where most text is unpainted, it may stand for letters that are drawn as shapes.
             (doubtful if 2 * len(unpainted) > len(words) else hidden).update(unpainted)
         return hidden | self._without_ink(doubtful - hidden, turn)
 
     def _is_clipped(self, word: Word, turn: int | None) -> bool:
         """Whether a word lies outside the last path that clips it. PDFium drops a rectangle that cuts off nothing."""
-        clip = _get_clip(self._layer.object_at(word.index))
-        last, points = _count_clips(clip) - 1, []
-        for index in range(min(_count_clip_segments(clip, last), 100)) if last >= 0 else ():
-            _get_point(_get_clip_segment(clip, last, index), *self._float_slots[:2])
+        clip = fast.FPDFPageObj_GetClipPath(self._layer.object_at(word.index))
+        last, points = fast.FPDFClipPath_CountPaths(clip) - 1, []
+        for index in range(min(fast.FPDFClipPath_CountPathSegments(clip, last), 100)) if last >= 0 else ():
+            fast.FPDFPathSegment_GetPoint(fast.FPDFClipPath_GetPathSegment(clip, last, index), *self._float_slots[:2])
             points.append(self._floats[:2])
         if not points:
             return False
@@ -200,25 +170,21 @@ class Graphics:
                 found.update(words)
         return found
 
-    def _without_contrast(
-        self, words: list[Word], finder: WordFinder, turn: int | None, colours: set[tuple[int, ...]]
-    ) -> set[Word]:
+    def _without_contrast(self, finder: WordFinder, turn: int | None) -> set[Word]:
         """The words that have the colour of what lies under them, or that a rectangle is drawn over."""
-        matching = {shade for shade in {_WHITE, *(area.colour for area in self._areas[:MAX_AREAS])} if shade}
-        matching = {shade for shade in matching if any(_is_alike(shade, colour) for colour in colours)}
-        areas = [area for area in self._areas if matching or (area.texts_before and area.is_rectangle)][:MAX_AREAS]
+        colours = {font.colour for font in {word.font for word in finder.words}}
+        shades = {_WHITE, *(area.colour for area in self._areas[:MAX_AREAS])}
+        alike = {(shade, colour) for shade in shades for colour in colours if _is_alike(shade, colour)}
+        areas = [area for area in self._areas if alike or (area.texts_before and area.is_rectangle)][:MAX_AREAS]
         order = {text.value: index for index, text in enumerate(self._texts)} if areas else {}
-        covered, backgrounds = set(), dict.fromkeys(words, _WHITE) if matching else {}
+        covered, backgrounds = set(), dict.fromkeys(finder.words, _WHITE) if alike else {}
         for area in areas:
             for word in finder.within(*self._layer.upright(area.rect, turn)):
-                if area.texts_before and order.get(self._layer.object_at(word.index).value, 0) < area.texts_before:
-                    covered.update([word] * area.is_rectangle)
-                else:
+                if not area.texts_before or order.get(self._layer.object_at(word.index).value, 0) >= area.texts_before:
                     backgrounds[word] = area.colour or ()
-        faint = {
-            word for word, under in backgrounds.items() if under in matching and _is_alike(under, word.font.colour)
-        }
-        return {word for word in covered | faint if word.font.colour}
+                elif area.is_rectangle and word.font.colour:
+                    covered.add(word)
+        return covered | {word for word, under in backgrounds.items() if (under, word.font.colour) in alike}
 
     def _without_ink(self, words: set[Word], turn: int | None) -> set[Word]:
         """Draw the page with no other text, and return the words whose place is all of one colour."""
@@ -227,7 +193,7 @@ class Graphics:
         page, extent = self._layer.page, self._layer.extent(turn)
         shown = {self._layer.object_at(word.index).value for word in words}
         for text in self._texts:
-            _set_active(text, text.value in shown)
+            fast.FPDFPageObj_SetIsActive(text, text.value in shown)
         scale = min(1.5, 2000 / max(extent.right, extent.bottom, 1))
         rotation = (90 * (turn or 0) - page.get_rotation()) % 360
         bitmap = page.render(scale, rotation, grayscale=True, draw_annots=False, may_draw_forms=False)
@@ -236,9 +202,8 @@ class Graphics:
         def is_blank(word: Word) -> bool:
             left, right = max(int(scale * word.left + 1), 0), min(int(scale * word.right), bitmap.width)
             rows = range(max(int(scale * (word.y - 0.6 * word.font.size)), 0), min(int(scale * word.y), bitmap.height))
-            shades = b"".join(
-                pixels[row * stride + left : row * stride + right] for row in rows[:: len(rows) // 12 + 1]
-            )
+            starts = [row * stride for row in rows[:: len(rows) // 12 + 1]]
+            shades = b"".join(pixels[start + left : start + right] for start in starts)
             return bool(shades) and max(shades) - min(shades) < MIN_CONTRAST
 
         blank = set(filter(is_blank, words))
@@ -247,34 +212,26 @@ class Graphics:
         return blank | {word for word in words if word.font not in inked and len(blank) > len(words) / 2}
 
 
-def _is_alike(one: tuple[int, ...], other: tuple[int, ...] | None) -> bool:
-    return other is not None and all(abs(a - b) < MIN_CONTRAST for a, b in zip(one, other, strict=True))
+def _is_alike(one: tuple[int, ...] | None, other: tuple[int, ...] | None) -> bool:
+    return bool(one and other and all(abs(a - b) < MIN_CONTRAST for a, b in zip(one, other, strict=True)))
 
 
 def _matrix(handle: Handle, outer: pypdfium2.PdfMatrix | None) -> pypdfium2.PdfMatrix:
-    matrix = raw.FS_MATRIX()
-    raw.FPDFPageObj_GetMatrix(ctypes.cast(handle, raw.FPDF_PAGEOBJECT), matrix)
+    fast.FPDFPageObj_GetMatrix(handle, ctypes.byref(matrix := raw.FS_MATRIX()))
     own = pypdfium2.PdfMatrix.from_raw(matrix)
     return own.multiply(outer) if outer else own
 
 
 def merge_rules(rules: list[Rule]) -> list[Rule]:
     """Join the strokes that make one line, since files draw a border cell by cell, or a dash at a time."""
-    bundles: list[list[Rule]] = []
-    for rule in sorted(rules):
-        if bundles and rule.at - bundles[-1][0].at < 1.6:
-            bundles[-1].append(rule)
-        else:
-            bundles.append([rule])
     merged: list[Rule] = []
-    for bundle in bundles:
-        first, *others = sorted(bundle, key=attrgetter("start"))
-        at, start, end = bundle[0].at, first.start, first.end
-        for _, next_start, next_end in others:
-            if next_start > end + 2:
+    for bundle in runs(sorted(rules), lambda bundle, rule: rule.at - bundle[0].at < 1.6):
+        at, (_, start, end) = bundle[0].at, min(bundle, key=attrgetter("start"))
+        for rule in sorted(bundle, key=attrgetter("start")):
+            if rule.start > end + 2:
                 merged.append(Rule(at, start, end))
-                start = next_start
-            end = max(end, next_end)
+                start = rule.start
+            end = max(end, rule.end)
         merged.append(Rule(at, start, end))
     merged = [rule for rule in merged if rule.end - rule.start > 4]
     return merged if len(merged) < MAX_AREAS else []  # that many are a drawing
@@ -292,9 +249,18 @@ def _outline(shades: list[Box]) -> list[Rule]:
     return merge_rules(edges)
 
 
-def watermarks(words: list[Word], finder: WordFinder) -> Iterator[Word]:
+def mark_struck(finder: WordFinder, rules: list[Rule]) -> None:
+    """Mark the words that a rule runs through. One that goes on past them belongs to a table or a chart."""
+    for at, start, end in rules:
+        words = [w for w in finder.within(start, at - 3, end, at + 3) if 0.15 < (w.y - at) / w.font.size < 0.5]
+        if sum(word.right - word.left for word in words) > 0.7 * (end - start):
+            for word in words:
+                word.struck = start < word.left + word.font.size and word.right - word.font.size < end
+
+
+def watermarks(finder: WordFinder) -> Iterator[Word]:
     """Very large words that lie across small ones."""
-    for word in [word for word in words if word.font.size > 30][:100]:
+    for word in [word for word in finder.words if word.font.size > 30][:100]:
         under = finder.within(word.left, word.y - 0.65 * word.font.size, word.right, word.y)
         if any(2.5 * other.font.size < word.font.size for other in under):
             yield word
@@ -309,7 +275,7 @@ class Annotations(NamedTuple):
 
 
 def read_annotations(layer: TextLayer, finder: WordFinder) -> Annotations:
-    """Read what is not in the text layer, and mark the words that are linked or struck out."""
+    """Read what is not in the text layer, and mark the words that are linked."""
     found, page, rect = Annotations([], [], []), layer.page, raw.FS_RECTF()
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
         annotation = raw.FPDFPage_GetAnnot(page, index)
@@ -317,9 +283,10 @@ def read_annotations(layer: TextLayer, finder: WordFinder) -> Annotations:
         is_placed = raw.FPDFAnnot_GetRect(annotation, rect) and abs(rect.left) + abs(rect.top) < MAX_COORDINATE
         if is_placed and not raw.FPDFAnnot_GetFlags(annotation) & _UNSEEN:
             (left, right), (bottom, top) = sorted((rect.left, rect.right)), sorted((rect.bottom, rect.top))
-            box, near = layer.upright((left, top, right, bottom), layer.turn), finder if index < MAX_AREAS else None
+            box = layer.upright((left, top, right, bottom), layer.turn)
+            near = finder if index < MAX_AREAS else WordFinder([])
             if kind == raw.FPDF_ANNOT_LINK and (url := _address(page, annotation)):
-                found.links.append((url, words := near.within(*box) if near else []))
+                found.links.append((url, words := near.within(*box)))
                 for word in words:
                     word.url = url
             elif kind == raw.FPDF_ANNOT_WIDGET and page.formenv:
@@ -336,19 +303,17 @@ def _address(page: pypdfium2.PdfPage, annotation: object) -> str:
     return address.value.decode() if 0 < size <= len(address) and _WEB_ADDRESS.fullmatch(address.value) else ""
 
 
-def _field_value(field: tuple[Any, Any], box: Box, finder: WordFinder | None) -> Iterator[Word]:
+def _field_value(field: tuple[Any, Any], box: Box, finder: WordFinder) -> Iterator[Word]:
     """A field's value, as a word beside its label. With no words near it, it brings its own name."""
     size = min(max(box.bottom - box.top, 6), 10)
-    beside = finder.within(box.left - 250, box.top - 2, box.right + 100, box.bottom + 2) if finder else []
+    beside = finder.within(box.left - 250, box.top - 2, box.right + 100, box.bottom + 2)
     if raw.FPDFAnnot_GetFormFieldType(*field) in (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON):
         value = "☑" if raw.FPDFAnnot_IsChecked(*field) else "☐"
     elif not (value := _string(raw.FPDFAnnot_GetFormFieldValue, *field)):
         return
-    if not beside and not (finder and finder.within(box.left, box.top - 15, box.right, box.top)):
-        name = _string(raw.FPDFAnnot_GetFormFieldAlternateName, *field) or _string(
-            raw.FPDFAnnot_GetFormFieldName, *field
-        )
-        value = f"{name}: {value}"
+    if not beside and not finder.within(box.left, box.top - 15, box.right, box.top):
+        name = _string(raw.FPDFAnnot_GetFormFieldAlternateName, *field)
+        value = f"{name or _string(raw.FPDFAnnot_GetFormFieldName, *field)}: {value}"
     label = min(beside, key=lambda word: max(box.left - word.right, word.left - box.right), default=None)
     y, size = (label.y, label.font.size) if label else (box.top + size, size)
     yield Word(value, box.left + 1, min(box.right - 1, box.left + size * len(value)), y, Font(size), spaced=True)

@@ -203,7 +203,7 @@ def _prominence(block: TextBlock, size: float, body_faces: set[bytes]) -> Promin
     if first.style.italic and not (_NUMBERING.match(text) or len(text) < 50):
         return Prominence.NONE
     other_face = bool(body_faces) and first.face not in body_faces and text_width(text) > 5
-    differs = first.style.italic or first.style.coloured or other_face or scale > 1.04
+    differs = first.style.italic or other_face or scale > 1.04
     return Prominence.SLIGHT if differs or text.isupper() or _NUMBERED.match(text) else Prominence.NONE
 
 

@@ -5,18 +5,19 @@ Positions are in points from the top left corner, with the page turned so that i
 
 import re
 from bisect import bisect_left
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import lru_cache
 from itertools import groupby, pairwise
 from operator import attrgetter
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from ...text import scripts
 from ...text.markdown import link
 from ..document import Link
 
+T = TypeVar("T")
 #: Stands for a hyphen at a line's end, until we know whether it belongs to the word.
 SOFT_HYPHEN = "\xad"
 UNKNOWN = "\ufffd"
@@ -35,6 +36,17 @@ _AMOUNT = re.compile(
 _UNSPACED_PAIR = re.compile(f"[{UNSPACED}][{UNSPACED}“”]|[“”][{UNSPACED}]")
 _WIDE = re.compile(f"[{scripts.CJK}{scripts.CJK_SYMBOLS}]")
 _NOT_LETTER = re.compile(r"[\W_]+")
+
+
+def runs(items: Iterable[T], goes_on: Callable[[list[T], T], object]) -> list[list[T]]:
+    """Group neighbours. `goes_on` tells whether an item belongs to the run before it."""
+    found: list[list[T]] = []
+    for item in items:
+        if found and goes_on(found[-1], item):
+            found[-1].append(item)
+        else:
+            found.append([item])
+    return found
 
 
 def letters(text: str) -> str:
@@ -89,7 +101,6 @@ class Style(NamedTuple):
     bold: bool = False
     monospaced: bool = False
     italic: bool = False
-    coloured: bool = False
 
 
 @dataclass(slots=True, eq=False)
@@ -319,6 +330,7 @@ class Notice(Enum):
     SCANNED = "Not read, for being scanned or a picture with no text layer, which needs OCR: {}."
     OCR = "Read by OCR, so words and numbers may be wrong: {}."
     NO_MORE_BY_OCR = "A picture in which OCR could read nothing: {}."
+    OCR_FAILED = "Not read, for being a picture on which Tesseract failed: {}."
     FIGURE = ""  # only a caller that takes pictures is told
     DAMAGED = "Not read, for being damaged: {}."
     OVERSIZED = "Not read, for taking too much memory: {}."
@@ -333,7 +345,7 @@ class TableEdge(NamedTuple):
     """A table that starts or ends a page, and so may be part of a longer one."""
 
     offset: int  # of its first row in the page's text
-    columns: tuple[tuple[float, float], ...]
+    columns: list[tuple[float, float]]
     names: tuple[str, ...]
     has_header: bool
 
@@ -344,9 +356,13 @@ class PageText:
 
     number: int  # from 1
     text: str = ""
-    notices: frozenset[Notice] = frozenset()
-    links: tuple[Link, ...] = ()
     #: What the first page calls the document.
     title: str = ""
     opening_table: TableEdge | None = None
     closing_table: TableEdge | None = None
+    notices: frozenset[Notice] = frozenset()
+    links: tuple[Link, ...] = ()
+
+    @property
+    def needs_ocr(self) -> bool:
+        return Notice.SCANNED in self.notices or 5 * self.text.count(UNKNOWN) > len(self.text)

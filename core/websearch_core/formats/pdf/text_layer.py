@@ -12,7 +12,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate, chain, count, groupby, pairwise, repeat
-from typing import Any
+from typing import Any, cast
 
 import pypdfium2
 from pypdfium2 import raw
@@ -43,25 +43,23 @@ _UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 class Handle(ctypes.c_void_p):
     """A pointer that ctypes leaves as it is, ready for the next call."""
 
-    __slots__ = ()
 
+class _Unchecked:
+    """PDFium's functions without ctypes' conversion of their arguments, which takes longer than the calls themselves.
 
-def unchecked(function: Any, result: type = ctypes.c_int) -> Callable[..., Any]:
-    """A function of PDFium without ctypes' conversion of its arguments, which takes longer than the call itself.
-
-    It must be given only ints, handles and references.
+    They must be given only ints, handles and references.
     """
-    bare = ctypes.PYFUNCTYPE(result)(ctypes.cast(function, ctypes.c_void_p).value or 0)
-    bare.argtypes = None  # type: ignore[assignment]
-    return bare
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        function = getattr(raw, name)
+        result = Handle if hasattr(function.restype, "contents") else function.restype
+        bare = ctypes.PYFUNCTYPE(result)(ctypes.cast(function, ctypes.c_void_p).value or 0)
+        bare.argtypes = None  # type: ignore[assignment]
+        setattr(self, name, bare)
+        return bare
 
 
-_get_box = unchecked(raw.FPDFText_GetLooseCharBox)
-_get_origin = unchecked(raw.FPDFText_GetCharOrigin)
-_get_object = unchecked(raw.FPDFText_GetTextObject, Handle)
-_get_font = unchecked(raw.FPDFTextObj_GetFont, ctypes.c_void_p)
-_get_mode = unchecked(raw.FPDFTextObj_GetTextRenderMode)
-_get_colour = unchecked(raw.FPDFPageObj_GetFillColor)
+fast = _Unchecked()
 
 
 class TextLayer:
@@ -77,19 +75,17 @@ class TextLayer:
         self._fonts: dict[object, tuple[Font, float]] = {}
         self._alike: dict[object, Font] = {}
         # PDFium orders characters as the page is shown, so it must be shown with its text upright.
-        self._load(rotation)
+        self._load()
         size = self._layer.count_chars()
         turns = Counter(self._turn(index) for index in range(0, size, size // 15 + 1) if self.object_at(index))
         #: The quarter turns of most of the text.
         self.turn = max(range(4), key=lambda turn: (turns[turn], turn == rotation))
         if self.turn != rotation:
-            self._layer.close()
-            self._load(self.turn)
+            page.set_rotation(90 * self.turn)
+            self._load()
             page.set_rotation(90 * rotation)
 
-    def _load(self, turn: int) -> None:
-        if raw.FPDFPage_GetRotation(self.page) != turn:
-            self.page.set_rotation(90 * turn)
+    def _load(self) -> None:
         self._layer = self.page.get_textpage()
         self._handle = ctypes.byref(self._layer.raw.contents)
 
@@ -110,8 +106,7 @@ class TextLayer:
 
     def object_at(self, index: int) -> Handle:
         """The text object that draws a character."""
-        handle: Handle = _get_object(self._handle, index)
-        return handle
+        return cast(Handle, fast.FPDFText_GetTextObject(self._handle, index))
 
     def words(self) -> list[Word]:
         """In the order that the file draws them."""
@@ -155,7 +150,7 @@ class TextLayer:
         text: str = self._layer.get_text_range() if size else ""
         if len(text) == size:
             return text
-        codes = map(unchecked(raw.FPDFText_GetUnicode, ctypes.c_uint), repeat(self._handle), range(size))
+        codes = map(fast.FPDFText_GetUnicode, repeat(self._handle), range(size))
         return "".join(
             "\ufffe" if code == 2 and raw.FPDFText_IsHyphen(self._layer, index) else chr(min(code, 0x10FFFF))
             for index, code in enumerate(codes)
@@ -163,24 +158,25 @@ class TextLayer:
 
     def _rects(self, indexes: Sequence[int]) -> list[Rect]:
         buffer = (ctypes.c_float * (4 * len(indexes)))()
-        list(map(_get_box, repeat(self._handle), indexes, map(ctypes.byref, repeat(buffer), count(0, 16))))
+        slots = map(ctypes.byref, repeat(buffer), count(0, 16))
+        list(map(fast.FPDFText_GetLooseCharBox, repeat(self._handle), indexes, slots))
         return list(struct.iter_unpack("4f", buffer))
 
     def _origins(self, indexes: Sequence[int]) -> list[tuple[float, float]]:
         buffer = (ctypes.c_double * (2 * len(indexes)))()
         xs, ys = (map(ctypes.byref, repeat(buffer), count(offset, 16)) for offset in (0, 8))
-        list(map(_get_origin, repeat(self._handle), indexes, xs, ys))
+        list(map(fast.FPDFText_GetCharOrigin, repeat(self._handle), indexes, xs, ys))
         return list(struct.iter_unpack("2d", buffer))
 
     def _paints(self, indexes: Iterable[int]) -> list[Paint]:
         """How each of these characters is drawn."""
         paints, last, paint = [], None, (0, 0, b"")
         colour, (red, green, blue, alpha) = self._colour, self._channels
-        for handle in map(_get_object, repeat(self._handle), indexes):
+        for handle in map(fast.FPDFText_GetTextObject, repeat(self._handle), indexes):
             if handle.value != last:
                 last = handle.value
-                _get_colour(handle, red, green, blue, alpha)
-                paint = _get_font(handle), _get_mode(handle), colour.raw
+                fast.FPDFPageObj_GetFillColor(handle, red, green, blue, alpha)
+                paint = fast.FPDFTextObj_GetFont(handle).value, fast.FPDFTextObj_GetTextRenderMode(handle), colour.raw
             paints.append(paint)
         return paints
 
@@ -189,7 +185,7 @@ class TextLayer:
 
     def _is_stray(self, text: str, start: int) -> bool:
         """Whether PDFium may have made up the space before a comma, or before Chinese that is only spread out."""
-        return bool(_SELDOM_SPACED.match(text) and raw.FPDFText_IsGenerated(self._layer, start - 1))
+        return bool(_SELDOM_SPACED.match(text) and fast.FPDFText_IsGenerated(self._handle, start - 1))
 
     def _pieces(self, text: str, start: int, font: Font, spaced: bool, ending: Paint | None) -> Iterator[Word]:
         """Look at each character of a word, and cut it where they step up, step down, stand apart or change colour.
@@ -209,22 +205,16 @@ class TextLayer:
             return
         boxes = [self.upright(rect, turn) for rect in rects] if turn else rects
         heights = [origin[1 - turn % 2] for origin in origins]
-        paints = self._paints(indexes) if ending and self._paints(indexes[-1:]) != [ending] else None
+        paints = self._paints(indexes) if ending and self._paints(indexes[-1:]) != [ending] else [ending] * len(text)
         # A letter that is drawn twice, for a shadow or for bold, counts once. A ligature's letters share one object.
-        twins = {
-            at
-            for at in range(1, len(text))
-            if text[at] == text[at - 1]
-            and math.dist(origins[at], origins[at - 1]) < 0.12 * size
-            and self.object_at(start + at).value != self.object_at(start + at - 1).value
-        }
-        cuts = [
-            at
-            for at in range(1, len(text))
-            if not -1.2 * size < boxes[at][0] - boxes[at - 1][2] < 0.4 * size
-            or abs(heights[at] - heights[at - 1]) > 0.12 * size
-            or (paints and paints[at] != paints[at - 1] and not twins)
-        ]
+        twins, cuts = set(), []
+        for at in range(1, len(text)):
+            is_on_top = text[at] == text[at - 1] and math.dist(origins[at], origins[at - 1]) < 0.12 * size
+            is_near = -1.2 * size < boxes[at][0] - boxes[at - 1][2] < 0.4 * size
+            if is_on_top and self.object_at(start + at).value != self.object_at(start + at - 1).value:
+                twins.add(at)
+            elif not is_near or abs(heights[at] - heights[at - 1]) > 0.12 * size or paints[at] != paints[at - 1]:
+                cuts.append(at)
         for begin, end in pairwise([0, *cuts, len(text)]):
             if begin or turn:
                 key = *self._paints([start + begin]), abs(boxes[begin][1] - boxes[begin][3]) // 0.02, turn
@@ -235,18 +225,16 @@ class TextLayer:
             yield Word(piece, left, right, y, font, start + begin, spaced and not begin)
 
     def _turn(self, index: int) -> int | None:
-        raw.FPDFText_GetMatrix(self._layer, index, self._matrix)
-        sign = math.copysign(1, raw.FPDFText_GetFontSize(self._layer, index))
+        fast.FPDFText_GetMatrix(self._handle, index, ctypes.byref(self._matrix))
+        sign = math.copysign(1, fast.FPDFText_GetFontSize(self._handle, index))
         quarters = math.atan2(sign * self._matrix.b, sign * self._matrix.a) / (math.pi / 2)
         return round(quarters) % 4 if math.isfinite(quarters) and abs(quarters - round(quarters)) < 0.08 else None
 
     def _font(self, index: int, key: object) -> tuple[Font, float]:
         """A character's font, and how far its box reaches below the baseline. They hold for all with the same key."""
         turn, (address, mode, paint) = self._turn(index), self._paints([index])[0]
-        size = abs(raw.FPDFText_GetFontSize(self._layer, index)) * math.hypot(self._matrix.c, self._matrix.d)
-        x, y, name = ctypes.c_double(), ctypes.c_double(), ctypes.create_string_buffer(128)
-        raw.FPDFText_GetCharOrigin(self._layer, index, x, y)
-        raw.FPDFText_GetFontInfo(self._layer, index, name, len(name), None)
+        size = abs(fast.FPDFText_GetFontSize(self._handle, index)) * math.hypot(self._matrix.c, self._matrix.d)
+        fast.FPDFText_GetFontInfo(self._handle, index, name := ctypes.create_string_buffer(128), len(name), None)
         box = self.upright(self._rects([index])[0], turn)
         if (width := box.right - box.left) > 3 * size < 6:  # a bitmap font may state its size in units of its own
             size = next((font.size for font in self._alike.values() if font.face == name.value), max(2 * width, 9))
@@ -254,11 +242,11 @@ class TextLayer:
         if mode in (raw.FPDF_TEXTRENDERMODE_STROKE, raw.FPDF_TEXTRENDERMODE_STROKE_CLIP):
             colour, alpha = [255, 255, 255], 255  # the fill says nothing, so the page's picture will be asked
         face = name.value.rpartition(b"+")[2]  # before the plus is a random tag
-        style = _style(face, max(colour) - min(colour) > 40, mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE)
+        style = _style(face, mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE)
         painted = None if mode in _UNPAINTED or alpha < 8 else tuple(colour)
         fields = max(round(size, 2), 0.01) if size < 1e6 else 0.01, style, face, painted, turn
         font = self._alike.setdefault((fields, face or address), Font(*fields))
-        self._fonts[key] = font, box.bottom - self.upright((x.value, y.value, x.value, y.value), turn).bottom
+        self._fonts[key] = font, box.bottom - self.upright(self._origins([index])[0] * 2, turn).bottom
         return self._fonts[key]
 
 
@@ -287,10 +275,8 @@ def _turn_vertical_writing(words: list[Word], width: float) -> None:
 
     def is_below(pair: tuple[Word, Word]) -> bool:
         above, word = pair
-        size = word.font.size
-        return (
-            len(word.text) == 1 and abs(word.left - above.left) < 0.2 * size and 0.8 < (word.y - above.y) / size < 1.16
-        )
+        aside, down = abs(word.left - above.left) / word.font.size, (word.y - above.y) / word.font.size
+        return len(word.text) == 1 and aside < 0.2 and 0.8 < down < 1.16
 
     runs = groupby(pairwise([word for word in words if word.text > "\u2e80"]), is_below)
     columns = [list(dict.fromkeys(chain.from_iterable(pairs))) for is_column, pairs in runs if is_column]
@@ -303,11 +289,11 @@ def _turn_vertical_writing(words: list[Word], width: float) -> None:
 
 
 @lru_cache(256)
-def _style(font_name: bytes, coloured: bool, stroked: bool) -> Style:
+def _style(font_name: bytes, stroked: bool) -> Style:
     """A font's name tells its style more surely than its flags. Chinese fonts are made bold by a stroke."""
     name = font_name.decode("latin-1").replace("Unicode", "")
     bold = stroked or bool(_BOLD.search(name))
-    return Style(bold, bool(_MONOSPACED.search(name)), bool(_ITALIC.search(name)), coloured)
+    return Style(bold, bool(_MONOSPACED.search(name)), bool(_ITALIC.search(name)))
 
 
 _LIGATURES = ["ff", "fi", "fl", "ffi", "ffl"]

@@ -9,11 +9,13 @@ from itertools import groupby
 from ...text.markdown import PAGE_MARK, escape, fenced
 from ...text.scripts import HAN
 from ..table import Cell, write_table
+from .headings import title_of
 from .model import (
     BULLETS,
     RIGHT_TO_LEFT,
     SOFT_HYPHEN,
     UNSPACED,
+    PageText,
     Survey,
     Table,
     TableEdge,
@@ -52,38 +54,33 @@ _ACCENTS = {"´": "\u0301", "¨": "\u0308", "ˆ": "\u0302", "˜": "\u0303", "ˇ"
 _LOOSE_ACCENT = re.compile("([´¨ˆ˚])([aeiouıAEIOU])|(˜)([anoANO])|(ˇ)([cerszCRSZ])|(¸)([cC])")
 
 
-def write_page(
-    blocks: list[TextBlock], extras: list[str], survey: Survey
-) -> tuple[str, TableEdge | None, TableEdge | None]:
-    """Return the Markdown, and the tables that start and end the page. `extras` are paragraphs for its end."""
+def write_page(number: int, blocks: list[TextBlock], survey: Survey, extras: Iterable[str] = ()) -> PageText:
+    """`extras` are paragraphs for the page's end."""
     joiner = Joiner([line for block in blocks for line in block.lines], survey)
     parts: list[str] = []
     bullets: list[float] = []  # where the bullet of each open level of a list stands
     tables: list[tuple[int, Table]] = []
-    for is_code, group in groupby(blocks, _is_code):
-        run = list(group)
-        parts += [_code(run)] if is_code else []
-        for block in () if is_code else run:
+    for is_code, run in groupby(blocks, _is_code):
+        if is_code:
+            parts.append(_code(list(run)))
+            continue
+        for block in run:
             tables += [(len(parts), block.table)] if block.table else []
             parts.append(_table(block.table, joiner) if block.table else _write(block, joiner, bullets))
 
     def edge(index: int, table: Table, beyond: list[str]) -> TableEdge | None:
         """A table is at the page's edge if only a short line, such as a page number, lies beyond it."""
-        start = 0 if parts[index].startswith("|") else parts[index].find("\n|") + 1
+        start = f"\n{parts[index]}".find("\n|")  # after its title
         names = tuple(parts[index][start:].partition("\n")[0][2:-2].split(" | "))
-        if (
-            sum(map(len, beyond)) > 100
-            or any(part.startswith("#") for part in beyond)
-            or len(names) != len(table.columns)
-        ):
-            return None
+        is_at_edge = sum(map(len, beyond)) <= 100 and not any(part.startswith("#") for part in beyond)
         offset = sum(len(part) + 2 for part in parts[:index]) + start
-        return TableEdge(offset, tuple(table.columns), names, table.has_header)
+        is_whole = len(names) == len(table.columns)
+        return TableEdge(offset, table.columns, names, table.has_header) if is_at_edge and is_whole else None
 
     opening = edge(*tables[0], parts[: tables[0][0]]) if tables else None
     closing = edge(*tables[-1], parts[tables[-1][0] + 1 :]) if tables else None
-    parts += map(escape, filter(None, extras))
-    return "\n\n".join(parts), opening, closing
+    text = "\n\n".join([*parts, *map(escape, filter(None, extras))])
+    return PageText(number, text, title_of(blocks) if number == 1 else "", opening, closing)
 
 
 def _table(table: Table, joiner: "Joiner") -> str:
