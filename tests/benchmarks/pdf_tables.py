@@ -62,11 +62,23 @@ def printed_headings(row, words):
             yield [min(some, key=lambda h: (round(h[3]), -h[2]))[0] if some else "" for some in above]
 
 
-def under_own_heading(rows, path, markdown):
-    """Of the numbers in rows that are found on the page, whether each column's header has the word printed above."""
+def under_own_heading(rows, path, markdown, units_in_corner=False):
+    """Of the numbers in rows that are found on the page, whether each column's header has the word printed above.
+
+    With `units_in_corner`, a remark such as "(in millions)" in the header's first cell counts for every column.
+    """
+
+    def names(header):
+        unit = "".join(re.findall(r"\(.*?\)", header[0])) if units_in_corner else ""
+        return [name.strip() and name + unit for name in header[1:]]
+
     words = list(placed_words(path))
     written = [
-        [(numbers(cell)[0], letters(name)) for name, cell in zip(table[0][1:], row[1:], strict=False) if numbers(cell)]
+        [
+            (numbers(cell)[0], letters(name))
+            for name, cell in zip(names(table[0]), row[1:], strict=False)
+            if numbers(cell)
+        ]
         for table in tables(markdown)
         for row in table[1:]
     ]
@@ -102,10 +114,14 @@ def score_tables(convert, is_wanted, documents):
     cost = (time.process_time() - began) / sum(len(pypdfium2.PdfDocument(path)) for path in texts)
     right = sum(SCORER["right_rows"](rows, texts[path]) for path, rows in filings.items())
     count = sum(map(len, filings.values()))
-    headed = [good for path, rows in filings.items() for good in under_own_heading(rows, path, texts[path])]
+    headed, with_units = (
+        [good for path, rows in filings.items() for good in under_own_heading(rows, path, texts[path], in_corner)]
+        for in_corner in (False, True)
+    )
     f1 = fmean(SCORER["adjacency_f1"](grids, texts[path]) for path, grids in icdar.items())
     print(f"{convert.__name__}: rows of filings {right / count:.3f} of {count}")
     print(f"  numbers under their own heading {fmean(headed):.3f} of {len(headed)}")
+    print(f"  the same, if a unit in the header's corner counts for every column {fmean(with_units):.3f}")
     print(f"  ICDAR 2013 F1 {f1:.3f} over {len(icdar)} documents\n  CPU ms a page of these {cost * 1000:.1f}")
 
 

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pdfs import cells, draw_pdf, text
-from websearch_core.formats import Download, convert, read
+from websearch_core.formats import Download, read
 from websearch_core.formats.document import Options
 from websearch_core.formats.pdf import Pdf, assemble, read_pages, survey
 
@@ -65,6 +65,17 @@ def test_code_keeps_its_lines_and_indentation():
     assert found == f"{PARAGRAPH}\n\n```\n# Rises\nif moon:\n    rise()\n```"
 
 
+def test_a_line_of_code_inside_a_sentence_stays_code_and_has_straight_quotes():
+    drawn = text(40, 100, "Add the line"), text(60, 116, "FLAGS = -g -O2 -D NAME=’tide’ -fbounds", "mono")
+    found = markdown(*drawn, text(40, 132, "when you run the check."))
+    assert found == "Add the line\n\n```\nFLAGS = -g -O2 -D NAME='tide' -fbounds\n```\n\nwhen you run the check."
+
+
+@pytest.mark.parametrize("title", ["Tables For The Harbour", "Choosing The Moon m", "THE WATER OF"])
+def test_the_words_of_a_heading_stay_apart(title):
+    assert markdown(text(40, 100, title, "bold"), text(40, 120, PROSE)).startswith(f"# {title}\n")
+
+
 def test_a_contents_page_keeps_each_number_by_its_entry():
     entries = [("Tides", "1"), ("Spring tides", "7"), ("Neap tides", "12"), ("Index", "30")]
     found = markdown(text(40, 100, "\n".join(f"{title} {'. ' * 40}{page}" for title, page in entries)))
@@ -103,12 +114,12 @@ def report(first_line, last_line=lambda number: ""):
     )
 
 
-async def test_running_lines_go_with_a_note_unless_the_whole_page_is_wanted():
+def test_running_lines_go_with_a_note_unless_the_whole_page_is_wanted():
     download = Download("", "", report(lambda number: ""))
-    document = await convert(download)
+    document = Pdf().convert(download, Options())
     assert document.text == "\n\n".join(f"<!-- page {number} -->\n\n{PARAGRAPH}" for number in range(1, 9))
     assert "whole_page" in document.notes[0]
-    whole = await convert(download, whole_page=True)
+    whole = Pdf().convert(download, Options(whole_page=True))
     assert (whole.text.count("Harbour Office"), whole.text.count("Chapter"), whole.notes) == (8, 8, ())
 
 

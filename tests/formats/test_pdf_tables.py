@@ -71,6 +71,35 @@ def test_a_heading_over_several_columns_is_given_to_each(rules):
     assert rows(markdown(drawn)) == [["", "2021 Sales", "2021 Share", "2020 Sales", "2020 Share"], *table[1:]]
 
 
+def test_a_wrapped_heading_stays_in_its_column_though_it_comes_again_in_each_group():
+    table = [["", "", "Net", "", "", "Net"], ["", "Cost", "sales", "Tax", "Cost", "sales", "Tax"]]
+    table += [[name, *["1.5", "2.5", "3.5"] * 2] for name in ("North", "South")]
+    years = text(200, 188, "2021") + text(380, 188, "2020") + rule(138, 190, 290, 190) + rule(318, 190, 470, 190)
+    found = rows(markdown(years + cells(table, (40, *range(140, 441, 60)), leading=12)))
+    assert found[0][1:4] == ["2021 Cost", "2021 Net sales", "2021 Tax"]
+
+
+TITLES = {
+    "three lines": text(40, 150, "Tide Power Inc.\nBalance Sheet\nAt May 31", "bold"),
+    "a stray space": text(40, 150, "Tide Power Inc.\nBalance Shee t\nAt May 31", "bold"),
+    "centred": text(135, 173, "Tide Power Inc.", "bold") + text(138, 185, "Balance Sheet", "bold"),
+    "ruled off": cells([["Balance Sheet", "Tide Power"]], (40, 250), 170, font="bold")
+    + rule(38, 174, 320, 174) + rule(38, 188, 320, 188),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("title", TITLES.values(), ids=TITLES)
+def test_the_title_of_a_statement_is_a_heading_and_no_part_of_its_header(title):
+    found = markdown(title + cells(YEARS, (40, 220, 280)))
+    assert (found[0], "Balance Sheet" in found.splitlines()[0], rows(found)) == ("#", True, YEARS)
+
+
+def test_a_description_stays_in_its_own_row():
+    table = [["Name", "Size", "Use"], ["ebb", "1.5", "a tool that tells when the sea will next go out"]]
+    table += [["flood", "2.5", "a tool that tells when it will come in"], ["slack", "3.5", "a clock"]]
+    assert rows(markdown(cells(table, leading=13) + grid((35, 150, 270, 560), range(190, 243, 13)))) == table
+
+
 def test_tables_that_follow_each_other_keep_their_own_headers():
     second = [["", "2019", "2018"], *YEARS[1:]]
     assert rows(found := markdown(cells(YEARS) + cells(second, top=280))) == YEARS + second
@@ -197,6 +226,12 @@ NO_TABLES = {
     "formulas": cells([["area", "=", "w h"], ["mass", "=", "d v"], ["work", "=", "f s"]], (200, 240, 265)),
     "chart": cells([["4.5", "Dover"], ["3.0", "Leith"], ["1.5", "Cork"], ["0", "Hull"]], (40, 300)),
     "scattered": "".join(cells([["Ebb", "Flow", "Lee"]], (40 + n, 200 + n, 360 + n), 200 + n) for n in (0, 14, 28, 42)),
+    "index": cells([[f"{name} {'. ' * 20}", page] for name, page in [("Ebb", "31"), ("Lee", "7"), ("Neap", "12")]]),
+    "terms": cells([["y", "a string."], ["x", "a vector.", "It is"], ["", "of any size"], ["z", "a sum"]],
+        (40, 90, 160), leading=12),
+    "bars": cells([["", "34", "41"], ["Ships", "40"], ["", "", "", "", "", "17", "22"], ["", "20", *[""] * 7, "9"],
+        ["", "2"], ["", "0"], ["", *(f"Day {n}" for n in range(9))]], range(40, 600, 55)),
+    "axis": cells([["1.5", "Dover"], ["y 0.0", "Leith"], ["-1.5", "Cork"], ["-3.0", "Hull"]], (40, 300)),
     "code": cells([["x = 1", "# ebb"], ["y = 2", "# flood"], ["z = 3", "# slack"]], font="mono"),
     "framed prose": text(40, 200, "\n".join(column("left"))) + text(300, 200, "\n".join(column("right")))
     + grid((35, 290, 560), (187, 260)),
@@ -264,6 +299,8 @@ def test_work_grows_in_step_with_the_page(draw):
         ("real/timetable.pdf", "| Lawrence | 7:31a | 9:24a |"),
         ("real/two-column-paper.pdf", "| Training | Retriever | Top-20 NQ | Top-20 TriviaQA |"),
         ("real/chinese-report.pdf", "| 股东名称 | 股东性质 | 持股比例 | 持股数量 |"),
+        ("real/chinese-report.pdf", "| 分保费用 |  |  |\n| 税金及附加 | 323,498.25 | 312,207.91 |"),
+        ("real/two-column-paper.pdf", "| Top-20 SQuAD | Top-100 NQ |"),
         ("real/warn-report.pdf", "<!-- page 15 -->\n\n| Notice Date | Effective |"),
     ],
 )

@@ -42,6 +42,11 @@ def test_author_date_and_links():
     assert document.links == (("Tide tables", "https://tides.example/a"),)
 
 
+def test_the_day_on_which_a_browser_printed_a_page_is_not_its_date():
+    info = "/Creator (wkhtmltopdf 0.12.5) /CreationDate (D:20240229101500Z)"
+    assert read_pdf(draw_pdf([text(40, 100, "Tide tables")], info)).date == ""
+
+
 @pytest.mark.parametrize(
     ("lines", "joined"),
     [

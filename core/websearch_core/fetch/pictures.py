@@ -6,12 +6,14 @@ from urllib.parse import unquote
 from ..errors import FetchError
 from ..formats.images import MAX_PICTURES
 from ..passages.structure import Outline
+from ..passages.window import PAGES
 from ..text.markdown import PAGE_MARK, page_mark
 from .context import PageContext
+from .download import timed_out
 from .options import FetchOptions
 from .page import Page
-from .readers import Loaded, timed_out
-from .view import GRACE_SECONDS, PAGES, whole_page
+from .readers import Loaded
+from .view import GRACE_SECONDS, whole_page
 
 _NOT_APPLIED = "find and start do not apply to pictures."
 _NO_PICTURE = "There is no picture: image=true is for a PDF's pages. To see an image in the text, fetch its address."
@@ -51,7 +53,7 @@ def excerpt_view(loaded: Loaded, fragment: str, options: FetchOptions) -> Page:
 async def picture_view(page: Page, loaded: Loaded, fragment: str, options: FetchOptions, context: PageContext) -> Page:
     """The page with any pictures that the call takes."""
     document, numbers = loaded.document, range(0)
-    if not (loaded.conversion and document.has_pictures(context.pictures)):
+    if not (loaded.conversion and document.has_pictures(context.options.pictures)):
         return replace(page, notes=(_NO_PICTURE, *page.notes)) if options.image else page
     if document.is_image:
         page = replace(page, summary="The page is a picture.") if document.is_textless else page

@@ -23,8 +23,9 @@ from ..text.typed import flag, items
 from .document import Options
 from .images import NEEDS_PILLOW, has_pillow, render_page
 from .pdf.headings import mark_headings
-from .pdf.layout import find_blocks, find_lines
-from .pdf.model import UNKNOWN, UNSPACED, Font, Notice, PageText, Rule, Ruling, Survey, Word
+from .pdf.layout import find_blocks
+from .pdf.lines import UNSPACED, Font, Word, find_lines
+from .pdf.model import UNKNOWN, Notice, PageText, Rule, Ruling, Survey
 from .pdf.writing import write_page
 
 if TYPE_CHECKING:

@@ -3,8 +3,8 @@
 `survey` samples file-wide facts (fonts, running headers), `read_pages` reads any range of pages, and `assemble` joins
 them. A page's text depends only on the file and the survey, so offsets never move. Only the first two load PDFium.
 
-A page goes from `text_layer` and `graphics`, which give words with boxes and ruling lines (`model`), through `layout`,
-`tables` (with `cells` and `rows`) and `headings` to `writing`. `file` calls them in that order.
+A page goes from `text_layer` and `graphics`, which give words and ruling lines, through `lines`, `layout`, `tables`
+(with `cells` and `rows`) and `headings` to `writing`. `file` calls them in that order, and `model` has their types.
 """
 
 import re

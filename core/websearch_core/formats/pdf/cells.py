@@ -1,36 +1,22 @@
 """Works out the structure of a table from its lines and rules: its header, its columns, and each line's cell."""
 
+import math
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 from operator import itemgetter
 
-from .model import (
-    YEAR,
-    Box,
-    Level,
-    Rule,
-    Ruling,
-    Table,
-    TableCell,
-    TextLine,
-    has_amount,
-    is_amount,
-    join_lines,
-)
-from .rows import Extent, Row, dividers, join_rows, rules_between
+from .lines import YEAR, Level, TextLine, has_amount, is_amount
+from .model import Box, Extent, Row, Rule, Ruling, Table, TableCell, between
+from .rows import join_rows
 
 MAX_HEADER_LINES = 9
 MAX_COLUMNS = 100
 
-_right = itemgetter(1)
 
-
-def build_table(
-    levels: list[Level], ruling: Ruling, box: Box | None = None, walls: Sequence[Rule] = ()
-) -> Table | None:
+def build_table(levels: list[Level], ruling: Ruling, box: Box | None, walls: list[Rule]) -> Table | None:
     """`box` and `walls` are the outline and the inner vertical rules of a table that is drawn as a grid."""
     if not (levels[1:] and 1 < max(map(len, levels)) <= MAX_COLUMNS) or len(walls) > 10 * MAX_COLUMNS:
         return None
@@ -40,7 +26,7 @@ def build_table(
         return None
     if len({round(wall.at / 5) for wall in walls}) < len(columns) - 1:
         walls = []  # they part only groups of columns, so they do not show how far a heading reaches
-    head = [_placed_heading(level, below, columns, ruling, walls) for level, below in pairwise(levels[: height + 1])]
+    head = [_placed_heading(levels, at, columns, ruling, walls) for at in range(height)]
     body = join_rows([_placed(level, columns) for level in levels[height:]], columns, ruling, bool(box))
     if not height and not has_amount(levels[0]) and body[1:] and _could_be_header(body[0]):
         head.append(body.pop(0))
@@ -61,42 +47,37 @@ def _header_height(levels: list[Level], ruling: Ruling, is_grid: bool) -> tuple[
     later = range(first + 1, len(top))
 
     def is_ruled(at: int) -> bool:
-        rules = dividers(top[at - 1][0], top[at][0], ruling)
+        rules = ruling.parting(levels[at - 1][0], levels[at][0])
         covered = sum(rule.end - rule.start for rule in rules)
         return covered > 0.7 * (right - left) and any(rule.start < left + 9 < rule.end for rule in rules)
 
     def is_bold(level: Level) -> bool:
-        return all(line.style.bold for line in level[level[0].left < stub and len(level) > 1 :])
+        return all(line.style.bold for line in level[1:] or level)
 
     def is_labelled(at: int) -> bool:
-        return top[at][0].left < stub and not _is_years(top[at])
+        has_years = top[at][1:] and all(YEAR.fullmatch(line.text) for line in top[at][1:][-2:])
+        return top[at][0].left < stub and not has_years
 
     # Three things can show where the body starts: a rule across the table, the end of bold type, and the first amount.
     ruled = next(filter(is_ruled, later), 0)
-    has_bold_head = is_bold(top[first]) and 2 * sum(map(is_bold, levels[first + 1 :])) <= len(levels)
-    light = [at for at in later if has_bold_head and not is_bold(top[at])]
+    light = [at for at in later if not is_bold(top[at])] if is_bold(top[first]) else []
     plain = next((at for at in light if top[at][1:]), light[0] if light else 0)
     amounts = [at for at, level in enumerate(top) if has_amount(level)]
-    if not amounts or 4 * sum(map(has_amount, levels)) < sum(len(level) > 1 for level in levels):
-        height = ruled if ruled and (not plain or ruled <= plain or is_grid) else plain
-        return height, bool(plain or (ruled and not is_grid))
+    if not amounts:
+        return ruled or plain, bool(plain or (ruled and not is_grid))
     data, after = [*amounts, 0][:2]
-    if after and (data == first or not is_labelled(data)):  # numbers can head columns too, if they are set apart
-        is_lone_rule = data < ruled <= after and not any(map(is_ruled, range(after + 1, len(top))[:2]))
-        is_lone_bold = data < plain <= after and not any(map(is_bold, levels[after:-1]))
-        has_no_label = not any(map(is_labelled, range(data, after))) and is_labelled(after)
-        if has_no_label or (levels[after + 2 :] and (is_lone_rule or is_lone_bold) and "$" not in top[data][1].text):
-            data = after
+    # Numbers can head columns too, if they have no label, or if a rule or bold type sets them apart.
+    has_no_label = not any(map(is_labelled, range(data, after))) and is_labelled(after)
+    is_lone_rule = data < ruled <= after and not any(map(is_ruled, range(after + 1, len(levels))[:2]))
+    is_apart = (is_lone_rule or data < plain <= after) and "$" not in top[data][1].text and levels[after + 2 :]
+    if after and (has_no_label or (is_apart and (data == first or not is_labelled(data)))):
+        data = after
     if data <= first:
         return 0, False
     height = next(filter(is_labelled, range(ruled or plain or data, data)), data)
     if is_grid and 0 < ruled <= height:
         return next(filter(is_ruled, range(height, 0, -1))), True
-    while height > first + 1 and not top[height - 1][1:] and is_labelled(height - 1):
-        line = top[height - 1][0]
-        is_underlined = height == ruled and rules_between(line, top[height][0], ruling.horizontal)
-        if (is_underlined or line.text[0] == "(") and not line.text.endswith(":"):
-            break
+    while not top[height - 1][1:] and is_labelled(height - 1) and top[height - 1][0].text[0] != "(":
         height -= 1  # a sub-heading, or the start of the first label
     return height, True
 
@@ -104,10 +85,6 @@ def _header_height(levels: list[Level], ruling: Ruling, is_grid: bool) -> tuple[
 def _could_be_header(row: Row) -> bool:
     is_sentence = any(cell.lines[3:] or re.search(r"\w{5}[.。]$", cell.lines[-1].text[-6:]) for cell in row.values())
     return len(row) > 1 and not is_sentence and len({cell.lines[0].style.monospaced for cell in row.values()}) == 1
-
-
-def _is_years(level: Level) -> bool:
-    return len(level) > 1 and all(YEAR.fullmatch(line.text) for line in level[1:][-2:])
 
 
 def _reach(line: TextLine, columns: list[Extent]) -> range:
@@ -145,7 +122,7 @@ def _aligned_columns(body: list[Level], head: list[Level]) -> list[Extent]:
     return columns
 
 
-def _ruled_columns(body: list[Level], box: Box, walls: Sequence[Rule]) -> list[Extent]:
+def _ruled_columns(body: list[Level], box: Box, walls: list[Rule]) -> list[Extent]:
     """The spaces between a grid's vertical rules. One that holds columns of numbers is divided further."""
     edges = [box.left]
     for x in [*(wall.at for wall in walls), box.right]:
@@ -181,11 +158,9 @@ def _divided(line: TextLine, columns: list[Extent]) -> Iterator[TextLine]:
         for at, gap in enumerate(gaps, 1):
             before, after = words[at - 1], words[at]
             column = bisect_left(columns, (after.right - 0.5,)) - 1
-            is_edge = column > 0 and before.right < columns[column][0] + 2 and after.left > columns[column - 1][1] - 2
-            is_wide = gap > wide and not line.style.monospaced
-            is_number = is_amount(after.text) and abs(after.right - columns[column][1]) < 3 and gap > 0.1 * line.size
             is_heading = line.style.bold and abs(after.left - columns[column][0]) < 0.3
-            if is_edge and (is_wide or is_heading or (is_number and is_amount(before.text))):
+            is_number = is_amount(before.text) and is_amount(after.text) and abs(after.right - columns[column][1]) < 3
+            if column > 0 and before.right < columns[column][0] + 2 and (gap > wide or is_heading or is_number):
                 yield TextLine(words[start:at])
                 start = at
     yield TextLine(words[start:]) if start else line
@@ -197,7 +172,7 @@ def _placed(level: Level, columns: list[Extent]) -> Row:
     for line in (piece for whole in level for piece in _divided(whole, columns)):
         reach = _nearest(line, columns)
         if last and reach.start <= last.first:
-            last.lines = [join_lines([*last.lines, line])]
+            last.lines = [TextLine.joined([*last.lines, line])]
         else:
             if last:
                 last.last = min(last.last, reach.start - 1)
@@ -205,49 +180,44 @@ def _placed(level: Level, columns: list[Extent]) -> Row:
     return row
 
 
-def _placed_heading(level: Level, below: Level, columns: list[Extent], ruling: Ruling, walls: Sequence[Rule]) -> Row:
-    """Place a line of the header. A heading covers the columns between its walls, over its rule, or around it."""
-    row = _placed(level, columns)
-    cells, middles = list(row.values()), [(left + right) / 2 for left, right in columns]
-    under = rules_between(level[0], below[0], ruling.horizontal)
-    is_sparse = len(level) < max(len(below), len(columns) - 1)
-    # Headings that come again, such as "Amount" and "%" under each year, show that the line above them has groups.
-    groups = sum(line.right > below[0].left for line in level if line.left > columns[0][1])
-    is_grouped = 1 < groups <= max(Counter(line.text for line in below).values()) <= len(below) / 2
+def _placed_heading(levels: list[Level], number: int, columns: list[Extent], ruling: Ruling, walls: list[Rule]) -> Row:
+    """Place a level of the header. A heading covers the columns between its walls, over its rule, or around it."""
+    level, below = levels[number : number + 2]
+    cells, middles = list(_placed(level, columns).values()), [sum(column) / 2 for column in columns]
+    under = between(ruling.horizontal, level[0].y - 0.3 * level[0].size, below[0].y - 0.3 * below[0].size)
+    # Years, or headings that come again, such as "Amount" and "%", show that the level above them has groups,
+    # unless a still higher one already gives as many.
+    left = max(below[0].left, columns[1][0])
+    *higher, groups = (sum(line.right > left for line in some) for some in levels[: number + 1])
+    repeats = max(*Counter(line.text for line in below).values(), sum(bool(YEAR.fullmatch(x.text)) for x in below))
+    is_grouped = max([1, *higher]) < groups <= min(repeats, len(below) / 2)
     for index, cell in enumerate(cells):
         line = cell.lines[0]
         low = cells[index - 1].last + 1 if index else min(cell.first, 1 - bool(walls))
         high = cells[index + 1].first - 1 if cells[index + 1 :] else len(columns) - 1
         xs = [wall.at for wall in walls if wall.start < line.y - 0.3 * line.size < wall.end]
-        at = bisect_left(xs, line.middle)
-        start, end = [-1e9, *xs, 1e9][at : at + 2]
-        if not xs:
-            start, end = next((rule[1:] for rule in under if rule.start < line.middle < rule.end), (start, end))
-        is_own = (xs or end < 1e9) and sum(start < other.lines[0].middle < end for other in cells) == 1
+        spans = pairwise([-math.inf, *xs, math.inf]) if xs else (rule[1:] for rule in under if cell.first)
+        start, end = next((span for span in spans if span[0] < line.middle <= span[1]), (0, 0))
         first, last = max(bisect_left(middles, start - 2), low), min(bisect_left(middles, end + 2) - 1, high)
-        if is_own and first <= last and (xs or (cell.first and start > columns[0][1] - 9)):
+        is_wrapped = sum(line.left < x.right and x.left < line.right for x in below) == 1 == len(_reach(line, columns))
+        if first <= last and sum(start < other.lines[0].middle < end for other in cells) == 1:
             cell.first, cell.last = first, last
-        elif cell.first and is_sparse and (is_grouped or not _is_wrapped_heading(line, below, columns)):
+        elif cell.first and (is_grouped or not is_wrapped):
             cell.first, cell.last = _centred(cell, columns, low, high)
     return {cell.first: cell for cell in cells}
-
-
-def _is_wrapped_heading(line: TextLine, below: Level, columns: list[Extent]) -> bool:
-    under = sum(line.left < other.right and other.left < line.right for other in below)
-    return under == 1 == len(_reach(line, columns))
 
 
 def _centred(cell: TableCell, columns: list[Extent], low: int, high: int) -> tuple[int, int]:
     """The widest range of columns, within bounds, whose middle a heading stands over."""
     line = cell.lines[0]
-    ranges = [
-        (last - first, first, last)
-        for first in range(max(low, cell.first - 8), cell.first + 1)
-        for last in range(cell.last, min(high, cell.last + 8) + 1)
-        if abs((columns[first][0] + columns[last][1]) / 2 - line.middle) < 1.5 * line.size
-        and (high == len(columns) - 1 or columns[last][1] < (line.middle + columns[high + 1][1]) / 2 + 2 * line.size)
-    ]
-    return max(ranges)[1:] if ranges else (cell.first, cell.last)
+    # It reaches only about halfway to the next heading.
+    limit = (line.middle + columns[high + 1][1]) / 2 + 2 * line.size if columns[high + 1 :] else math.inf
+    lasts = [cell.last, *(last for last in range(cell.last, high + 1)[:9] if columns[last][1] < limit)]
+    for first in range(max(low, cell.first - 8), cell.first + 1):
+        error, last = min((abs((columns[first][0] + columns[last][1]) / 2 - line.middle), last) for last in lasts)
+        if error < 1.5 * line.size:
+            return first, last
+    return cell.first, cell.last
 
 
 def _stacked(head: list[Row]) -> list[Row]:

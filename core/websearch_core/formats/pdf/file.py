@@ -18,24 +18,9 @@ from ...text.clean import one_line
 from ..document import Link, Options
 from .graphics import Graphics, WordFinder, mark_struck, read_annotations, watermarks
 from .headings import heading_sizes, mark_headings
-from .layout import body_size, find_blocks, find_lines, learn_running_lines
-from .model import (
-    SOFT_HYPHEN,
-    UNKNOWN,
-    Bookmark,
-    Box,
-    Font,
-    Level,
-    Notice,
-    PageText,
-    Ruling,
-    Survey,
-    TextBlock,
-    TextLine,
-    Word,
-    between,
-    levels_of,
-)
+from .layout import body_size, find_blocks, learn_running_lines
+from .lines import SOFT_HYPHEN, Font, Level, TextLine, Word, find_lines, levels_of
+from .model import UNKNOWN, Bookmark, Box, Notice, PageText, Ruling, Survey, TextBlock, between
 from .text_layer import TextLayer, is_tex_t1, repair_glyphs
 from .writing import hyphenates, vocabulary_of, write_page
 
@@ -48,6 +33,8 @@ PAGES_PER_OPENING = 400
 _NO_TITLE = re.compile(
     r"[\W\d_]*|untitled\W*\d*|microsoft \w+ - .*|.*\.(?:docx?|dvi|html?|indd|pdf|qx[dp]|rtf|tex|xlsx?)", re.I
 )
+# A browser's file is dated when someone printed the page, which may be years after it was written.
+_BROWSER = re.compile("wkhtmltopdf|chrom|mozilla|firefox|safari", re.I)
 _FIGURE_CAPTION = re.compile(r"^[# ]*(?:fig(?:ure)?|chart|graph|diagram|图表?)\.? ?\d", re.I | re.M)
 
 
@@ -68,7 +55,7 @@ def survey_file(body: bytes, options: Options) -> Survey:
             len(pdf),
             title="" if _NO_TITLE.fullmatch(title) else title,
             author=_metadata(pdf, "Author"),
-            date="-".join(day.groups()) if day else "",
+            date="-".join(day.groups()) if day and not _BROWSER.search(_metadata(pdf, "Creator")) else "",
             notes=_numbering_note(pdf),
             bookmarks=tuple(sorted(_bookmarks(pdf), key=lambda bookmark: bookmark.page)),
             body_size=size,

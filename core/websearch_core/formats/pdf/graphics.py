@@ -12,7 +12,8 @@ import pypdfium2
 from pypdfium2 import raw
 
 from ...text.clean import one_line
-from .model import Box, Font, Rule, Ruling, Word, runs
+from .lines import Font, Word, runs
+from .model import Box, Rule, Ruling
 from .text_layer import MAX_COORDINATE, Handle, Rect, TextLayer, fast
 
 MAX_RULE_WIDTH = 3.2

@@ -8,7 +8,8 @@ from statistics import mode
 
 from ...text.clean import one_line
 from .layout import body_size
-from .model import Bookmark, Box, Font, Survey, TextBlock, TextLine, Word, letters, text_width
+from .lines import BULLETS, CAPTION, Font, TextLine, Word, letters, text_width
+from .model import Bookmark, Survey, TextBlock
 
 #: How many letters a page may put before a bookmark's title, as in "Appendix B".
 MAX_LABEL = 12
@@ -24,12 +25,8 @@ _NUMBERED = re.compile(
     r"\d+\.\d[\d.]*\s+\D|(?:chapter|part|section|appendix|annex)\s+\w{1,5}\b|第.{1,4}[章节部篇]|[一二三四五六七八九十]+、",
     re.IGNORECASE,
 )
-_CAPTION = re.compile(
-    r"(?:fig(?:ure)?|table|chart|graph|diagram|图|表)\.?\s*(?:\d|(?-i:[IVX]+\b|[A-Z][.-]?\d))|(?:sources?|notes?)\s*:",
-    re.I,
-)
-# A bullet, an entry of a table of contents, an address, or a formula.
-_OTHER_KIND = re.compile(r"^[•●○◦▪■\ue000-\uf8ff“\"(\[*©–-]|(?:\. ?){4}|https?:|www\.|@|=|\ufffd")
+# A bullet, a note, an entry of a table of contents, an address, or a formula.
+_OTHER_KIND = re.compile(rf"^[{BULLETS}“\"({{\[*©–-]|^(?i:source|note)s? ?:|(?:\. ?){{4}}|https?:|www\.|[@=\ufffd]")
 _DATE = re.compile(r"(?:\d\d? )?(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]* (?:\d\d?, )?\d{4}")
 _LAST_NUMBER = re.compile(r"[ .]\d{1,4}$")
 _MIN_HEADING_SCALE = 1.14
@@ -45,9 +42,7 @@ class Prominence(IntEnum):
 
 
 def heading_sizes(lines: list[TextLine], size: float) -> frozenset[int]:
-    return frozenset(
-        round(line.size) for line in lines if line.size > _MIN_HEADING_SCALE * size and _has_words(line.text)
-    )
+    return frozenset(round(x.size) for x in lines if x.size > _MIN_HEADING_SCALE * size and _has_words(x.text))
 
 
 def mark_headings(blocks: list[TextBlock], height: float, number: int, survey: Survey) -> list[TextBlock]:
@@ -57,9 +52,7 @@ def mark_headings(blocks: list[TextBlock], height: float, number: int, survey: S
         _mark_bookmark(blocks, bookmark, count < MAX_BOOKMARKS_SOUGHT)
     if not survey.bookmarks:
         blocks = [part for block in blocks for part in _filing_parts(block)]
-    found = {
-        block: round(block.lines[0].size) for block in _heading_like(blocks, height if survey.pages < 3 else 0, size)
-    }
+    found = {block: round(block.lines[0].size) for block in _heading_like(blocks, height * (survey.pages < 3), size)}
     sizes = sorted({*survey.heading_sizes, *found.values()}, reverse=True)
     above = survey.bookmarks[start - 1].level if start else 0
     for block in blocks:
@@ -111,11 +104,9 @@ def _mark_bookmark(blocks: list[TextBlock], bookmark: Bookmark, seek: bool) -> N
                 distance = abs(line.y - line.size - bookmark.y) if bookmark.y else 0
                 matches.append((distance // 60 + looseness, -line.size, distance, index, start, end))
     if not matches:
-        index = next(
-            (i for i, block in enumerate(blocks if seek else ()) if block.lines[-1].y > bookmark.y), len(blocks)
-        )
+        later = (index for index, block in enumerate(blocks if seek else ()) if block.lines[-1].y > bookmark.y)
         line = TextLine([Word(bookmark.title, 0, 0, bookmark.y, Font(1))])
-        blocks.insert(index, TextBlock([line], level=level, bookmarked=True))
+        blocks.insert(next(later, len(blocks)), TextBlock([line], level=level, bookmarked=True))
         return
     *_, index, start, end = min(matches)
     lines = blocks[index].lines
@@ -128,7 +119,7 @@ def _match(title: str, lines: list[TextLine], start: int) -> tuple[int, int] | N
     text = ""
     for end, line in enumerate(lines[start : start + 4], start + 1):
         text += letters(line.text)
-        if text.endswith(title) and len(text) - len(title) <= MAX_LABEL and (start == 0 or text == title):
+        if text.endswith(title) and len(text) - len(title) <= MAX_LABEL:
             return (0 if text == title else 1), end
         if len(text) > len(title):
             break
@@ -146,7 +137,11 @@ def _heading_like(blocks: list[TextBlock], height: float, usual_size: float) -> 
     largest = max((line.size for line in lines if line.size > size and _has_words(line.text)), default=0)
     is_contents = sum(bool(_LAST_NUMBER.search(line.text[-5:])) for line in lines) > max(3, len(lines) / 2)
     for index, block in enumerate(blocks):
-        prominence, first = _prominence(block, size, faces), block.lines[0]
+        if block.table or block.level or len(block.lines) > 4:
+            continue
+        following = blocks[index + 1 : index + 4]
+        is_over_table = any(other.table for other in following[:2])
+        prominence, first = _prominence(block, size, faces, is_over_table), block.lines[0]
         if not prominence or not _could_be_heading(block) or _is_running_line(block, height, size):
             continue
         if is_contents and _LAST_NUMBER.search(block.text):
@@ -154,7 +149,7 @@ def _heading_like(blocks: list[TextBlock], height: float, usual_size: float) -> 
         if first.size > max(_MIN_HEADING_SCALE * size, largest - 0.5):  # a title needs no text below it
             if not _is_sentence(block) or first.size > 1.5 * size:
                 yield block
-        elif not _is_sentence(block) and _introduces(block, blocks[index + 1 : index + 4], prominence):
+        elif not _is_sentence(block) and _introduces(block, following, prominence):
             yield block
 
 
@@ -163,23 +158,14 @@ def _has_words(text: str) -> bool:
 
 
 def _could_be_heading(block: TextBlock) -> bool:
-    if block.table or block.level or len(block.lines) > 4:
-        return False
     text = block.text
-    return (
-        text_width(text) <= 180
-        and _has_words(text)
-        and not (_CAPTION.match(text) or _DATE.fullmatch(text) or _OTHER_KIND.search(text))
-    )
+    is_other_kind = CAPTION.match(text) or _DATE.fullmatch(text) or _OTHER_KIND.search(text)
+    return text_width(text) <= 180 and _has_words(text) and not is_other_kind
 
 
 def _is_sentence(block: TextBlock) -> bool:
-    text = block.text
-    return (
-        (text[0].islower() and text.split()[0].isalpha())
-        or text[-1] in ",;，；。"
-        or (text[-1] == "." and len(text.split()) > 6)
-    )
+    text, words = block.text, block.text.split()
+    return (text[0].islower() and words[0].isalpha()) or text[-1] in ",;，；。" or (text[-1] == "." and len(words) > 6)
 
 
 def _is_running_line(block: TextBlock, height: float, size: float) -> bool:
@@ -189,18 +175,16 @@ def _is_running_line(block: TextBlock, height: float, size: float) -> bool:
     return small and height > 0 and (box.bottom < 0.068 * height or box.top > 0.92 * height)
 
 
-def _prominence(block: TextBlock, size: float, body_faces: set[bytes]) -> Prominence:
+def _prominence(block: TextBlock, size: float, body_faces: set[bytes], is_over_table: bool) -> Prominence:
     first, text = block.lines[0], block.text
     bold, scale = all(line.style.bold for line in block.lines), first.size / size
     if scale > _MIN_HEADING_SCALE:
         return Prominence.STRONG if bold or scale > 1.3 else Prominence.CLEAR
-    if scale < 0.88 or len(block.lines) > 2 or first.style.monospaced:
+    if scale < 0.88 or len(block.lines) > 2 + 2 * is_over_table or first.style.monospaced:
         return Prominence.NONE
     if bold:
         return Prominence.CLEAR
-    if text_width(text) > 90 or text[-1] in ".:：":
-        return Prominence.NONE
-    if first.style.italic and not (_NUMBERING.match(text) or len(text) < 50):
+    if text_width(text) > (50 if first.style.italic else 90) or text[-1] in ".:：":
         return Prominence.NONE
     other_face = bool(body_faces) and first.face not in body_faces and text_width(text) > 5
     differs = first.style.italic or other_face or scale > 1.04
@@ -210,7 +194,8 @@ def _prominence(block: TextBlock, size: float, body_faces: set[bytes]) -> Promin
 def _introduces(block: TextBlock, following: list[TextBlock], prominence: Prominence) -> bool:
     """Whether text follows below. A label in a chart has none. The less a block stands out, the closer it must be."""
     first, box = block.lines[0], block.box
-    below = [other for other in following if other.box.top > box.top and _gap(other.box, box) < 2 * first.size]
+    near = [x for x in following if max(x.box.left, box.left) - min(x.box.right, box.right) < 2 * first.size]
+    below = [other for other in near if other.box.top > box.top]
     if not below:  # the text may start at the top of the next column
         return prominence == Prominence.STRONG and any(map(_is_text, following[:1]))
     gap = (below[0].box.top - box.bottom) / first.size
@@ -222,21 +207,8 @@ def _introduces(block: TextBlock, following: list[TextBlock], prominence: Promin
         body = next((other for other in below if other.table or _is_text(other)), None)
         plainer = body and (body.table or not body.lines[-1].style.bold or body.lines[-1].size < first.size - 1)
         return gap < 10 and bool(plainer)
-    body = below[0]
-    return (
-        gap < 2.5
-        and not body.table
-        and _is_text(body)
-        and body.text[0] == body.text[0].upper()
-        and not any(body.lines[0].style)
-    )
+    return gap < 2.5 and not below[0].table and _is_text(below[0]) and not any(below[0].lines[0].style)
 
 
 def _is_text(block: TextBlock) -> bool:
-    return (
-        len(block.lines) > 2 or text_width(block.text) > 60 or block.lines[0].style.monospaced or block.text[0] in "•●▪"
-    )
-
-
-def _gap(one: Box, other: Box) -> float:
-    return max(one.left, other.left) - min(one.right, other.right)
+    return text_width(block.text) > 60 or block.lines[0].style.monospaced

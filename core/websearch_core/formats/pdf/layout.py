@@ -5,25 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping
 from itertools import pairwise
 
-from .model import (
-    RIGHT_TO_LEFT,
-    Box,
-    Level,
-    Ruling,
-    Survey,
-    TextBlock,
-    TextLine,
-    Word,
-    ends_clause,
-    join_lines,
-    letters,
-    levels_of,
-    text_width,
-)
+from .lines import RIGHT_TO_LEFT, Level, TextLine, ends_clause, letters, levels_of, runs, text_width
+from .model import Box, Ruling, Survey, TextBlock
 from .tables import aligned_tables, ruled_tables
 
-#: The least gap between two cells of a table, in font sizes.
-CELL_GAP = 0.62
 #: How far from the page's edge a running header or footer may stand, as a share of its height.
 MARGIN = 0.16
 MAX_BLOCKS_TO_ORDER = 300
@@ -34,52 +19,6 @@ _ROMAN = re.compile(r"^(?=[ivxl])(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3})\b|\b(?=[ivxl]
 _PAGE_NUMBER = re.compile(r"(?!19\d\d|20\d\d)[0-9]{1,4}|[ivxl]{1,7}")
 # Footnotes keep step with the pages too, where each page has one.
 _FOOTNOTE = re.compile(r"\d++\W*+[^\W\d].*(?:[.。]$|https?:)")
-
-
-def find_lines(words: list[Word]) -> list[Level]:
-    """Join words into lines, which end at any gap that could part two cells."""
-    runs: list[list[Word]] = []
-    right = y = size = 0.0
-    for word in words:
-        gap = word.left - right
-        if (word.y == y and -0.1 * size < gap < CELL_GAP * size) or (runs and _is_next(runs[-1][-1], word)):
-            runs[-1].append(word)
-        else:
-            runs.append([word])
-        right, y, size = word.right, word.y, word.font.size
-    return [_joined_where_close(level) if level[1:] else level for level in levels_of(map(TextLine, runs))]
-
-
-def _is_next(before: Word, word: Word) -> bool:
-    size = max(before.font.size, word.font.size)
-    least = -0.6 if word.text != before.text else -0.1  # an accent, or an index under a power, goes back a little
-    most = 0.9 if word.font.style.monospaced or before.font.style.monospaced or word.text > "\u2e80" else CELL_GAP
-    is_alike = size < 2.2 * min(before.font.size, word.font.size)
-    return is_alike and abs(word.y - before.y) < 0.62 * size and least < (word.left - before.right) / size < most
-
-
-def _joined_where_close(level: Level) -> Level:
-    """Join the lines that were drawn apart but touch. A word that is drawn twice, as for a shadow, counts once."""
-    groups, right = [level[:1]], level[0].right
-    for line in level[1:]:
-        last = groups[-1][-1]
-        if line.left - right < 0.45 * min(line.size, last.size) and 0.5 < line.size / last.size < 2:
-            groups[-1].append(line)
-        else:
-            groups.append([line])
-        right = max(right, line.right)
-    return [_interleaved(group) if group[1:] else group[0] for group in groups]
-
-
-def _interleaved(lines: list[TextLine]) -> TextLine:
-    words = sorted((word for line in lines for word in line.words), key=lambda word: word.left)
-    kept = words[:1]
-    for before, word in pairwise(words):
-        if word.text != before.text or word.left - before.left > min(
-            0.2 * word.font.size, (word.right - word.left) / 2
-        ):
-            kept.append(word)
-    return TextLine(kept)
 
 
 def body_size(lines: list[TextLine]) -> float:
@@ -104,12 +43,7 @@ def find_blocks(
     pitches = _usual_pitches([line for lines in drawn for line in lines])
     blocks: list[TextBlock] = []
     for (aligned, _), lines in zip(columns, drawn, strict=True):
-        groups: list[list[TextLine]] = []
-        for line in lines:
-            if groups and _follows(groups[-1], line, pitches):
-                groups[-1].append(line)
-            else:
-                groups.append([line])
+        groups = runs(lines, lambda block, line: _follows(block, line, pitches))
         blocks += sorted([*aligned, *map(TextBlock, groups)], key=lambda block: block.lines[0].index)
     for table in tables:
         later = (at for at, block in enumerate(blocks) if block.lines[0].index > table.lines[0].index)
@@ -138,7 +72,7 @@ def _gutters(levels: list[Level]) -> Iterator[tuple[int, float, int, int]]:
     running: list[TextLine] = []
     latest: dict[int, TextLine] = {}
     for line in lines:
-        if line.right - line.left > 7 * line.size or line.text[0].islower():
+        if line.right - line.left > 7 * line.size:
             key = round(line.left / 20)
             above = [other for near in (key - 1, key, key + 1) if (other := latest.get(near))]
             running += [other for other in above if _wraps_to(other, line)][:1]
@@ -159,12 +93,12 @@ def _gutters(levels: list[Level]) -> Iterator[tuple[int, float, int, int]]:
 
 
 def _wraps_to(above: TextLine, below: TextLine) -> bool:
-    width, size = above.right - above.left, above.size
-    if not (width > 7 * size and 0.8 * size < below.y - above.y < 2.2 * size and below.right < above.right + 5 * size):
+    size = above.size
+    if not (0.8 * size < below.y - above.y < 2.2 * size and below.right < above.right + 5 * size):
         return False
     first = below.text[0]
     if first.isalpha() and not first.isupper() and not first.islower():  # a script with no capitals
-        return text_width(above.text) > 24 and abs(above.right - below.right) < size
+        return abs(above.right - below.right) < size
     return first.islower() and len(above.words) > 2
 
 
@@ -178,11 +112,10 @@ def _gutter_strength(levels: list[Level], x: float, running: set[TextLine]) -> i
     prose = [sum(line in running for line in side) for side in (left, right)]
     if max(prose) < 3 or min(widths) < 5 * lines[0].size:
         return 0
-    # A table is drawn row by row. So are some columns of prose, but those are both prose, and of one width.
+    # A table is drawn row by row. So are some columns of prose, but then both sides are prose.
     turns = sum(a.left >= x > b.left for a, b in pairwise(sorted(lines, key=lambda line: line.index)))
     is_prose = all(2.5 * sum(x in running or x.text[0].islower() for x in side) > len(side) for side in (left, right))
-    is_even = is_prose and (min(widths) > 0.6 * max(widths) or 0.6 < len(left) / len(right) < 1.7) and min(prose) > 0
-    return sum(prose) if turns < 3 or is_even else 0
+    return sum(prose) if turns < 3 or (is_prose and min(prose)) else 0
 
 
 def _trimmed(levels: list[Level], start: int, end: int, x: float, running: set[TextLine]) -> tuple[int, int]:
@@ -190,11 +123,9 @@ def _trimmed(levels: list[Level], start: int, end: int, x: float, running: set[T
     prose = [at for at in range(start, end) if not running.isdisjoint(levels[at])]
 
     def is_row(at: int) -> bool:
-        pairs = pairwise(levels[at])
-        return any(
-            a.left < x <= b.left and 0 < b.words[0].index - a.words[-1].index < len(a.words[-1].text) + 4
-            for a, b in pairs
-        )
+        """Whether the file draws straight on across the gap."""
+        pairs = [(a.words[-1], b.words[0]) for a, b in pairwise(levels[at]) if a.left < x <= b.left]
+        return any(0 < b.index - a.index < len(a.text) + 4 for a, b in pairs)
 
     above, below = list(filter(is_row, range(start, prose[0]))), list(filter(is_row, range(prose[-1] + 2, end)))
     return above[-1] + 1 if above[1:] else start, below[0] if below[1:] else end
@@ -208,21 +139,16 @@ def _whole_lines(levels: list[Level], left_out: set[TextLine]) -> Iterator[TextL
     """Join what stands on one line and is drawn in one go, such as the pieces that no table took."""
     drawn = sorted((line for level in levels for line in level), key=lambda line: line.index)
     rank = {line: at for at, line in enumerate(drawn)}
+
+    def goes_on(group: list[TextLine], line: TextLine) -> bool:
+        last = group[-1]
+        is_near = line.left - last.right < (3 if len(last.text) < 5 else 1) * line.size
+        return is_near or abs(rank[line] - rank[last]) == 1 or min(line.index, last.index) < 0
+
     for level in levels:
-        groups: list[list[TextLine]] = []
-        for line in (line for line in level if line not in left_out):
-            last = groups[-1][-1] if groups else None
-            if last and (
-                abs(rank[line] - rank[last]) == 1
-                or min(line.index, last.index) < 0
-                or line.left - last.right < (3 if len(last.text) < 5 else 1) * line.size
-            ):
-                groups[-1].append(line)
-            else:
-                groups.append([line])
-        for group in groups:
+        for group in runs((line for line in level if line not in left_out), goes_on):
             gapped = any(b.left - a.right > 2 * b.size and len(a.text) > 5 for a, b in pairwise(group))
-            whole = join_lines(group, gapped) if group[1:] else group[0]
+            whole = TextLine.joined(group, gapped) if group[1:] else group[0]
             if whole.index < 0:  # a form's value takes the place of its label
                 whole.index = max(word.index for word in whole.words)
             yield whole
@@ -247,20 +173,19 @@ def _follows(block: list[TextLine], below: TextLine, pitches: dict[int, float]) 
     """Whether a line carries on the block of the lines before it."""
     above = block[-1]
     size = max(above.size, below.size)
-    if not 0.5 * size < below.y - above.y < max(pitches.get(round(size), 1.3) * 1.15, 1.35) * size:
-        return size < below.y - above.y < 1.8 * size and _wraps_to(above, below) and _runs_on(above, below)
+    pitch, is_code = (below.y - above.y) / size, above.style.monospaced
+    if not 0.5 < pitch < max(pitches.get(round(size), 1.3) * 1.15, 1.35):
+        return 1 < pitch < 1.8 and not is_code and _wraps_to(above, below) and _runs_on(above, below)
     if below.left > above.right + size or below.right < above.left - size:
-        return above.style.monospaced and below.style.monospaced
-    if abs(above.size - below.size) > 0.11 * size:
-        return False
+        return is_code and below.style.monospaced
     is_title = len(block) == 1 and above.right < below.right - 4 * size and text_width(below.text) > 50
-    if is_title and not above.style.monospaced and (above.face != below.face or above.size > 1.04 * below.size):
+    if abs(above.size - below.size) > 0.11 * size or (is_title and not is_code and above.face != below.face):
         return False
     if above.style == below.style or (above.style.bold and below.style.bold):
         return True
     # A change of style ends a block, unless a sentence runs on through it.
-    is_sentence = _runs_on(above, below) or _wraps_to(above, below)
-    return is_sentence and not above.style.monospaced and not (above.style.bold and below.text[0].isupper())
+    is_sentence = not is_code and (_runs_on(above, below) or _wraps_to(above, below))
+    return is_sentence and not (above.style.bold and below.text[0].isupper())
 
 
 def _in_reading_order(blocks: list[TextBlock], height: float) -> list[TextBlock]:
@@ -279,7 +204,7 @@ def _in_reading_order(blocks: list[TextBlock], height: float) -> list[TextBlock]
         """What is outermost in the top or bottom margin comes first or last, whichever column it is in."""
         if box.top < top and box.bottom < 0.1 * height:
             return 0 if any(0 < other.top - box.bottom < 8 for other in boxes) else -1
-        return 1 if box.bottom > bottom and box.top > 0.88 * height else 0
+        return int(box.bottom > bottom and box.top > 0.88 * height)
 
     bands = list(map(band, boxes))
     order: list[int] = []
@@ -312,11 +237,8 @@ def learn_running_lines(
     signs = [set(_signs(row, number, heights[number])) for number, row in rows]
     seen = Counter(sign for own in signs for sign in own)
     least = 3 if 2 < page_count == len(pages) else 2
-    repeating = [
-        (row, shared)
-        for (_, row), own in zip(rows, signs, strict=True)
-        if (shared := [sign for sign in own if seen[sign] >= least])
-    ]
+    repeats = [[sign for sign in own if seen[sign] >= least] for own in signs]
+    repeating = [(row, shared) for (_, row), shared in zip(rows, repeats, strict=True) if shared]
     learnt: defaultdict[Hashable, set[float]] = defaultdict(set)
     for row, shared in repeating:
         # A page's first line may repeat by chance, so most of what the pages have at this height must repeat.
@@ -337,7 +259,7 @@ def _running_lines(levels: list[Level], height: float, number: int, survey: Surv
     found: dict[TextLine, bool] = {}
     for row in _outer_rows(levels, height, survey.body_size) if survey.running else ():
         ends, size = (row[0].words[0].text, row[-1].words[-1].text), round(row[0].size)
-        has_number = any(map(_PAGE_NUMBER.fullmatch, ends)) and len(row) < 4 and not _FOOTNOTE.match(row[0].text)
+        has_number = any(map(_PAGE_NUMBER.fullmatch, ends)) and not _FOOTNOTE.match(row[0].text)
         signs = [*_signs(row, number, height), ("titled", size), ("numbered", size if has_number else None)]
         is_in_step = _is_folio(row) and (False, int(ends[1]) - number) in survey.running
         if is_in_step or any(abs(y - row[0].y) < 4 for sign in signs for y in survey.running.get(sign, ())):

@@ -6,23 +6,10 @@ from collections import Counter
 from itertools import pairwise
 from statistics import median_high
 
-from .model import SOFT_HYPHEN, Rule, Ruling, TableCell, TextLine, between, ends_clause, is_amount
+from .lines import SOFT_HYPHEN, TextLine, is_amount
+from .model import Extent, Row, Rule, Ruling, TableCell
 
 _OPEN_END = re.compile(rf"(?:[,/&(（、，{SOFT_HYPHEN}-]|\b(?:and|or|of|the|to|for|in|on|by|from|with|at|per))$")
-
-#: Cells by their first column.
-Row = dict[int, TableCell]
-#: The left and right of a column.
-Extent = tuple[float, float]
-
-
-def rules_between(above: TextLine, below: TextLine, rules: list[Rule]) -> list[Rule]:
-    return between(rules, above.y - 0.3 * above.size, below.y - 0.3 * below.size)
-
-
-def dividers(above: TextLine, below: TextLine, ruling: Ruling) -> list[Rule]:
-    """The rules, or else the edges of shading, between two lines."""
-    return rules_between(above, below, ruling.horizontal) or rules_between(above, below, ruling.shading)
 
 
 def join_rows(lines: list[Row], columns: list[Extent], ruling: Ruling, is_grid: bool) -> list[Row]:
@@ -32,7 +19,7 @@ def join_rows(lines: list[Row], columns: list[Extent], ruling: Ruling, is_grid: 
     # For each line, the columns that have a rule above it.
     ruled = [set(range(len(columns)))]
     for row, (above, below) in zip(lines, pairwise(firsts), strict=False):
-        rules = [r for r in dividers(above, below, ruling) if not _underlines(r, row)]
+        rules = [r for r in ruling.parting(above, below) if not _underlines(r, row)]
         ruled.append({at for r in rules for at in range(bisect_left(middles, r.start), bisect_left(middles, r.end))})
     cuts = [*(at for at, some in enumerate(ruled) if some), len(lines)]
     bands = sum(2 * len(some) > len(columns) for some in ruled)
@@ -43,44 +30,27 @@ def join_rows(lines: list[Row], columns: list[Extent], ruling: Ruling, is_grid: 
     gridded = set[int]().union(*ruled[1:])
     for start, end in pairwise(cuts):
         band, groups = lines[start:end], [lines[start]]
-        is_one_row = bands > 2 - is_grid and _is_one_row(band, len(columns), bands, is_grid)
+        is_one_row = bands > 2 - is_grid and _is_one_row(band, len(columns), is_grid)
         for row in band[1:]:
             if is_one_row or _is_wrapped(groups[-1], row, columns, spacing):
                 _add(groups[-1], row)
             else:
                 groups.append(row)
         if bands > 1 and groups[1:]:
-            _share_label(groups, is_grid)
+            _share_label(groups)
         unruled = {at: cell for at, cell in open_cells.items() if at not in ruled[start]}
         open_cells = _merged_down(unruled, groups[0], gridded) if is_grid and not groups[1:] else {}
         rows += filter(None, groups)
-    return _with_paragraphs_whole([{at: cell for at, cell in row.items() if cell.lines} for row in rows])
+    return [{at: cell for at, cell in row.items() if cell.lines} for row in rows]
 
 
-def _share_label(band: list[Row], is_grid: bool) -> None:
-    """If the rows between two rules have one label, set in their middle or in a cell of a grid, give it to all."""
+def _share_label(band: list[Row]) -> None:
+    """If the rows between two rules have one label, set in their middle, give it to all."""
     labelled = [row for row in band if 0 in row]
     if len(labelled) == 1 and all(1 in row and len(row) > 2 for row in band):
         label = labelled[0][0]
-        if is_grid or label.lines[0].y > band[0][1].lines[0].y + 2:
+        if label.lines[0].y > band[0][1].lines[0].y + 2:
             band[0][0], label.row_span = labelled[0].pop(0), len(band)
-
-
-def _with_paragraphs_whole(rows: list[Row]) -> list[Row]:
-    """A column of comments may have sentences that run on beside several rows. Each stays in its first."""
-
-    def runs_on(above: TextLine, line: TextLine) -> bool:
-        is_open = len(above.words) > 7 and not ends_clause(above.text) and line.y - above.y < 1.35 * line.size
-        return is_open and not line.text[0].isupper() and not is_amount(line.text)
-
-    latest: Row = {}
-    for row in rows:
-        for at, cell in list(row.items()):
-            if at and at in latest and len(row) > 2 and runs_on(latest[at].lines[-1], cell.lines[0]):
-                latest[at].lines += row.pop(at).lines
-            else:
-                latest[at] = cell
-    return rows
 
 
 def _underlines(rule: Rule, row: Row) -> bool:
@@ -88,17 +58,17 @@ def _underlines(rule: Rule, row: Row) -> bool:
     return any(rule.at - x.y < 0.25 * x.size and x.left - 2 < rule.start and rule.end < x.right + 4 for x in lines)
 
 
-def _is_one_row(band: list[Row], width: int, bands: int, is_grid: bool) -> bool:
+def _is_one_row(band: list[Row], width: int, is_grid: bool) -> bool:
     """Whether the lines between two rules are one row. Some tables have a rule only after every few."""
     amounts = Counter(at for row in band for at, cell in row.items() if at and is_amount(cell.lines[0].text))
     if amounts and not is_grid:
         return False
     if max(amounts.values(), default=0) > 1:
-        return len(band) < 4 and sum(0 in row and not amounts.keys().isdisjoint(row) for row in band) < 2
-    if (is_grid and bands > 3) or sum(len(row) == width for row in band) < 3 + is_grid:
+        return len(band) < 4 and sum(0 in row for row in band) < 2
+    if sum(len(row) == width for row in band) < 3 + is_grid:
         return True
-    pairs = [(a[at].lines[0], b[at].lines[0]) for a, b in pairwise(band) for at in a.keys() & b.keys()]
-    return 2.5 * sum(bool(upper.words[1:]) and lower.text[0].islower() for upper, lower in pairs) > len(pairs)
+    below = [b[at].lines[0] for a, b in pairwise(band) for at in a.keys() & b.keys()]
+    return 2.5 * sum(lower.text[0].islower() for lower in below) > len(below)
 
 
 def _merged_down(unruled: Row, row: Row, gridded: set[int]) -> Row:
@@ -141,9 +111,8 @@ def _is_wrapped(above: Row, row: Row, columns: list[Extent], spacing: float) -> 
     if any(is_amount(a.text) and is_amount(b.text) for a, b, _ in shared) or pitch > 1.75 * line.size:
         return False
     if not shared:  # cells of different heights, centred or set at the foot of their row
-        return pitch < 0.9 * line.size or (
-            0 not in row and len(above) == 1 and not above[min(above)].lines[0].text.endswith(":")
-        )
+        is_label = len(above) == 1 and not above[min(above)].lines[0].text.endswith(":")
+        return pitch < 0.9 * line.size or (is_label and 0 not in row)
     if len(row) > 1 < len(above) and sum(is_amount(a.text) != is_amount(b.text) for a, b, _ in shared) > (0 not in row):
         return False
     is_tight = pitch < 0.85 * spacing
@@ -153,16 +122,11 @@ def _is_wrapped(above: Row, row: Row, columns: list[Extent], spacing: float) -> 
             return False
         left, right = columns[at]
         is_full = upper.right + lower.words[0].right - lower.left + upper.size > right and right - left > 6 * upper.size
-        if _OPEN_END.search(upper.text[-6:]) or (
-            lower.text[0].islower() and (upper.words[1:] or is_full or 0 not in row)
-        ):
+        if _OPEN_END.search(upper.text[-6:]) or (lower.text[0].islower() and (upper.words[1:] or is_full)):
             return True
-        if 0 not in row:
-            return is_tight or is_full or lower.text[0] == "("
-        is_hanging = lower.left > upper.left + 2 and len(upper.words) > 3 and upper.right > left + 0.8 * (right - left)
-        return (is_tight and (is_full or len(row) == 1)) or (len(above) == 1 and is_full and is_hanging)
+        return is_tight or is_full if 0 not in row else is_tight and (is_full or len(row) == 1)
 
-    if 0 in row and len(row) >= len(above) > 1 and not is_tight:
+    if len(row) >= len(above) > 1 and not is_tight:
         return all(_OPEN_END.search(a.text[-6:]) or (b.text[0].islower() and a.words[2:]) for a, b, _ in shared)
     verdicts = [goes_on(*pair) for pair in shared]
-    return verdicts[0] if 0 in row and 0 in above and not is_tight else 2 * sum(verdicts) >= len(verdicts)
+    return verdicts[0] if not is_tight and 0 in row else 2 * sum(verdicts) >= len(verdicts)

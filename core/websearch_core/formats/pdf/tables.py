@@ -3,27 +3,25 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import accumulate, pairwise, takewhile
 from statistics import median
 
 from .cells import MAX_HEADER_LINES, build_table
-from .model import (
+from .lines import (
     BULLETS,
+    CAPTION,
     CURRENCY,
-    Box,
+    LEADER,
     Level,
-    Rule,
-    Ruling,
-    Table,
-    TextBlock,
     TextLine,
     Word,
-    between,
     has_amount,
     is_amount,
     levels_of,
+    runs,
     text_width,
 )
+from .model import Box, Rule, Ruling, Table, TextBlock, between
 
 #: More than this are a drawing.
 MAX_RULES = 1500
@@ -34,10 +32,10 @@ _MARKER = re.compile(
     r"|（.{1,3}）|.{1,3}、|(?i:item|note|part) \w{1,4}[.:]"
 )
 _SECTION_NUMBER = re.compile(r"[A-Z\d]\d?(?:\.\d{1,2})*\.?")
-_CAPTION = re.compile(r"(?i:table|tabelle|tableau|tabla|figure|fig\.|exhibit|表|图) ?[\dIVXA-Z][\d.-]*(?:[:.\s]|$)")
 _RELATION = re.compile("^[=∼≈]|[=∼≈]$| [=∼≈] |^\ufffd|\ufffd$")
 _TWO_LETTERS = re.compile(r"[^\W\d_]{2}")
-_LEADER = re.compile(r"[.·…](?: ?[.·…]){3}")
+_PAGE_NUMBER = re.compile(r"(?:^|[ .]{2})[0-9]{1,4}$")
+_TICK = re.compile(r"[-−]?[0-9]{1,3}(?:\.[0-9]+)?")
 _SUFFIX = re.compile(r"\)?[%％]?\)?")
 
 
@@ -51,34 +49,26 @@ def ruled_tables(levels: list[Level], ruling: Ruling) -> tuple[list[TextBlock], 
         )
         return list(filter(None, parts))
 
-    for grid, all_walls in sorted(_grids(ruling), key=lambda grid: grid[0].bottom - grid[0].top):
+    for grid, walls in sorted(_grids(ruling), key=lambda grid: grid[0].bottom - grid[0].top):
         start, end = (bisect_left(levels, y, key=lambda level: level[0].y) for y in (grid.top, grid.bottom + 1))
         if not (inside := within(grid, levels[start:end])):
             continue
-        inside = _header_above(within(grid, levels[:start][-MAX_HEADER_LINES:]), inside[0], all_walls) + inside
+        inside = _header_above(within(grid, levels[:start][-MAX_HEADER_LINES:]), inside[0], walls) + inside
         rows = [_as_cells(level, ruling) for level in inside]
-        for part in () if _only_frames_columns(rows, grid, ruling) else _sections(rows, grid, all_walls, ruling):
-            top, bottom = rows[part][0][0], rows[part][-1][0]
-            box = grid if rows[part] == rows else grid._replace(top=top.y - 2 * top.size, bottom=bottom.y + bottom.size)
-            walls = [wall for wall in all_walls if wall.start < bottom.y and top.y - 0.3 * top.size < wall.end]
-            if (table := build_table(rows[part], ruling, box, walls)) and _fills_grid(table, box, walls, ruling):
+        for part in () if _only_frames_columns(rows, grid, ruling) else _sections(rows, grid, walls, ruling):
+            if (table := build_table(rows[part], ruling, grid, walls)) and _fills_grid(table, grid, walls, ruling):
                 tables.append(TextBlock([line for row in rows[part] for line in row], table))
                 taken.update(line for level in inside[part] for line in level)
     return tables, levels_of(line for level in levels for line in level if line not in taken) if taken else levels
 
 
 def _header_above(above: list[Level], first: Level, walls: list[Rule]) -> list[Level]:
-    """The levels just above a grid, if they have a heading for each of its columns."""
-    xs, header = [wall.at for wall in walls], list[Level]()
-    for level in reversed(above):
-        line, below = level[0], header[0][0] if header else first[0]
-        is_near = below.y - line.y < (1.6 if header else 4) * line.size
-        is_title = (not level[1:] and line.left < first[0].right) or _CAPTION.match(line.text)
-        if is_title or not is_near or any(bisect_left(xs, x.left + 3) < bisect_left(xs, x.right - 3) for x in level):
-            break
-        header.insert(0, level)
-    parts = max(map(len, header), default=0)
-    return header if parts >= max(len(first) - 1, 2) and (parts > 3 or not first[-1].style.bold) else []
+    """The levels just above a grid that has no bold header, if they have a heading for each of its columns."""
+    *_, header = [], *runs(above, lambda run, level: run[-1][1:] and level[0].y - run[-1][0].y < 1.6 * level[0].size)
+    if first[-1].style.bold or max(map(len, header), default=0) < max(len(first) - 1, 2):
+        return []
+    is_crossed = any(line.left + 3 < wall.at < line.right - 3 for line in header[0] for wall in walls[:100])
+    return [] if is_crossed or first[0].y - above[-1][0].y > 4 * first[0].size else header
 
 
 def _sections(rows: list[Level], grid: Box, walls: list[Rule], ruling: Ruling) -> Iterator[slice]:
@@ -87,21 +77,19 @@ def _sections(rows: list[Level], grid: Box, walls: list[Rule], ruling: Ruling) -
     def has_walls(row: Level) -> bool:
         return any(wall.start < row[0].y - 0.3 * row[0].size < wall.end for wall in walls)
 
-    def is_parted(at: int) -> bool:
-        floors = between(ruling.horizontal, rows[at - 1][0].y, rows[at][0].y)
-        return any(rule.start < grid.left + 9 and rule.end > grid.right - 9 for rule in floors)
+    def is_same_band(band: list[Level], row: Level) -> bool:
+        return not any(rule.start < grid.left + 9 for rule in between(ruling.horizontal, band[-1][0].y, row[0].y))
 
     large = 1.35 * rows[-1][0].size
     start = next((at for at, row in enumerate(rows) if (has_walls(row) or row[1:]) and row[0].size < large), 0)
-    cuts = [start, *filter(is_parted, range(start + 1, len(rows))), len(rows)]
-    bands = [rows[begin:end] for begin, end in pairwise(cuts)]
-    amounts = [any(map(has_amount, band)) for band in bands]
+    bands = runs(rows[start:], is_same_band)
+    cuts, amounts = list(accumulate(map(len, bands), initial=start)), [any(map(has_amount, band)) for band in bands]
     for at in range(2, len(bands) - 1):
-        if not amounts[at] and amounts[at + 1] and any(row[1:] for row in bands[at]):  # it may be a header
-            is_titled = amounts[at - 2] and not any(map(has_walls, bands[at - 1]))
-            if is_titled or (amounts[at - 1] and all(row[0].left > walls[0].at for row in bands[at])):
-                yield slice(start, cuts[at - is_titled])
-                start = cuts[at]
+        is_titled = not any(map(has_walls, bands[at - 1]))
+        is_unlabelled = amounts[at - 1] and all(row[0].left > walls[0].at for row in bands[at])
+        if not amounts[at] and amounts[at + 1] and (is_titled or is_unlabelled):
+            yield slice(start, cuts[at - is_titled])
+            start = cuts[at]
     yield slice(start, len(rows))
 
 
@@ -135,13 +123,10 @@ def _fills_grid(table: Table, box: Box, walls: list[Rule], ruling: Ruling) -> bo
     """Charts and frames are made of rules too. A chart has little text in its grid, and a frame has one row."""
     floors = {round(rule.at / 5) for rule in between(ruling.horizontal, box.top - 1, box.bottom + 1)}
     spaces = (len({round(wall.at / 5) for wall in walls}) + 1) * max(len(floors) - 1, 1)
-    has_full_row = any(len(row) == len(table.columns) for row in table.rows[:3])
     is_regular = all(wall.end - wall.start > 0.6 * (box.bottom - box.top) for wall in walls)
-    filled = sum(map(len, table.rows))
-    if has_full_row and is_regular and len(table.rows) > 2:
-        return filled > 0.1 * spaces
-    least = max(spaces, len(table.rows) * len(table.columns)) * (0.15 if is_regular else 0.33)
-    return sum(len(row) > 1 for row in table.rows) > 1 and filled > least
+    has_full_row = any(len(row) >= len(table.columns) - 1 for row in table.rows[:3])
+    least = max(spaces, len(table.rows) * len(table.columns)) * (0.1 if is_regular and has_full_row else 0.33)
+    return sum(len(row) > 1 for row in table.rows) > 1 and sum(map(len, table.rows)) > least
 
 
 def _as_cells(level: Level, ruling: Ruling) -> Level:
@@ -149,67 +134,51 @@ def _as_cells(level: Level, ruling: Ruling) -> Level:
     y = level[0].y - 0.3 * level[0].size
     walls = [wall.at for wall in between(ruling.vertical, level[0].left, level[-1].right) if wall.start < y < wall.end]
     cells: list[list[Word]] = []
-    for line, following in zip(level, [*level[1:], None], strict=True):
+    for line in level:
         for word in line.words:
             passed = bisect_left(walls, cells[-1][-1].right - 1.5) if cells and walls else 0
             if not cells or (walls and passed < bisect_left(walls, word.left + 1.5)):
                 cells.append([])
             elif word is line.words[0]:
-                cells += [] if _is_one_amount(cells[-1], word) else [[]]
-            elif not word.text[0].isalpha() and _starts_cell(cells[-1], word, following):
+                cells += [] if _is_one_amount(cells[-1][-1], word) else [[]]
+            elif not word.text[0].isalpha() and _starts_cell(cells[-1][-1], word):
                 cells.append([])
             cells[-1].append(word)
     whole = {(line.words[0], line.words[-1]): line for line in level}
     return [whole.get((words[0], words[-1])) or TextLine(words) for words in cells]
 
 
-def _is_one_amount(cell: list[Word], word: Word) -> bool:
+def _is_one_amount(last: Word, word: Word) -> bool:
     """Whether a word is the number after a currency sign, or the sign or footnote mark after a number."""
-    last = cell[-1]
     if CURRENCY.fullmatch(last.text):
-        return len(cell) == 1 and (is_amount(word.text) or word.text == "(")
+        return is_amount(word.text) or word.text == "("
     is_sign = _SUFFIX.fullmatch(word.text) or (word.font.size < 0.9 * last.font.size and _MARKER.fullmatch(word.text))
     return bool(is_sign) and word.left - last.right < 2.5 * last.font.size and is_amount(last.text)
 
 
-def _starts_cell(cell: list[Word], word: Word, following: TextLine | None) -> bool:
+def _starts_cell(last: Word, word: Word) -> bool:
     """Whether a number starts a cell, though it stands close to the number or the dots before it."""
-    last = cell[-1]
     is_apart = word.left - last.right > 0.42 * word.font.size and not word.font.style.monospaced
     if CURRENCY.fullmatch(word.text):
-        return is_apart or last.text.endswith("..") or (is_amount(last.text) and len(cell) < 4)
-    if not is_amount(word.text) or word.font.size < 0.9 * last.font.size:
-        return False
-    if last.text[-1] in ".·…" and _LEADER.search("".join(word.text for word in cell[-4:])):  # unless it is a page's
-        return not word.text.rstrip(",").isdecimal() or (following is not None and is_amount(following.text))
-    return is_apart and is_amount(last.text)
+        return is_apart or is_amount(last.text) or last.text == "%"
+    is_after_dots = last.text.endswith("...") and not word.text.isdecimal()  # a bare number may be a page's
+    return is_amount(word.text) and (is_after_dots or (is_apart and is_amount(last.text)))
 
 
 def aligned_tables(levels: list[Level], ruling: Ruling, monospaced: bool) -> tuple[list[TextBlock], list[Level]]:
     """Return the tables that have no grid, and the lines outside them. `monospaced` is whether all the text is."""
-    rows = [_as_cells(x, ruling) if x[1:] or _LEADER.search(x[0].text[-40:]) else x for x in levels]
-    runs: list[list[int]] = []
-    for at in (at for at, row in enumerate(rows) if _has_cells(row)):
-        if runs and _goes_on([rows[index] for index in runs[-1][-4:]], rows[runs[-1][-1] + 1 : at], rows[at]):
-            runs[-1].append(at)
-        else:
-            runs.append([at])
+    rows = [_as_cells(x, ruling) if x[1:] or LEADER.search(x[0].text[-40:]) else x for x in levels]
+    parted = [at for at, row in enumerate(rows) if _has_cells(row)]
+    found = runs(parted, lambda run, at: _goes_on([rows[i] for i in run[-4:]], rows[run[-1] + 1 : at], rows[at]))
     tables, rest, done = [], [], 0
-    for run, following in zip(runs, [*runs[1:], [len(rows)]], strict=False):
-        end = 0 if run[1:] else _closing_rule(rows, run[0], following[0], ruling)
-        if len(run) < 2 and not end:
-            continue
-        start, wrapped = _extended(rows, run, done, following[0], ruling)
-        end = max(end, wrapped)
+    for run, following in pairwise([*found, [len(rows)]]):
+        start, end = _extended(rows, run, done, following[0], ruling)
         lines = [line for row in rows[start:end] for line in row]
         is_code = not monospaced and sum(line.words[0].font.style.monospaced for line in lines) > 0.75 * len(lines)
-        table = None if is_code else build_table(rows[start:end], ruling)
+        if is_code or not (table := build_table(rows[start:end], ruling, None, [])):
+            continue
         # Prose, lists, contents pages, formulas and the labels of a chart can line up too.
-        if (
-            table
-            and _has_columns(table)
-            and not (_is_prose(table, rows[start:end]) or _is_list(table) or _is_figure(table))
-        ):
+        if _has_columns(table) and not (_is_prose(table, rows[start:end]) or _is_list(table) or _is_figure(table)):
             tables.append(TextBlock(lines, table))
             rest += levels[done:start]
             done = end
@@ -218,7 +187,7 @@ def aligned_tables(levels: list[Level], ruling: Ruling, monospaced: bool) -> tup
 
 def _has_cells(row: Level) -> bool:
     """Whether a level has several parts, and is no item of a list, footnote, caption or numbered heading."""
-    if len(row) < 2 or _CAPTION.fullmatch(row[0].text):
+    if len(row) < 2 or (len(row[0].words) < 3 and CAPTION.match(row[0].text)):
         return False
     if len(row) > 2 or is_amount(row[1].text):
         return True
@@ -230,19 +199,19 @@ def _goes_on(recent: list[Level], lone: list[Level], row: Level) -> bool:
     """Whether a row belongs to the table whose last rows are `recent`. The `lone` lines between have one part each."""
     last, size = recent[-1], row[0].size
     pitch = max(below[0].y - above[0].y for above, below in pairwise([last, *lone, row])) / size
-    if not lone and pitch < 1.7 and has_amount(row):
+    if not lone and pitch < 1.7 and has_amount(row):  # the usual case, and quick to tell
         return True
     lined_up = max(sum(any(_line_up(a, b) for b in other[:40]) for a in row[:40]) for other in recent)
     is_aligned = lined_up >= max(2, 0.6 * min(len(row), len(last), 40))
     in_body, is_data = any(map(has_amount, recent)), has_amount(row)
     if pitch > (5 if is_aligned else 3.2) or len(lone) > (20 if is_aligned else 4):
         return False
-    if in_body and not is_data and _heads_amounts(row, last) and (lone or pitch > 1.7 or row[-1].style.bold):
+    if in_body and not is_data and _heads_amounts(row, last) and (lone or pitch > 1.7):
         return False
     left = min(other[0].left for other in (*recent, row))
     second = min(line.left for other in (last, row) for line in other[other[0].left < left + 6 * size :][:1])
     across = [level for level in lone if level[0].left < left + 3 * size and level[-1].right > second + size]
-    if any(_CAPTION.match(level[0].text) or level[0].size > 1.25 * size for level in lone):
+    if any(CAPTION.match(level[0].text) or level[0].size > 1.25 * size for level in lone):
         return False
     if across:  # a long sub-heading or label, unless it is a sentence
         is_label = len(across) < 3 and not any(level[-1].text.endswith((".", "。")) for level in across)
@@ -267,41 +236,38 @@ def _line_up(one: TextLine, other: TextLine) -> bool:
 
 
 def _closing_rule(rows: list[Level], start: int, high: int, ruling: Ruling) -> int:
-    """Where a table ends whose last rows have only a label, if a rule like the one above it shows that. Otherwise 0."""
-    first, end = rows[start], start + 1
-    above = between(ruling.horizontal, first[0].y - 2.5 * first[0].size, first[0].y)
-    opening = next((rule for rule in above if rule.start < first[0].left + 2 and rule.end > first[-1].right - 2), None)
-    while opening and end < high and rows[end][-1].right < first[1].left and rows[end][0].y - rows[end - 1][0].y < 40:
-        line, end = rows[end][0], end + 1
-        below = between(ruling.horizontal, line.y, line.y + 2 * line.size)
-        is_closed = any(abs(rule.start - opening.start) + abs(rule.end - opening.end) < 3 for rule in below)
-        if is_closed and (end == high or rows[end][-1].right > first[1].left or rows[end][0].y - line.y > 30):
-            return end
-    return 0
+    """Where a blank form ends: its header is followed by labels alone, down to a rule like the one above it."""
+    first = rows[start]
+    opening = between(ruling.horizontal, first[0].y - 2.5 * first[0].size, first[0].y)
+    labels = list(takewhile(lambda row: row[-1].right < first[1].left, rows[start + 1 : high]))
+    closing = between(ruling.horizontal, labels[-1][0].y, labels[-1][0].y + 2 * first[0].size) if labels else []
+    is_closed = any(abs(a.start - b.start) + abs(a.end - b.end) < 3 for a in opening[:1] for b in closing)
+    return start + 1 + len(labels) * is_closed
 
 
 def _extended(rows: list[Level], run: list[int], low: int, high: int, ruling: Ruling) -> tuple[int, int]:
     """The range of a table's rows, with the headings above its first full row and the wrapped text below its last."""
-    start, end = run[0], run[-1] + 1
+    start, end = run[0], run[-1] + 1 if run[1:] else _closing_rule(rows, run[0], high, ruling)
+    if end == start + 1:
+        return start, end
     left, right = min(rows[at][0].left for at in run), max(rows[at][-1].right for at in run)
-    widest = max((rows[at] for at in run), key=len)
+    middle, widest = (left + right) / 2, max((rows[at] for at in run), key=len)
     stub = max(rows[at][0].right for at in run if rows[at][0].right < widest[1].left or rows[at] is widest)
 
-    def is_across(rule: Rule) -> bool:
-        return rule.start < left + 5 and rule.end > right - 5
+    def rules_across(top: float, bottom: float) -> list[Rule]:
+        return [r for r in between(ruling.horizontal, top, bottom) if r.start < left + 5 and r.end > right - 5]
 
     def is_heading(line: TextLine, below: TextLine) -> bool:
         under = between(ruling.horizontal, line.y, below.y - 0.5 * below.size)
-        if below.y - line.y > (2.6 if under else 1.9) * line.size or line.size > 1.2 * below.size:
-            return False
-        if _CAPTION.match(line.text) or any(is_across(rule) and rule.at - line.y > 4 for rule in under):
+        is_tied = any(r.start < line.left - 4 for r in under) or any(_line_up(line, other) for other in rows[run[0]])
+        is_centred = abs(line.middle - middle) < line.size and not is_tied
+        is_title = is_centred or line.size > 1.2 * below.size or CAPTION.match(line.text)
+        if is_title or below.y - line.y > (2.6 if under else 1.9) * line.size:
             return False
         if line.right < widest[1].left + line.size:  # over the labels, it must be under the table's first rule
-            return any(map(is_across, between(ruling.horizontal, line.y - 1.8 * line.size, line.y - 0.5 * line.size)))
+            return bool(rules_across(line.y - 1.8 * line.size, line.y - 0.5 * line.size))
         # Headings may stand as close as words, and then each starts exactly over its column.
-        is_tight = line.style.bold and {round(cell.left) for cell in widest} <= {
-            round(word.left) for word in line.words
-        }
+        is_tight = line.style.bold and {round(x.left) for x in widest} <= {round(word.left) for word in line.words}
         return is_tight or (line.left > stub and line.right < right + 2 * line.size)
 
     def is_wrapped(above: TextLine, line: TextLine) -> bool:
@@ -310,10 +276,12 @@ def _extended(rows: list[Level], run: list[int], low: int, high: int, ruling: Ru
             return False
         if line.left > stub:
             return any(_line_up(line, other) for other in rows[run[-1]])
-        is_full = len(above.words) > 3 and above.right > stub - 5 * line.size and line.style == above.style
-        goes_on = is_full or line.text[0].islower() or line.y - above.y < 0.9 * line.size
+        goes_on = (len(above.words) > 3 and line.style == above.style) or line.text[0].islower()
         return goes_on and line.text[0].isalpha() and line.right < widest[1].left
 
+    frame = rules_across(rows[start][0].y, rows[start + 1][0].y)
+    if frame and frame[-1].at - frame[0].at > 4 and not any(map(has_amount, rows[start : start + 2])):
+        low = start = start + 1  # a title with a rule of its own, above the table's first
     while start > low and is_heading(rows[start - 1][0], rows[start][0]):
         start -= 1
     while end < high and len(rows[end]) == 1 and is_wrapped(rows[end - 1][0], rows[end][0]):
@@ -331,16 +299,16 @@ def _has_columns(table: Table) -> bool:
         is_blank_form = table.has_header and not body and len(table.rows) > 3
         return is_named and (amounts > max(1, width / 2 - 1) or is_blank_form)
     worded = sum(bool(_TWO_LETTERS.search(cell.lines[0].text)) for row in table.rows for cell in row.values())
-    is_all_amounts = width > 2 and 2 * amounts > len(cells) > 0.9 * width * len(body)
+    is_all_amounts = 2 * amounts > len(cells) > 0.9 * width * len(body)
     if len(cells) < 0.4 * width * len(body) or (2 * worded < min(len(body), 2 * width - 2) and not is_all_amounts):
         return False
     pairs = [pair for at in range(width) for pair in pairwise(row[at].lines[0] for row in body if at in row)]
-    lined_up = sum(_line_up(a, b) or (is_amount(a.text) and is_amount(b.text)) for a, b in pairs)
+    lined_up = sum(_line_up(a, b) for a, b in pairs)
     return lined_up >= max(2, (0.3 if table.has_header and 4 * amounts > len(cells) else 0.7) * len(pairs))
 
 
 def _is_prose(table: Table, rows: list[Level]) -> bool:
-    """Whether the rows are justified text, whose spaces are all alike, or the cells are all long and have no header."""
+    """Whether words with no header are justified text, long sentences, or paragraphs that were cut at wide spaces."""
 
     def is_justified(row: Level) -> bool:
         gaps = [b.left - a.right for a, b in pairwise(word for line in row for word in line.words)]
@@ -349,40 +317,38 @@ def _is_prose(table: Table, rows: list[Level]) -> bool:
         return len(gaps) > 1 and 0.36 < usual / row[0].size < 2.5 and alike > 0.6 * len(gaps)
 
     parted = [row for row in rows if row[1:]]
-    if 2 * sum(not has_amount(row) and is_justified(row) for row in parted) > len(parted):
-        return not table.has_header
-    is_long = [text_width(line.text) > 30 for row in parted for line in row]
-    return sum(is_long) > 0.7 * len(is_long) and not table.has_header
+    if table.has_header or 2 * sum(map(has_amount, parted)) >= len(parted):
+        return False
+    is_long = sum(text_width(line.text) > 30 for row in parted for line in row) > 0.7 * sum(map(len, parted))
+    is_loose = len(table.columns) == 2 or (not table.header_rows and table.filled < 0.8)
+    is_wrapped = any(cell.lines[1:] for row in table.rows for cell in row.values() if cell.first)
+    return is_long or (is_loose and is_wrapped) or 2 * sum(map(is_justified, parted)) > len(parted)
 
 
 def _is_figure(table: Table) -> bool:
-    """Whether the rows are formulas, or the labels of a chart beside the falling numbers of its axis."""
-    body = [[line.text for cell in row.values() for line in cell.lines] for row in table.rows[table.header_rows :]]
-    if 2 * sum(any(map(_RELATION.search, row)) for row in body) >= len(body) and not table.has_header:
+    """Whether the rows are formulas, or a chart's labels: scattered, or beside the falling numbers of its axis."""
+
+    def is_axis(column: int) -> bool:
+        texts = [row[column].lines[0].words[-1].text.rstrip("%") for row in table.rows if column in row]
+        ticks = [float(text.replace("−", "-")) for text in texts if _TICK.fullmatch(text)]
+        steps = {round(above - below, 6) for above, below in pairwise(ticks)}
+        return len(ticks) > 2 and len(steps) == 1 and min(steps) > 0
+
+    formulas = sum(any(_RELATION.search(x.text) for cell in row.values() for x in cell.lines) for row in table.rows)
+    is_scattered = table.filled < 0.35 and 2 * sum(0 in row for row in table.rows) < len(table.rows)
+    if is_scattered or (2 * formulas >= len(table.rows) - table.header_rows and not table.has_header):
         return True
-    return any(_is_axis(table, column) for column in (0, 1))
-
-
-def _is_axis(table: Table, column: int) -> bool:
-    texts = [row[column].lines[0].text.rstrip("%") for row in table.rows if column in row]
-    ticks = [float(text) for text in texts if re.fullmatch(r"[0-9]{1,3}(?:\.[0-9]+)?", text)]
-    steps = {round(above - below, 6) for above, below in pairwise(ticks)}
-    is_sparse = not table.has_header or sum(map(len, table.rows)) < 0.6 * len(table.rows) * len(table.columns)
-    return is_sparse and len(ticks) > 2 and len(steps) == 1 and min(steps) > 0
+    return (table.filled < 0.6 or not table.has_header) and (is_axis(0) or is_axis(1))
 
 
 def _is_list(table: Table) -> bool:
-    """Whether the rows are items after their markers, or titles before their page numbers."""
+    """Whether the rows are items after their markers or numbers, or titles before their page numbers."""
     rows = [[cell.lines[-1].text for cell in row.values()] for row in table.rows[table.header_rows :] if len(row) > 1]
-    if len(table.columns) < 5 and all(_MARKER.fullmatch(row[0]) and not is_amount(row[-1]) for row in rows):
+    is_marked = (_MARKER.fullmatch(row[0]) or (row[0].isdecimal() and len(row) == 2) for row in rows)
+    if all(is_marked) and not any(is_amount(row[-1]) for row in rows):
         return not table.has_header
-    if len(table.columns) == 2 and not table.has_header and 2 * sum(is_amount(row[1]) for row in rows) < len(rows):
-        # Footnotes, numbered lines, and terms with their definitions.
-        has_paragraphs = any(row[1].lines[1:] for row in table.rows if 1 in row)
-        return has_paragraphs or all(row[0].isdecimal() and len(row[0]) < 4 for row in rows)
-    if sum(bool(_LEADER.search(row[-1])) for row in rows) > len(rows) / 3:
-        return True
-    pages = [int(row[-1]) for row in rows if len(row) <= 3 and re.fullmatch("[0-9]{1,3}", row[-1])]
-    rises = sum(one <= other for one, other in pairwise(pages))
+    entries = [row for row in rows if _PAGE_NUMBER.search(row[-1]) and not any(map(is_amount, row[1:-1]))]
+    pages = [int(row[-1]) for row in entries if row[-1].isdecimal() and len(row[-1]) < 4]
+    is_rising = sum(one <= other for one, other in pairwise(pages)) >= max(3, 0.7 * len(rows))
     is_named = table.header_rows and len(table.rows[table.header_rows - 1]) > 1
-    return rises >= max(3, 0.7 * len(rows)) and not is_named and not any(is_amount(row[-2]) for row in rows if row[2:])
+    return (is_rising and not is_named) or 3 * sum(any(map(LEADER.search, row)) for row in entries) > len(rows)

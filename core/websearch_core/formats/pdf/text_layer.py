@@ -18,7 +18,8 @@ import pypdfium2
 from pypdfium2 import raw
 
 from ...text.clean import visible
-from .model import RIGHT_TO_LEFT, SOFT_HYPHEN, UNKNOWN, UNSPACED, Box, Font, Style, Word
+from .lines import RIGHT_TO_LEFT, SOFT_HYPHEN, UNSPACED, Font, Style, Word
+from .model import UNKNOWN, Box
 
 #: No page reaches this far, and beyond it numbers may be infinite.
 MAX_COORDINATE = 1e7

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import groupby
 
@@ -10,28 +10,25 @@ from ...text.markdown import PAGE_MARK, escape, fenced
 from ...text.scripts import HAN
 from ..table import Cell, write_table
 from .headings import title_of
-from .model import (
+from .lines import (
     BULLETS,
+    LEADER,
     RIGHT_TO_LEFT,
     SOFT_HYPHEN,
     UNSPACED,
-    PageText,
-    Survey,
-    Table,
-    TableEdge,
-    TextBlock,
     TextLine,
     ends_clause,
     is_amount,
     marked_up,
+    runs,
 )
+from .model import PageText, Survey, Table, TableEdge, TextBlock
 
 MAX_LIST_DEPTH = 8
 _BOXES = "□☐☑☒√✓"
 # A filled box or circle is no bullet if the line has an empty one too.
 _BULLET = re.compile(rf"(?:[{BULLETS}] ?|[·∙*–-] )(?=\S)(?!.{{0,80}}[{_BOXES}○●■])")
 _NUMBERED = re.compile(r"(?:\d{1,3}[.)]|\(?[a-z]\)|\[\d{1,3}\]|\(\d{1,2}\)) |\d{1,3}、")
-_LEADER = re.compile(r"[.·…](?: ?[.·…]){4,} ?")
 _BLANK_TO_FILL = re.compile("_____+")
 _FIRST_WORD = re.compile(f"[{UNSPACED}]{{1,2}}|\\S*")
 _TRAILING_LEADER = re.compile(r"(?<![.·…])(?<![.·…] )[.·…](?: ?[.·…]){2,}+$")
@@ -46,6 +43,7 @@ _ADDRESS_BREAK = re.compile(
     r"(https?:\S{0,300}(?:[/_=?&#-]|\.(?=\n[a-z]+[./])))\n(?=[\w%~-]{0,300}[./_=?#-][\w/]|(?<=-\n))"
 )
 _SPLIT_WORD = re.compile(rf"\b(\w+)[{SOFT_HYPHEN}‐-]\n(\w+)")
+_SPLIT_END = re.compile(r"\b([A-Z][A-Za-z]+) ([a-z]{1,4}|[A-Z]{2,4})(?=\.?$)", re.MULTILINE)
 _SPLIT_NAME = re.compile(r"(?<=[A-Za-z0-9])_\n(?=[A-Za-z0-9])")  # such as max_bytes
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _CONJUNCTIONS = {"and", "or", "und", "oder", "bzw"}
@@ -114,15 +112,17 @@ def _code(blocks: list[TextBlock]) -> str:
         return " " * min(columns, 80) + line.text.replace(SOFT_HYPHEN, "-")
 
     code = "\n\n".join("\n".join(map(indented, block.lines)) for block in blocks)
+    if "‘" not in code and "“" not in code:  # TeX prints straight quotes as closing ones
+        code = code.replace("’", "'").replace("”", '"')
     return fenced(PAGE_MARK.sub(r" \g<0>", code))  # a backslash would show in code, so a space keeps it from our marks
 
 
 def _write(block: TextBlock, joiner: "Joiner", bullets: list[float]) -> str:
     if block.level:
-        return f"{'#' * block.level} {joiner.join(block.lines)}"
+        return f"{'#' * block.level} {joiner.join(block.lines, is_heading=True)}"
     written = ""
-    for lines in _paragraphs(block):
-        entries = _LEADER.split(joiner.join(lines))
+    for lines in runs(block.lines, lambda lines, line: not _is_break(lines, line, block.box.right)):
+        entries = LEADER.split(joiner.join(lines))
         text = _BLANK_TO_FILL.sub("____", " … ".join(entry.rstrip() for entry in entries).strip())
         if bullet := _BULLET.match(text):
             bullets[:] = [*(left for left in bullets if left < lines[0].left - 4), lines[0].left][-MAX_LIST_DEPTH:]
@@ -137,24 +137,16 @@ def _write(block: TextBlock, joiner: "Joiner", bullets: list[float]) -> str:
     return written.lstrip("\n")
 
 
-def _paragraphs(block: TextBlock) -> Iterator[list[TextLine]]:
-    """Split a block where a line was ended on purpose, and not for want of room."""
-    edge, lines = block.box.right, block.lines[:1]
-    for line in block.lines[1:]:
-        if _is_break(lines[-1], line, edge, lines[0]):
-            yield lines
-            lines = []
-        lines.append(line)
-    yield lines
-
-
-def _is_break(above: TextLine, below: TextLine, edge: float, first: TextLine) -> bool:
+def _is_break(lines: list[TextLine], below: TextLine, edge: float) -> bool:
+    """Whether the last of these lines was ended on purpose, and not for want of room before `edge`."""
+    first, above = lines[0], lines[-1]
     if above.text.endswith(SOFT_HYPHEN):
         return False
     # A dash at the start of a line is a bullet only in a list.
     if _BULLET.match(below.text) and (below.text[0] not in "–-*" or _BULLET.match(first.text)):
         return True
-    if _LEADER.search(above.text) or ((above.gapped or below.gapped) and not _is_justified(above, below)):
+    is_justified = above.gapped != below.gapped and below.text[0].islower() and above.right > below.right - above.size
+    if LEADER.search(above.text) or ((above.gapped or below.gapped) and not is_justified):
         return True
     if below.text[0] in _BOXES or (above.text[0] in _BOXES and above.right - above.left < 20 * above.size):
         return True
@@ -172,13 +164,9 @@ def _is_break(above: TextLine, below: TextLine, edge: float, first: TextLine) ->
     return edge - above.right > 1.2 * word_width + (1 if ended else 3) * below.size
 
 
-def _is_justified(above: TextLine, below: TextLine) -> bool:
-    return above.gapped != below.gapped and below.text[0].islower() and above.right > below.right - above.size
-
-
 def vocabulary_of(lines: Iterable[TextLine]) -> set[str]:
-    """The words of some lines in lower case, but for the halves of those that are split between two."""
-    text = "\n".join(line.text for line in lines).lower()
+    """The words of some lines in lower case, but for those that may be split: at a line's end, or in a heading."""
+    text = "\n".join([line.text for line in lines if not line.style.bold]).lower()
     return set(_WORD.findall(_SPLIT_WORD.sub(" ", text)))
 
 
@@ -199,8 +187,10 @@ class Joiner:
     def _words(self) -> frozenset[str]:
         return self._survey.vocabulary | vocabulary_of(self._lines)
 
-    def join(self, lines: list[TextLine]) -> str:
+    def join(self, lines: list[TextLine], is_heading: bool = False) -> str:
         text = marked_up(lines)
+        if is_heading and len({word.font for line in lines for word in line.words}) == 1:
+            text = _SPLIT_END.sub(self._mended, text)
         if "://" in text:
             text = _ADDRESS_BREAK.sub(r"\1", re.sub(rf"(https?:\S{{0,300}}){SOFT_HYPHEN}", r"\1-", text))
         if f"{SOFT_HYPHEN}\n" in text or "-\n" in text:
@@ -214,6 +204,13 @@ class Joiner:
             if _UNSPACED.search(text):
                 text = _UNSPACED_BREAK.sub("", _SPREAD_OUT.sub(lambda run: run[0].replace(" ", ""), text))
         return text.replace("\n", " ")
+
+    def _mended(self, split: re.Match[str]) -> str:
+        """An anchor in a page that was printed from HTML can put a space into a heading's last word."""
+        start, end = split.groups()
+        is_letter = len(end) == 1 and end.islower()
+        signs = (start + end).lower() in self._words, start.lower() not in self._words, is_letter
+        return start + end if sum(signs) > 1 and start[-1].isupper() == end.isupper() else split[0]
 
     def _rejoined(self, split: re.Match[str]) -> str:
         start, end = split.groups()
