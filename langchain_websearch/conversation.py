@@ -277,7 +277,7 @@ def is_approved(runtime: Any, name: str, arguments: dict[str, Any], checkpoints:
                 return True
         # A decision may not be saved yet, but a call that was asked about runs only if it was allowed.
         ours = (each for each in actions if not may_be_earlier or each.get("tool_call_id") == runtime.tool_call_id)
-        if not decisions and written in map(_action, ours):
+        if not decisions and any(_action(each) == written for each in ours):
             return True
     return False
 

@@ -12,6 +12,7 @@ from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 from langchain_core.runnables import RunnableConfig
 from langchain_core.tools import BaseTool, BaseToolkit, InjectedToolArg
 from pydantic import BaseModel, Field, PrivateAttr, create_model
+from pydantic.json_schema import SkipJsonSchema
 
 from websearch_core import WebFetch, WebSearch
 from websearch_core.runtime.loop import Listener
@@ -75,7 +76,7 @@ def _listener(run: BaseRunManager | None, dispatch: Callable[[str, Any], Any]) -
 @functools.lru_cache(64)  # LangChain asks for it at every call
 def _with_runtime(schema: type[BaseModel]) -> type[BaseModel]:
     """LangGraph fills in an injected argument of this name, and the model never sees it."""
-    runtime: Any = (Annotated[Any, InjectedToolArg], None)
+    runtime: Any = (Annotated[SkipJsonSchema[Any], InjectedToolArg], None)
     return create_model(schema.__name__, __base__=schema, runtime=runtime)
 
 

@@ -100,7 +100,7 @@ def test_no_serialization_holds_a_key():
 def test_the_schema_survives_strict_mode_and_gemini():
     tool = WebSearchTool(client=WebSearch([fake("a")]))
     strict = convert_to_openai_tool(tool, strict=True)["function"]["parameters"]
-    assert strict["required"] == list(strict["properties"])
+    assert strict["required"] == list(strict["properties"]) == list(tool.get_input_jsonschema()["properties"])
     for web, engines in [(tool.client, ["auto", "a"]), (WebSearch([]), ["auto"])]:
         gemini = convert_to_genai_function_declarations([WebSearchTool(client=web)])[0].function_declarations[0]
         assert list(gemini.parameters.properties) == strict["required"]
