@@ -11,8 +11,7 @@ from langchain_core.callbacks import BaseRunManager, adispatch_custom_event, dis
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 from langchain_core.runnables import RunnableConfig
 from langchain_core.tools import BaseTool, BaseToolkit, InjectedToolArg
-from pydantic import BaseModel, Field, PrivateAttr, create_model
-from pydantic.json_schema import SkipJsonSchema
+from pydantic import BaseModel, Field, PrivateAttr, WithJsonSchema, create_model
 
 from websearch_core import WebFetch, WebSearch
 from websearch_core.runtime.loop import Listener
@@ -76,7 +75,7 @@ def _listener(run: BaseRunManager | None, dispatch: Callable[[str, Any], Any]) -
 @functools.lru_cache(64)  # LangChain asks for it at every call
 def _with_runtime(schema: type[BaseModel]) -> type[BaseModel]:
     """LangGraph fills in an injected argument of this name, and the model never sees it."""
-    runtime: Any = (Annotated[SkipJsonSchema[Any], InjectedToolArg], None)
+    runtime: Any = (Annotated[Any, InjectedToolArg, WithJsonSchema(None)], None)
     return create_model(schema.__name__, __base__=schema, runtime=runtime)
 
 
