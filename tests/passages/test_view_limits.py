@@ -1,8 +1,10 @@
 """Whatever a page holds, its views take time in proportion to its size, and end by the deadline."""
 
 import asyncio
+import gc
 import random
 import time
+import tracemalloc
 from dataclasses import replace
 
 import pytest
@@ -69,6 +71,19 @@ def test_work_grows_in_proportion_to_the_text(seed):
     units = ["".join(chance.choices(PIECES, k=chance.randint(1, 3))) for _ in range(2)]
     small, large = ("".join(unit * (size // len(unit)) for unit in units) for size in (2500, 20_000))
     assert any(work(large, syntax) < 8 * 2.5 * work(small, syntax) for _ in range(3)), units
+
+
+def test_a_find_frees_its_copies_at_once_so_that_its_worker_is_kept():
+    text = DocumentText("id,city\n" + "7,Oslo\n8,Rome\n" * 20_000, "csv")
+    find(text, '"Rome"', 0, 500, None)
+    gc.disable()
+    tracemalloc.start()
+    try:
+        find(text, '"Rome"', 0, 500, None)
+        assert tracemalloc.get_traced_memory()[0] < len(text.text)
+    finally:
+        tracemalloc.stop()
+        gc.enable()
 
 
 def test_an_outline_that_is_capped_says_so():

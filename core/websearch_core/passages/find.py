@@ -124,14 +124,14 @@ class _Find:
     def _holding_with_titles(self) -> set[int]:
         """Of "population of India", the first word may be in a table's header or titles. Only such tables count."""
         matcher, words = self._matcher, [part for word in self._query.words for part in re.split("[=:]", word) if part]
-        telling, implied = _telling(words), dict[Region, set[str]]()
+        hits, implied = {word: matcher.word(word) for word in _telling(words)}, dict[Region, set[str]]()
         for header, table in matcher.headers.items():
             lines = {header, *matcher.titles_over(header)}
-            implied[table] = {word for word in telling if not matcher.word(word).counts.keys().isdisjoint(lines)}
+            implied[table] = {word for word in hits if not hits[word].counts.keys().isdisjoint(lines)}
         most = max(map(len, implied.values()), default=0)
         named = [table for table in implied if len(implied[table]) == most]
-        rest = [word for word in telling if not any(word in implied[table] for table in named)]
-        matches = self._holding(map(matcher.word, rest))
+        rest = [word for word in hits if not any(word in implied[table] for table in named)]
+        matches = self._holding(hits[word] for word in rest)
         if len(named) < len(implied):
             matches &= {row for table in named for row in matcher.rows_of(table)}
         if matches and rest != words:
@@ -280,16 +280,15 @@ class _Find:
             other = number.replace(",", "") if "," in number else f"{int(number):,}"
             if matcher.phrase(other).counts and not matcher.phrase(number).counts:
                 self._notes.append(f'The text writes {number} as "{other}".')
-        self._parts = list(map(matcher.phrase, phrases[:_MAX_NEAR_WORDS]))
-        if len(phrases) > 1:
-            counts = (
-                f'{len(matcher.phrase(each).counts)} for "{shorten(each, 50)}"' for each in phrases[:_MAX_NEAR_WORDS]
-            )
+        # A lone phrase is known to be absent. By several a model often means "each of these", so they take turns.
+        parts = {phrase: matcher.phrase(phrase) for phrase in phrases[:_MAX_NEAR_WORDS] if len(phrases) > 1}
+        if parts:
+            counts = (f'{len(part.counts)} for "{shorten(phrase, 50)}"' for phrase, part in parts.items())
             self._notes.append(f"Matches of each quoted part alone: {', '.join(counts)}.")
             if structure.is_data and structure.tables:
                 self._notes.append("To name a column or a sheet, use no quotation marks.")
-        # By several phrases a model often means "each of these", so they take turns.
-        if phrases and all(part.counts for part in self._parts):
+        if parts and all(part.counts for part in parts.values()):
+            self._parts = list(parts.values())
             turns = islice(zip_longest(*(part.counts for part in self._parts)), _MAX_NEAR_TURNS)
             groups = [sorted(set(turn) - {None}) for turn in turns]
         else:

@@ -66,7 +66,9 @@ _ALIKE = {
 
 def _lowered(text: str) -> str:
     """In lower case, with one form of each character, and with accents apart from their letters."""
-    lines = text.split("\n")  # most lines of most large files are ASCII, which is many times faster
+    if text.isascii():  # many times faster, so other texts are taken line by line
+        return text.lower()
+    lines = text.split("\n")
     others = "\n".join(filterfalse(str.isascii, lines))
     for old, new in _ALIKE.items():
         others = others.replace(old, new)
@@ -129,7 +131,6 @@ class Matcher:
             self._copy = joined.replace("\n\0\n", "\0").replace("\n", " ").replace("\0", "\n")
         #: Each table, by the number of its header.
         self.headers = {self.number_at(table.start): table for table in structure.tables if table.opening}
-        self.phrase, self.word = cache(self._phrase), cache(self._word)
 
     @cached_property
     def _line_starts(self) -> list[int]:
@@ -155,7 +156,7 @@ class Matcher:
 
     # Searching
 
-    def _phrase(self, phrase: str, limit: int | None = None) -> Hits:
+    def phrase(self, phrase: str, limit: int | None = None) -> Hits:
         """These words in this order, whatever their case, spacing, Markdown or Chinese script."""
         tokens = _TOKEN.findall(self._fold_query(phrase))
         # A phrase may run on into the next paragraph, as it does at the end of a PDF's page, but not into the next row.
@@ -172,7 +173,7 @@ class Matcher:
             after_word = bool(word)
         return self._search(pattern + self._word_end() * after_word if pattern else "(?!)", limit)
 
-    def _word(self, word: str) -> Hits:
+    def word(self, word: str) -> Hits:
         """A word with any accents and any ending."""
         if not (_WORD.fullmatch(_lowered(word)) and not re.search(r"\d", word)):
             return self.phrase(word)
@@ -245,11 +246,12 @@ class Matcher:
             by_part = (dict.fromkeys(name for name, each in cells if at in each) for at in range(len(parts)))
             return tuple(map(tuple, filter(None, by_part)))
 
-        structure, lines, found = self._structure, self._copy.split("\n"), dict[int, Columns]()
+        structure, starts, found = self._structure, self._line_starts, dict[int, Columns]()
         for number in numbers:
+            line = self._copy[starts[number] : starts[number + 1] - 1]
             if structure.is_json:
-                names, cells = records.fields(lines[number])
-            elif fills.keys().isdisjoint(cells := records.cells(lines[number], structure.delimiter)):
+                names, cells = records.fields(line)
+            elif fills.keys().isdisjoint(cells := records.cells(line, structure.delimiter)):
                 continue
             else:
                 names = records.column_names(structure.opening(self.starts[number] + 1), structure.delimiter)
