@@ -38,6 +38,15 @@ async def test_a_stall_is_hedged_after_the_learned_time_but_not_below_the_floor(
 
 
 @on_a_fake_clock
+async def test_the_request_after_a_stall_gets_time_to_connect_again():
+    a, b, web = pair()
+    for delay in [0.25] * 5 + [5, 0.55]:
+        a.delay = delay
+        found = await web.asearch("tea")
+    assert (outcomes(found), len(b.queries)) == ([("a", "ok")], 1)
+
+
+@on_a_fake_clock
 async def test_the_first_engine_can_still_win_a_hedge():
     _, b, web = pair(delay=4)
     b.delay = 3

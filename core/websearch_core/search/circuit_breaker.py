@@ -35,6 +35,7 @@ _PROBE_INTERVAL = 30  # a probe that has not reported by then is taken to be los
 _FAILURE_THRESHOLD, ERROR, SLOW, SILENT = 6, 3, 2, 6
 _MIN_TIMEOUT_SECONDS = 0.25  # a shorter timeout is never counted against an engine
 _MIN_SLOW_SECONDS = 0.4  # below this, a hedge would gain too little to be worth its price
+_RECONNECT_SECONDS = 0.2  # allowed after a timeout, since the abandoned request took its connection with it
 _SECONDS_PER_REQUEST = 0.003  # allowed for each other request in flight, since they all share one event loop
 
 
@@ -114,7 +115,8 @@ class CircuitBreaker:
         usual = max(1.5 * health.mean, health.mean + 5 * health.deviation)
         if not health.samples:  # the usual time is still a guess, so each timeout halves the wait
             usual /= 1 << min(health.timeouts, 2)
-        return max(usual, _MIN_SLOW_SECONDS) + _SECONDS_PER_REQUEST * max(in_flight - 1, 0)
+        reconnect = _RECONNECT_SECONDS if health.samples and health.timeouts else 0
+        return max(usual, _MIN_SLOW_SECONDS) + reconnect + _SECONDS_PER_REQUEST * max(in_flight - 1, 0)
 
     def _name(self, engine: str, slot: KeySlot | PendingKey | None = None) -> str:
         return entry("pause", self.namespace, slot.id if slot else engine)
