@@ -9,10 +9,13 @@ Reason = Literal["invalid", "refused", "network", "timeout", "status", "too_larg
 
 
 class FetchError(RuntimeError):
-    """A page could not be read. `reason` gives the kind, and `retryable` whether trying again can help.
+    """A page could not be read.
 
-    `status` is the site's HTTP status, if that was the cause. `suggestions` are the nearest addresses that are known,
-    if the page is missing.
+    Attributes:
+        reason: `invalid`, `refused`, `network`, `timeout`, `status`, `too_large`, `blocked` or `unreadable`.
+        retryable: Whether trying again can help.
+        status: The site's HTTP status, if that was the cause.
+        suggestions: For a missing page, the nearest addresses that are known.
     """
 
     def __init__(

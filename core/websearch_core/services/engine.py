@@ -102,19 +102,19 @@ class Provider(Service):
         return name in self.filters
 
     def escape(self, text: str) -> str:
-        """The query's text, with any word that is a command to this engine made plain."""
+        """The query's `text`, with any word that is a command to this engine made plain."""
         return text
 
     def build(self, query: Query) -> Call:
-        """The request for one page of results."""
+        """The request for the page of results that `query` describes."""
         raise NotImplementedError
 
     def parse(self, reply: Reply) -> Iterable[Hit]:
-        """The rows of a good reply. Raise `Failure` if it turns out not to be one."""
+        """The rows of a good `reply`. Raise `Failure` if it turns out not to be one."""
         return (Hit.of(row, **self.hit_paths) for row in reply.rows(*self.row_paths, empty_if=self.empty_if))
 
     def next_page(self, reply: Reply) -> Any:
-        """Something true, which comes back as `query.cursor`, if another page may exist."""
+        """Something true, which comes back as `query.cursor`, if another page may follow `reply`."""
         return self.page_size is not None
 
     def requests_per_second(self, reply: Reply) -> float | None:
@@ -122,7 +122,7 @@ class Provider(Service):
         return None
 
     def usage(self, reply: Reply) -> Usage:
-        """The credits and the request id that a reply reports, whether it is a good one or not."""
+        """The credits and the request id that `reply` reports, whether it is a good one or not."""
         request_id = reply.get(*self.request_id_paths) or reply.headers.get(self.request_id_header)
         return Usage.of(reply.get(*self.credits_paths), request_id)
 

@@ -142,11 +142,11 @@ class Reply:
         return seconds
 
     def get(self, *paths: str) -> Any:
-        """The first value that is not empty at one of these dotted paths in the JSON."""
+        """The first value that is not empty at one of these dotted `paths` in the JSON."""
         return dig(self.json, *paths) if paths else None
 
     def rows(self, *paths: str, empty_if: tuple[str, ...] = ()) -> list[Any]:
-        """The list of results. Its absence is a failure, unless one of the `empty_if` paths shows a real answer."""
+        """The list of results at one of `paths`. Its absence is a failure, unless a path in `empty_if` is present."""
         found = [self.get(path) for path in paths]
         for rows in found:
             if isinstance(rows, list):
@@ -169,7 +169,7 @@ class Usage(NamedTuple):
 
     @classmethod
     def of(cls, credits: object = None, request_id: object = None) -> Self:
-        """Read values as a vendor sent them. One that does not look like a cost or an id is left out."""
+        """Read `credits` and `request_id` as a vendor sent them. A value that looks like neither is left out."""
         is_id = isinstance(request_id, str) and re.fullmatch(r"[\w.:=+/-]{1,128}", request_id, re.ASCII)
         return cls(number(credits), str(request_id) if is_id else "")
 

@@ -164,7 +164,7 @@ class Hit:
 
     @classmethod
     def of(cls, row: Any, title: str = "title", url: str = "url", **paths: str) -> "Hit":
-        """Read a JSON row. Each keyword gives a field's dotted path, or several with spaces between them."""
+        """Read a JSON `row`. `title`, `url` and `paths` give each field's dotted path, or several parted by spaces."""
         paths = {"title": title, "url": url, **paths}
         if isinstance(row, dict) and "".join(paths.values()).isidentifier():  # plain names, as most are
             return cls(**{name: row.get(path) for name, path in paths.items()})

@@ -90,7 +90,7 @@ class Wire:
         self.secrets = [key, *service.secrets, *(value.removeprefix("Basic ") for value in self._login.values())]
 
     async def send(self, call: Call, wait: float = 0) -> Reply:
-        """Send a call after `wait` seconds, and return its reply or raise the `Failure` that it shows."""
+        """Send `call` after `wait` seconds, and return its reply or raise the `Failure` that it shows."""
         if wait:
             await self.context.clock.sleep(wait)
         async with self.open(call) as response:

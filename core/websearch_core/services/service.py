@@ -248,7 +248,7 @@ class Service:
         return endpoint(self.address, self.path, self.path if path is None else path)
 
     def failure(self, reply: Reply) -> Failure | None:
-        """Name what went wrong, if anything did. Override it where the status alone does not tell."""
+        """Name what went wrong in `reply`, if anything did. Override it where the status alone does not tell."""
         said = str(reply.get(*self.error_paths)).lower()
         if known := next((failure for words, failure in self.errors.items() if words.lower() in said), None):
             return known
