@@ -32,6 +32,7 @@ from office_files import (
     word_file,
     zipped,
 )
+from websearch_core import FetchError
 from websearch_core.formats import read
 from websearch_core.formats.office import sheets
 
@@ -201,6 +202,27 @@ def test_an_open_document_cell_whose_format_shows_nothing_is_left_out():
     table = f'<table:table table:name="A"><table:table-row>{cell(5, 5)}{cell(777, "")}</table:table-row></table:table>'
     document = read(open_document("spreadsheet", "", table), "", "")
     assert ("5" in document.text, "777" in document.text, document.notes[0][:6]) == (True, False, "Hidden")
+
+
+def test_an_open_document_sheet_with_repeats_merges_and_a_white_column():
+    def cell(text, attributes=""):
+        return f"<table:table-cell {attributes}><text:p>{text}</text:p></table:table-cell>"
+
+    white = '<style:style style:name="w" style:family="table-cell"><style:text-properties fo:color="#ffffff"/>'
+    columns = "<table:table-column/>" * 3 + '<table:table-column table:default-cell-style-name="w"/>'
+    rows = [
+        cell("Port") + cell("In") + cell("Out") + cell(SECRET),
+        cell("Hull<text:s/>East", 'table:number-rows-spanned="2"') + cell(1, 'table:number-columns-repeated="2"'),
+        "<table:covered-table-cell/><table:table-cell/>" + cell(2),
+    ]
+    body = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    sheet = f'<table:table table:name="A">{columns}{body}</table:table>'
+    assert read(open_document("spreadsheet", white + "</style:style>", sheet), "", "").text.split("\n")[2:] == [
+        *("| Port | In | Out |", "| --- | --- | --- |", "| Hull East | 1 | 1 |", "| Hull East |  | 2 |")
+    ]
+    repeated = sheet.replace("<table:table-row>", '<table:table-row table:number-rows-repeated="9999999">')
+    with pytest.raises(FetchError, match="more cells"):
+        read(open_document("spreadsheet", "", repeated), "", "")
 
 
 def test_open_document_sheets():

@@ -1,8 +1,10 @@
-"""DOC, PPT, XLS and OpenDocument files keep what they show, and lose what they hide."""
+"""DOC, PPT, XLS, XLSB and OpenDocument files keep what they show, and lose what they hide."""
 
 import random
+import re
 import shutil
 import subprocess
+from struct import pack
 
 import docx
 import pptx
@@ -21,6 +23,7 @@ from office_files import (
     run,
     saved,
     word_file,
+    zipped,
 )
 from websearch_core.formats import read
 from websearch_core.formats.office import sheets
@@ -118,3 +121,39 @@ def test_an_xls_file_loses_white_tiny_and_hidden_cells(max_cells, monkeypatch):
     drafts.write(0, 0, SECRET)
     sheet.row(2).hidden, drafts.visibility = True, 1
     assert [word for word in read(saved(book), "", "").text.split() if word.isalnum()] == ["港口", "Port", "Hull"]
+
+
+def test_an_xlsb_file_keeps_the_sign_of_a_loss_and_loses_a_hidden_row():
+    def record(kind, body=b""):
+        return bytes([kind] if kind < 128 else [kind & 127 | 128, kind >> 7]) + bytes([len(body)]) + body
+
+    def text(words):
+        return pack("<I", len(words)) + words.encode("utf-16-le")
+
+    def row(index, number, is_hidden):
+        return record(0, pack("<IIH3BI", index, 0, 300, 0, is_hidden << 4, 0, 0)) + record(
+            5, pack("<IId", 0, 0, number)
+        )
+
+    def relations(kind, target):
+        kind = f"http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}"
+        namespace = "http://schemas.openxmlformats.org/package/2006/relationships"
+        return (
+            f'<Relationships xmlns="{namespace}"><Relationship Id="a" Type="{kind}" Target="{target}"/></Relationships>'
+        )
+
+    entry, rows = record(156, pack("<2I", 0, 1) + text("a") + text("Fees")), row(0, -5, False) + row(1, 777, True)
+    formats = record(615, pack("<I", 1)) + record(44, pack("<H", 164) + text("0.0;[Red]0.0"))
+    files = {
+        "_rels/.rels": relations("officeDocument", "xl/workbook.bin"),
+        "xl/_rels/workbook.bin.rels": relations("worksheet", "worksheets/sheet1.bin"),
+        "xl/workbook.bin": record(131) + record(143) + entry + record(144) + record(132),
+        "xl/styles.bin": formats + record(617, pack("<I", 1)) + record(47, pack("<2H12x", 0, 164)) + record(618),
+        "xl/worksheets/sheet1.bin": record(148, pack("<4I", 0, 1, 0, 0))
+        + record(145)
+        + rows
+        + record(146)
+        + record(130),
+    }
+    assert re.findall(r"-?[\w.]+", read(zipped(files), "", "").text) == ["Fees", "-5.0"]
+    assert "777" in read(zipped(files), "", "", whole_page=True).text

@@ -1,5 +1,6 @@
 """How a run of text is drawn, and so what a reader sees of it. Each family of files has its way to find that."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 WHITE, BLACK = "FFFFFF", "000000"
@@ -51,6 +52,7 @@ class Look(NamedTuple):
         return wrapped(text, self.shift)
 
 
+@lru_cache(1024)
 def _are_alike(one: str, other: str) -> bool:
     try:
         channels = zip(bytes.fromhex(one), bytes.fromhex(other), strict=True)

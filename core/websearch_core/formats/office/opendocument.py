@@ -1,19 +1,27 @@
-"""OpenDocument files, edited so that anydoc reads what they show."""
+"""OpenDocument files. Texts and decks are edited so that anydoc reads what they show. Sheets are read row by row."""
 
+import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator
 from functools import cache
 
+import anydoc
+from lxml import etree
+
 from ...text.clean import one_line
+from ...text.markdown import escape, link
 from ..document import Document
-from .look import TICKED, UNTICKED, WHITE, Look, shift_by
+from ..table import Cell
+from .look import TICKED, UNTICKED, WHITE, Look, shift_by, with_marks
 from .package import COMMENTS, HIDDEN_CELLS, HIDDEN_WORDS, MARGINS, Element, Package, attributes, local_name, number
+from .sheets import tables, workbook
 from .slides import in_reading_order
 from .writer import Writer
 
 _MAX_STYLE_DEPTH = 20
+_MAX_CELLS, _MAX_COLUMNS = 5_000_000, 16_384  # a few bytes can repeat a cell or a row a million times
 _STYLE_FAMILIES = {"p": "paragraph", "h": "paragraph", "span": "text", "a": "text", "page": "drawing-page"}
-_HIDDEN = {"table": "Hidden sheets", "table-row": HIDDEN_CELLS, "page": "Hidden slides"}
+_HIDDEN = {"table": "Hidden tables", "table-row": HIDDEN_CELLS, "page": "Hidden slides"}
 _HIDING_STATES = {"none", "false", "hidden", "collapse", "filter", "printer"}
 _SHAPES = {"frame", "custom-shape", "rect", "ellipse", "g"}
 _DRAWN = [f"{{*}}{name}" for name in ("frame", "custom-shape", "rect", "ellipse", "image", "polygon", "path", "table")]
@@ -21,17 +29,9 @@ _UNITS = {"cm": 10, "mm": 1, "in": 25.4, "pt": 0.353}  # in millimetres
 
 
 def read(package: Package) -> Document:
-    edit(package)
-    return Writer(package.saved()).document()
-
-
-def edit(package: Package) -> None:
     content, shared = package.xml("content.xml"), package.xml("styles.xml")
     for margin in shared.iter("{*}header", "{*}footer") if content.find("{*}body/{*}text") is not None else ():
         package.asides[MARGINS] += _lines(margin)
-    for comment in list(content.iter("{*}annotation")):
-        package.asides[COMMENTS] += _lines(comment)
-        comment.clear(keep_tail=True)
     for page in content.iter("{*}page"):
         boxes = {shape: box for shape in page if local_name(shape) in _SHAPES and (box := _box(shape))}
         for shape, (_, _, right, bottom) in boxes.items():
@@ -44,6 +44,7 @@ def edit(package: Package) -> None:
     editor = _Editor(package, [shared, content])
     for body in content.iterfind("{*}body"):
         editor.walk(body, Look(background="" if editor.is_painted else WHITE))
+    return Writer(package.saved()).document()
 
 
 class _Editor:
@@ -53,7 +54,7 @@ class _Editor:
         self._package = package
         styles = [(style, attributes(style)) for root in roots for style in root.iter("{*}style")]
         self._styles = {(each.get("family", ""), each.get("name", "")): style for style, each in styles}
-        self._style = cache(self._style_properties)
+        self.style = cache(self._style_properties)
         masters = (each.iter("{*}master-page", *_DRAWN) for each in roots[0].iter("{*}master-page"))
         self._has_painted_master = any(self._is_filled(shape) for shapes in masters for shape in shapes)
         layers = (each for root in roots for each in root.iter("{*}page-layout-properties", "{*}graphic-properties"))
@@ -65,57 +66,39 @@ class _Editor:
 
     def walk(self, element: Element, look: Look) -> None:
         name, own = local_name(element), attributes(element)
-        style = self._style(_STYLE_FAMILIES.get(name, name), own.get("style-name", ""))
-        states = {each.get(key) for each in (own, style) for key in ("display", "visibility")}
-        if states & _HIDING_STATES or own.get("is-hidden") == "true":
+        style = self.style(_STYLE_FAMILIES.get(name, name), own.get("style-name", ""))
+        if name == "annotation":
+            self._package.asides[COMMENTS] += _lines(element)
+            element.clear(keep_tail=True)
+        elif self.is_hidden(element):
             if name not in _HIDDEN and name not in _SHAPES:
                 look = look._replace(hidden=True)
             elif self._package.leaves_out(_HIDDEN.get(name, "Hidden shapes")):
-                _empty(element if name == "table-row" else [element])
-                return
+                element.clear(keep_tail=True)
         if name == "page" and (self._has_painted_master or any(map(self._is_filled, element.iter("{*}page", *_DRAWN)))):
             look = look._replace(background="")
         look = _look(style, look._replace(background="") if name in _SHAPES and self._is_filled(element) else look)
-        if name == "table":
-            self._empty_hidden_columns(element)
-        elif name == "fieldmark" and own.get("type", "").endswith("FORMCHECKBOX"):
+        if name == "fieldmark" and own.get("type", "").endswith("FORMCHECKBOX"):
             ticked = any(attributes(parameter).get("value") == "true" for parameter in element)
             element.tail = (TICKED if ticked else UNTICKED) + (element.tail or "")
         element.text = self._package.shown(element.text or "", look)
         for child in element:
             child.tail = self._package.shown(child.tail or "", look)
             self.walk(child, look)
-        if name == "table-cell" and len(element):
-            self._cell(element, own)
 
-    def _cell(self, cell: Element, own: dict[str, str]) -> None:
-        """A number format may show nothing, as `;;;` does, or show a loss by its colour alone."""
-        if not (text := "".join(cell.itertext())):
-            if any(own[name] for name in own if name.endswith("value")) and self._package.leaves_out(HIDDEN_WORDS):
-                _empty([cell])
-        elif own.get("value", "").startswith("-") and re.fullmatch(r"[^-−–(△▲1-9]*+[1-9][^-−–)]*+", text):
-            cell[0].text = "-" + (cell[0].text or "")
+    def is_hidden(self, element: Element) -> bool:
+        name, own = local_name(element), attributes(element)
+        style = self.style(_STYLE_FAMILIES.get(name, name), own.get("style-name", ""))
+        states = {each.get(key) for each in (own, style) for key in ("display", "visibility")}
+        return bool(states & _HIDING_STATES) or own.get("is-hidden") == "true"
 
     def _is_filled(self, shape: Element) -> bool:
         """Whether a shape or a slide paints anything but white."""
         name = attributes(shape).get("style-name", "")
-        style = self._style("graphic", name) or self._style("presentation", name) or self._style("drawing-page", name)
+        style = self.style("graphic", name) or self.style("presentation", name) or self.style("drawing-page", name)
         is_white = style.get("fill") == "solid" and style.get("fill-color") == "#ffffff"
         is_plain = local_name(shape) in ("page", "master-page", "frame") and "fill" not in style
         return not (is_white or is_plain or style.get("fill") == "none")
-
-    def _empty_hidden_columns(self, table: Element) -> None:
-        hidden, start = set[int](), 0
-        for column in map(attributes, table.iter("{*}table-column")):
-            end = min(start + int(number(column.get("number-columns-repeated"), 1)), 16384)
-            hidden.update(range(start, end) if column.get("visibility") in ("collapse", "filter") else ())
-            start = end
-        for row in table.iter("{*}table-row") if hidden else ():
-            start = 0
-            for cell in row:
-                if start in hidden and len(cell) and self._package.leaves_out(HIDDEN_CELLS):
-                    _empty([cell])
-                start += int(number(attributes(cell).get("number-columns-repeated"), 1))
 
     def _style_properties(self, family: str, name: str) -> dict[str, str]:
         properties: dict[str, str] = {}
@@ -143,14 +126,6 @@ def _look(style: dict[str, str], around: Look) -> Look:
     )
 
 
-def _empty(cells: Iterable[Element]) -> None:
-    """A cell with no text would be given by the value that it stores, so that goes too."""
-    for cell in cells:
-        spans = {name: text for name, text in cell.items() if "value" not in name}
-        cell.clear(keep_tail=True)
-        cell.attrib.update(spans)
-
-
 def _box(shape: Element) -> tuple[float, float, float, float] | None:
     lengths = [attributes(shape).get(name, "") for name in ("x", "y", "width", "height")]
     x, y, width, height = (number(length) * _UNITS.get(length[-2:], 1) for length in lengths)
@@ -158,4 +133,107 @@ def _box(shape: Element) -> tuple[float, float, float, float] | None:
 
 
 def _lines(root: Element) -> list[str]:
-    return [one_line("".join(paragraph.itertext())) for paragraph in root.iter("{*}p")]
+    return [one_line(with_marks(_text(paragraph))) for paragraph in root.iter("{*}p")]
+
+
+def _text(element: Element) -> str:
+    if local_name(element) in ("s", "tab", "line-break"):
+        return " "
+    text = "".join([element.text or "", *(_text(child) + (child.tail or "") for child in element)])
+    url = attributes(element).get("href", "") if local_name(element) == "a" else ""
+    return link(one_line(text), one_line(url)) if text.strip() and re.match(r"\w+:", url) else text
+
+
+# Sheets. The tree of a large one would not fit in memory, and anydoc needs 2 kB for each cell.
+
+_EMPTY = Cell("")
+_UNSIGNED = re.compile(r"[^-−–(△▲1-9]*+[1-9][^-−–)]*+")
+
+
+def read_sheets(package: Package) -> Document:
+    return workbook(package, dict(_Sheets(package).read()), as_stored=package.options.whole_page)
+
+
+class _Sheets:
+    """Reads the text that each cell shows, which the file holds beside the cell's value."""
+
+    def __init__(self, package: Package) -> None:
+        self._package, self._editor = package, _Editor(package, [package.xml("styles.xml")])
+        self._look = cache(lambda style: _look(self._editor.style("table-cell", style), Look()))
+        self._text_boxes: list[str] = []
+        #: Whether each column of the sheet is hidden, and the style of its cells that name none.
+        self._columns: list[tuple[bool, str]] = []
+
+    def read(self) -> Iterator[tuple[str, list[str]]]:
+        """The name and the Markdown of each sheet."""
+        package, rows, width = self._package, list[list[Cell | None]](), 0
+        tags = [f"{{*}}{name}" for name in ("automatic-styles", "table-column", "table-row", "table")]
+        content = io.BytesIO(package.read("content.xml"))
+        for _, element in etree.iterparse(content, tag=tags, huge_tree=True, resolve_entities=False):
+            own = attributes(element)
+            match local_name(element):
+                case "automatic-styles":
+                    self._editor = _Editor(package, [package.xml("styles.xml"), element])
+                    continue
+                case "table-column":
+                    column = self._editor.is_hidden(element), own.get("default-cell-style-name", "")
+                    self._columns += [column] * min(_count(own, "columns-repeated"), _MAX_COLUMNS - len(self._columns))
+                case "table-row":
+                    count = _count(own, "rows-repeated") if (row := self._row(element)) else 1
+                    width = max(width, len(row))
+                    _check_size((len(rows) + count) * width)
+                    rows += [row] * count
+                case "table":
+                    if not (self._editor.is_hidden(element) and package.leaves_out("Hidden sheets")):
+                        self._editor.walk(element, Look(background=""))  # only shapes are left in it
+                        grid = [[*filter(None, row), *[_EMPTY] * (width - len(row))] for row in rows]
+                        yield own.get("name", ""), [*tables(grid), *map(escape, self._text_boxes + _lines(element))]
+                    rows, width, self._columns, self._text_boxes = [], 0, [], []
+            element.clear()
+
+    def _row(self, row: Element) -> list[Cell | None]:
+        """Up to its last cell with text. A position that a merged cell covers is None."""
+        cells, gap, is_hidden = list[Cell | None](), 0, self._editor.is_hidden(row)
+        for element in row:
+            own, at = attributes(element), len(cells) + gap
+            is_column_hidden, style = self._columns[at] if at < len(self._columns) else (False, "")
+            text = self._shown(element, own, own.get("style-name", style))
+            if text and (is_hidden or is_column_hidden) and self._package.leaves_out(HIDDEN_CELLS):
+                text = ""
+            cell = Cell(with_marks(text), _count(own, "rows-spanned"), _count(own, "columns-spanned"))
+            is_covered, count = local_name(element) == "covered-table-cell", _count(own, "columns-repeated")
+            if cell == _EMPTY and not is_covered:
+                gap += count
+            else:
+                _check_size(at + count)
+                cells += [_EMPTY] * gap + [None if is_covered else cell] * count
+                gap = 0
+        while cells[-2:] == [None, None]:  # a title may be merged across all 16,384 columns
+            cells.pop()
+        return cells
+
+    def _shown(self, cell: Element, own: dict[str, str], style: str) -> str:
+        stored = own.get("value") or own.get("date-value") or own.get("string-value") or ""
+        if not len(cell):
+            text = self._package.shown(one_line(stored), self._look(style))
+        elif len(cell) == 1 and not len(cell[0]) and not cell[0].attrib:  # as most are
+            text = self._package.shown(one_line(cell[0].text or ""), self._look(style))
+        else:
+            self._editor.walk(cell, self._look(style))
+            self._text_boxes += (line for shape in cell if local_name(shape) != "p" for line in _lines(shape))
+            text = "<br>".join(filter(None, (one_line(_text(paragraph)) for paragraph in cell.iterfind("{*}p"))))
+        if stored and not text:  # a number format may show nothing, as `;;;` does
+            return "" if self._package.leaves_out(HIDDEN_WORDS) else one_line(stored)
+        if self._package.options.whole_page and own.keys() & {"value", "date-value"}:
+            return one_line(stored).replace("T", " ")
+        # A format may show a loss by its colour alone.
+        return f"-{text}" if own.get("value", "").startswith("-") and _UNSIGNED.fullmatch(text) else text
+
+
+def _check_size(cells: int) -> None:
+    if cells > _MAX_CELLS:
+        raise anydoc.ResourceLimitError
+
+
+def _count(own: dict[str, str], name: str) -> int:
+    return max(int(number(text)), 1) if (text := own.get(f"number-{name}")) else 1

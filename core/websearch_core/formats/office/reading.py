@@ -19,7 +19,7 @@ _KINDS = {
     "rtf": rtf.read,
     "pptx": slides.read,
     "xlsx": sheets.read,  # anydoc's name for XLS and XLSB too
-    "ods": sheets.read,
+    "ods": opendocument.read_sheets,
     "odt": opendocument.read,
     "odp": opendocument.read,
     "epub": epub.read,

@@ -1,7 +1,7 @@
 """Workbooks: the tables of each sheet under its name.
 
-calamine gives each cell's value as it is stored. For XLSX and XLS files, `excel.py` finds what changes how it shows.
-Other workbooks are read by anydoc unless they are large, since it needs 2 kB for each cell.
+calamine gives each cell's value as it is stored, and `excel.py` finds what changes how it shows. That does not know
+XLSB or the XLS of before 1997, so anydoc reads those, unless they are large: it needs 2 kB for each cell.
 """
 
 import datetime
@@ -20,41 +20,42 @@ from ...text.clean import one_line, visible
 from ...text.markdown import escape, link
 from ..document import Document
 from ..table import Cell, is_amount, write_table
-from . import excel, opendocument
+from . import excel
 from .look import with_marks
 from .number_formats import format_values
 from .package import HIDDEN_CELLS, Package
 from .writer import Writer
 
 MAX_FORMATTED_CELLS = 100_000
-_MAX_EDITED_ODS_BYTES = 15_000_000  # its tree takes twenty times that
 
 _Rows = list[list[Cell]]
 
 
 def read(package: Package) -> Document:
-    is_xlsx, is_ods = "xl/workbook.xml" in package.sizes, "content.xml" in package.sizes
-    if is_edited_ods := is_ods and package.sizes["content.xml"] < _MAX_EDITED_ODS_BYTES:
-        opendocument.edit(package)
-    is_edited = is_edited_ods or (is_xlsx and excel.edit_rich_text(package))
-    body = package.saved() if is_edited else package.body
+    is_xlsx = "xl/workbook.xml" in package.sizes
+    body = package.saved() if is_xlsx and excel.edit_rich_text(package) else package.body
     book = CalamineWorkbook.from_filelike(io.BytesIO(body))
     sheets = [
-        book.get_sheet_by_name(each.name, load_merged_cells=not is_ods, load_hyperlinks=is_xlsx)
+        book.get_sheet_by_name(each.name, load_merged_cells=True, load_hyperlinks=is_xlsx)
         for each in book.sheets_metadata
         if each.typ == SheetTypeEnum.WorkSheet
         if each.visible == SheetVisibleEnum.Visible or not package.leaves_out("Hidden sheets")
     ]
     is_large = sum(sheet.height * sheet.width for sheet in sheets) > MAX_FORMATTED_CELLS
-    as_stored = is_large or package.options.whole_page or (is_ods and not is_edited)
+    as_stored = is_large or package.options.whole_page
     layouts = excel.xlsx_layouts(package, sheets, as_stored) if is_xlsx else excel.xls_layouts(package, as_stored)
     if layouts is None and not as_stored:
-        parts = _by_anydoc(body if is_ods else excel.signed_xlsb(package), [sheet.name for sheet in sheets])
+        parts = _by_anydoc(excel.signed_xlsb(package), [sheet.name for sheet in sheets])
     else:
         known = defaultdict(excel.Layout, layouts or {})
-        parts = {sheet.name: _sheet(package, sheet, known[sheet.name], not is_ods) for sheet in sheets}
-    if as_stored and layouts is None and not is_edited:
+        parts = {sheet.name: _sheet(package, sheet, known[sheet.name]) for sheet in sheets}
+    if as_stored and layouts is None:
         package.note("Any hidden rows or columns are included, although a reader would not see them.")
+    return workbook(package, parts, as_stored)
+
+
+def workbook(package: Package, parts: dict[str, list[str]], as_stored: bool) -> Document:
+    """Join the Markdown of each sheet."""
     if as_stored:
         package.note("Numbers are given as stored, without formats such as % or currency.")
     texts = {one_line(name): "\n\n".join(filter(None, blocks)) for name, blocks in parts.items()}
@@ -68,11 +69,11 @@ def _by_anydoc(body: bytes, names: list[str]) -> dict[str, list[str]]:
         if block.kind == "heading":
             blocks = parts.get(one_line("".join(inline.text or "" for inline in block.content or [])), blocks)
         else:
-            blocks += _tables(writer.rows(block.table)) if block.table else [writer.write([block])]
+            blocks += tables(writer.rows(block.table)) if block.table else [writer.write([block])]
     return parts
 
 
-def _sheet(package: Package, sheet: CalamineSheet, layout: excel.Layout, has_merges: bool) -> list[str]:
+def _sheet(package: Package, sheet: CalamineSheet, layout: excel.Layout) -> list[str]:
     if not (sheet.height and sheet.start):
         return layout.text_boxes
     top, left = sheet.start
@@ -83,7 +84,7 @@ def _sheet(package: Package, sheet: CalamineSheet, layout: excel.Layout, has_mer
         rows, columns = list(range(sheet.height)), list(range(sheet.width))
     grid: list[list[Cell | None]] = [list(map(cells[row].__getitem__, columns)) for row in rows]
     room = sheet.height * sheet.width  # ranges that overlap must not multiply the work
-    for (row, column), (last_row, last_column) in sheet.merged_cell_ranges if has_merges else ():
+    for (row, column), (last_row, last_column) in sheet.merged_cell_ranges:
         down = range(bisect_left(rows, row - top), bisect_right(rows, last_row - top))
         across = range(bisect_left(columns, column - left), bisect_right(columns, last_column - left))
         room -= len(down) * len(across)
@@ -91,7 +92,7 @@ def _sheet(package: Package, sheet: CalamineSheet, layout: excel.Layout, has_mer
             for index in down:
                 grid[index][across.start : across.stop] = [None] * len(across)
             grid[down[0]][across[0]] = Cell(cells[row - top][column - left].text, len(down), len(across))
-    return [*_tables([list(filter(None, line)) for line in grid]), *layout.text_boxes]
+    return [*tables([list(filter(None, line)) for line in grid]), *layout.text_boxes]
 
 
 def _cells(package: Package, sheet: CalamineSheet, layout: excel.Layout, top: int, left: int) -> _Rows:
@@ -128,7 +129,7 @@ def _as_text(value: object) -> str:
     return str(value)
 
 
-def _tables(rows: _Rows) -> Iterator[str]:
+def tables(rows: _Rows) -> Iterator[str]:
     """A sheet may hold notes and several tables, with empty rows between. Each table gets its own header."""
     filled = [len(list(filter(attrgetter("text"), row))) for row in rows]
     start = end = reach = 0  # of the table so far, of its last rows with several cells, and of its merged cells

@@ -42,9 +42,8 @@ class _Editor:
                 self._styles[""] = style  # for a paragraph that names none
         self._defaults = _properties(styles.find(".//{*}rPrDefault/{*}rPr"))
         self._style = cache(self._inherited_properties)
-        self._looks: dict[
-            object, tuple[Look, bool]
-        ] = {}  # a long file has a great many runs, and few ways to draw them
+        #: A long file has a great many runs, and few ways to draw them.
+        self._looks: dict[object, Look] = {}
 
     def edit(self) -> list[str]:
         """Return the text that should come out."""
@@ -89,15 +88,13 @@ class _Editor:
     def _run(self, run: Element, style: str, background: str) -> None:
         formatting = run[0] if len(run) and local_name(run[0]) == "rPr" else None
         key = style, background, *([] if formatting is None else [(each.tag, *each.items()) for each in formatting])
-        if key not in self._looks:
+        if not (look := self._looks.get(key)):
             own = _properties(formatting)
             named = self._style(own["rStyle"].get("val", ""), "rPr") if "rStyle" in own else {}
-            look = _look(self._defaults | self._style(style, "rPr") | named | own, background)
-            self._looks[key] = look, look.is_plain
-        look, is_plain = self._looks[key]
+            look = self._looks[key] = _look(self._defaults | self._style(style, "rPr") | named | own, background)
         for child in list(run):
             match local_name(child):
-                case "t" if not is_plain:
+                case "t" if not look.is_plain:
                     child.text = self._package.shown(child.text or "", look)
                 case "noBreakHyphen":
                     _set_text(child, self._package.shown("-", look._replace(font="")))
