@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import time
+from itertools import islice
 
 import pytest
 from fetching import html, local, paths, site
@@ -53,6 +54,12 @@ async def test_waits_that_are_shorter_than_a_page_still_get_each_with_one_reques
             with contextlib.suppress(TimeoutError):
                 taken.append(await asyncio.wait_for(anext(pages), 0.005))
     assert names(taken) == NAMES
+    assert len(set(paths(stream.server))) == len(stream.server.requests)
+
+
+def test_an_iterator_that_is_taken_in_slices_asks_for_each_page_once(stream):
+    pages = iter(stream(lambda request: time.sleep(0.05) or html(request.path, *NAMES), concurrency=2))
+    assert names(page for _ in NAMES for page in islice(pages, 1)) == NAMES
     assert len(set(paths(stream.server))) == len(stream.server.requests)
 
 

@@ -67,13 +67,17 @@ class PageStream:
         partial: Each page that came only in part, such as a PDF that ran out of time, and its notes.
     """
 
+    _is_iterator = False
+
     def __init__(self, batch: "Batch[Any, Any]", on_event: loop.Listener | None) -> None:
         self._batch, self._on_event = batch, on_event
         self.failures, self.partial = batch.report.failures, batch.report.partial
 
     def __iter__(self) -> Self:
         # A loop drops its copy when it is left, which stops the work. A generator would end at a cancelled wait.
-        return copy.copy(self)
+        iterator = self if self._is_iterator else copy.copy(self)
+        iterator._is_iterator = True
+        return iterator
 
     __aiter__ = __iter__
 

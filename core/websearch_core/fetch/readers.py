@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 else:
     Conversion = object  # the formats are slow to import, and a search may never read a page
 
-__all__ = ["Loaded", "Reader", "UrlFetcher", "timed_out"]
 log = logging.getLogger("websearch_core")
 LOCAL, BROWSER = "local", "browser"
 _PARTIAL = "The site sent only a part of the page (HTTP 206), so text is missing. Another try may get all of it."
