@@ -15,7 +15,7 @@ import turbohtml
 
 from websearch_core import FetchError, extract
 from websearch_core.formats import Download
-from websearch_core.formats.html import is_ordinary, read_html
+from websearch_core.formats.html import read_html
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from benchmarks import manuals
@@ -40,7 +40,6 @@ SHAPES = {
 
 def ours(page: dict[str, Any]) -> str:
     """Do all that a fetch does with a page's bytes: links, anchors and metadata too."""
-    is_ordinary(page["body"])
     try:
         return read_html(Download(page["url"], page["content_type"], page["body"]).text(), page["url"]).text
     except FetchError:

@@ -10,10 +10,11 @@ import re
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import trafilatura
 
-from websearch_core.formats.html.metadata import read_metadata
+from websearch_core.formats.html.metadata import Declarations
 from websearch_core.formats.html.parsing import parse
 
 FOLDER = Path(os.environ.get("WEBSEARCH_CORPUS", "../shared")) / "pages" / "more"
@@ -26,7 +27,7 @@ def labelled_pages(parity):
 
 
 def ours(html, url):
-    return read_metadata(parse(html), url)
+    return SimpleNamespace(**Declarations(parse(html)).fields(url))
 
 
 def same_date(found, label):

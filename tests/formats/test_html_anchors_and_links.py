@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from html_pages import MENU, PROSE, URL, on_both_kinds
 from websearch_core.formats.html import read_html
+from websearch_core.text.markdown import END_OF_TERMS, TERM
 
 
 @on_both_kinds
@@ -32,6 +33,12 @@ from websearch_core.formats.html import read_html
 def test_an_anchor_is_at_its_target(head, target, opening):
     document = read_html(f"{head}<nav>{MENU}</nav><main>{PROSE}{target}{PROSE}</main>", URL)
     assert document.text[document.anchors["x"] :].startswith(opening)
+
+
+def test_anchors_mark_each_term_and_the_end_of_its_list():
+    document = read_html("<dl><dt>Tide<dd><dl><dt>Neap<dd>Low</dl></dl><p>Moon", URL)
+    found = [(name.rpartition(" ")[0], document.text[at:].split()[0]) for name, at in document.anchors.items()]
+    assert found == [(f"{TERM}0", "Tide"), (f"{TERM}1", "Neap"), *((f"{END_OF_TERMS}{n}", "Moon") for n in (0, 1))]
 
 
 def test_an_id_in_what_was_left_out_leads_nowhere_until_the_whole_page_is_read():

@@ -89,6 +89,7 @@ def shows(css, markup="<p class=a id=b>Wheat</p>", head=""):
         "text-indent: -999em",
         "position: absolute; clip: rect(0, 0, 0, 0)",
         "height: 0; overflow: hidden",
+        "max-height: 0px; overflow-y: hidden",
         "transform: scale(0)",
         "color: #FFF",
         "color: rgba(0, 0, 0, 0)",
@@ -111,6 +112,8 @@ def test_a_style_hides_text_inline_or_by_a_rule(style):
         (".a {left: -9999px}", True),
         (".a:hover, .a::before, .a .c, .c .a {display: none}", True),
         (":root {--how: none} .a {display: var(--how)}", False),
+        ("@charset 'utf-8'; @layer a, b; .c, .a {display: none}", False),
+        (".c {.a {display: none}}", True),
         ("@media print {.a {display: none}}", True),
         ("@media screen and (max-width: 40em) {.a {display: none}}", True),
         ("@media (width < 600px), print {.a {display: none}}", True),
@@ -180,6 +183,12 @@ def test_what_a_click_or_a_scroll_reveals_stays(markup, shown):
 def test_each_tab_s_label_stands_over_its_panel(head, tabs):
     text = extract(f"{head}<main>{PROSE}<div>{tabs}</div>{PROSE}</main>")
     assert "earth.\n\n**Linux**\n\n```\napt\n```\n\n**Mac**\n\n```\nbrew\n```" in text
+
+
+def test_tabs_that_filter_one_panel_keep_their_order():
+    tabs = "".join(f"<button role=tab aria-controls=a>{name}</button>" for name in ("All", "Static", "Old"))
+    page = f"<div role=tablist>{tabs}</div><div id=a role=tabpanel>Wheat</div>"
+    assert read_fragment(page).text == "All Static Old\n\nWheat"
 
 
 def test_the_whole_page_has_what_a_script_may_yet_show_and_says_so():

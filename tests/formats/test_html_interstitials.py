@@ -80,6 +80,7 @@ def test_a_frame_around_nothing_is_a_shell(html):
         '<h1>Contents</h1><nav><a href="/1">One</a> <a href="/2">Two</a></nav>',
         '<div id="root"></div><noscript>' + PROSE + "</noscript>",
         '<div class="header"><main>' + PROSE + '</main></div><div id="chat-root"></div>',
+        "<noscript>JavaScript is disabled on your browser.</noscript><main><h2>Uses of Tide</h2>No usage</main>",
         '<h1>Today</h1><main><img src="/tide.png" alt="A chart of the tide"></main>',
         '<my-page><template shadowrootmode="open">' + PROSE + "</template></my-page>",
         '<header><h1>Status</h1><p>All systems are up.</p></header><div id="modal-root"></div>',

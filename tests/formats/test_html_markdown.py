@@ -85,6 +85,14 @@ def test_letters_in_a_link_are_written_as_themselves():
             "| a | b |  |\n| --- | --- | --- |\n| c |  |  |\n| d | e | f |",
         ),
         ("<p>a\u200bb\x1b</p>", "ab"),
+        ("<p>See<img alt=status src=chrome-extension://a/b.png></p>", "See"),
+        (
+            "<p><b>Tip: </b>wait<b> </b>here</p><p>在<b>三十天内，</b>退款</p>",
+            "**Tip:** wait here\n\n在**三十天内，**退款",
+        ),
+        ("<p><b>High</b><b> water</b></p>", "**High water**"),
+        ("<div><i>One<br><br>Two</i> three</div>", "*One*\n\n*Two* three"),
+        ("<ul><li><span></span><p>One</ul><p><br>Two</p>", "- One\n\nTwo"),
     ],
 )
 def test_words_come_out_as_a_reader_sees_them(html, markdown):

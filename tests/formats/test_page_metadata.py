@@ -1,10 +1,11 @@
 """A page's date, author, language and canonical address come only from what it declares."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 
-from websearch_core.formats.html.metadata import read_metadata
+from websearch_core.formats.html.metadata import Declarations
 from websearch_core.formats.html.parsing import parse
 
 TITLE = "<title>How the tides work</title><h1>How the tides work</h1>"
@@ -16,7 +17,7 @@ LISTING = "<h1>News</h1>" + (
 
 
 def read(html):
-    return read_metadata(parse(html), "https://coast.example/2020/01/02/tides?page=2")
+    return SimpleNamespace(**Declarations(parse(html)).fields("https://coast.example/2020/01/02/tides?page=2"))
 
 
 def json_ld(*things):
@@ -62,7 +63,7 @@ def test_a_declared_date_is_read(html):
     ],
 )
 def test_nothing_is_guessed(html):
-    assert read(html)[:2] == ("", "")
+    assert (read(html).date, read(html).author) == ("", "")
 
 
 @pytest.mark.parametrize(

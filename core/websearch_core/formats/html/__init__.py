@@ -1,8 +1,9 @@
 """Reads an HTML page: parse, drop what is not shown, choose the main content, write Markdown.
 
-`parsing` builds the tree, and `interstitials` spots bot checks and JavaScript shells. `visibility` (with `css`) drops
-hidden text. `content` chooses among the lines from `blocks`, by `scoring` or by the rules in `manuals`; `threads` and
-`products` handle forums and shops. `markdown` writes the result, with `structures` and `hyperlinks`.
+`parsing` builds the tree, `interstitials` spots bot checks and JavaScript shells, and `metadata` reads what the page
+declares. `visibility` (with `css`) drops hidden text. `content` chooses among the lines from `blocks`, by `scoring` or
+by the rules in `manuals`; `threads` and `products` handle forums and shops. `markdown` writes the result, with
+`structures` and `hyperlinks`.
 """
 
 import re
@@ -12,22 +13,22 @@ from turbohtml import Element
 
 from ...errors import FetchError, NeedsJavaScript
 from ..document import Document
-from .content import Profile, clear_menus, holds_comments, keep_content, read_profile
+from .content import Profile, clear_menus, keep_content, read_profile
 from .hyperlinks import base_of, list_links, refresh_target, scriptless_version
 from .interstitials import is_shell, short_text, shows_challenge
 from .markdown import render
-from .metadata import declared_article, declared_comments, read_metadata
-from .parsing import is_ordinary, open_body, parse, size
-from .products import Offer, declared_offer, product_summary, put_first
+from .metadata import Declarations, holds_comments
+from .parsing import count_elements, is_ordinary, open_body, parse, size
+from .products import declared_offer, product_summary, put_first
 from .structures import build_aria_tables, tidy_code, write_formulas
 from .visibility import Hidden, keep_visible
 
 __all__ = ["html_to_markdown", "is_ordinary", "parse", "read_fragment", "read_html", "shows_challenge"]
 
-# A page that shows more than this is no stub, and is read although it asks to be refreshed.
-_MAX_STUB_CHARS = 1000
-_REDIRECTING = re.compile(r"\A\W*(?:redirecting|you are being redirected|正在跳转|跳转中)", re.IGNORECASE)
-_MAX_TEASER_BYTES = 1500
+_MAX_ELEMENTS = 100_000  # a page with more is kept whole
+_MAX_STUB_CHARS = 1000  # a page that shows more is read, although it asks to be refreshed
+_MAX_TEASER_BYTES = 1500  # a page that shows less may have the rest of its article in JSON-LD
+_REDIRECTING = re.compile(r"\W{0,200}(?:redirecting|you are being redirected|正在跳转|跳转中)", re.IGNORECASE)
 _FROM_JSON_LD = (
     "The page shows little without JavaScript, so the article was taken from its structured data (JSON-LD). "
     "A browser may show more."
@@ -42,39 +43,26 @@ def read_html(html: str, url: str, whole_page: bool = False) -> Document:
     page = parse(html)
     if shows_challenge(page):
         raise FetchError("The site answered with a bot check instead of the page.", "blocked")
-    base = base_of(page, url)
+    base, profile, declared, shell = base_of(page, url), read_profile(page, url), Declarations(page), is_shell(page)
+    fields, comments, article = declared.fields(url), declared.comments(), _unshown_article(page, declared)
+    scripted = page.select_one("script:not([type*=json], [type^=math])") is not None
+    refresh, scriptless, body = refresh_target(page, base), scriptless_version(page, base), open_body(page)
+    fields["links"], fields["nofollow"] = list_links(page, base)
     notes = [_RELATIVE_LINKS] if url and not base else []
-    metadata, article, refresh = read_metadata(page, url), _unshown_article(page), refresh_target(page, base)
-    shell, scripted = is_shell(page), page.select_one("script:not([type*=json], [type^=math])") is not None
-    profile, body, scriptless = read_profile(page, url), open_body(page), scriptless_version(page, base)
-    links, nofollow = list_links(page, base)
-    offer, comments = declared_offer(page, profile), declared_comments(page)
-    menus = 0 if whole_page or profile.manual else clear_menus(body)
-    notes += tidy(body, keep_doubtful=whole_page).notes
     if comments and not holds_comments(body):
         notes.append(_NO_COMMENTS.format(comments))
-    left_out = 0 if whole_page else _keep_main(body, profile, offer, menus)
+    hidden, left_out = (tidy(body, keep_style_hidden=True), 0) if whole_page else _keep_main(page, body, profile)
     if article:
         tidy(article)
         body.append(Element("div", children=list(article)))
         notes.append(_FROM_JSON_LD)
     text, anchors = render(body, base)
     needs_scripts = (shell or (scripted and not text)) and not article
-    refresh = refresh or (scriptless if needs_scripts or not text or _REDIRECTING.search(text[:200]) else "")
+    refresh = refresh or (scriptless if needs_scripts or not text or _REDIRECTING.match(text) else "")
     if needs_scripts and not refresh:
         raise NeedsJavaScript("The page needs JavaScript to show its content, and this reader runs none.")
-    return Document(
-        profile.title,
-        "extracted",
-        text,
-        anchors=anchors,
-        links=links,
-        nofollow=nofollow,
-        refresh=refresh if len(text) <= _MAX_STUB_CHARS else "",
-        left_out=left_out,
-        notes=tuple(notes),
-        **metadata._asdict(),
-    )
+    fields |= {"refresh": refresh if len(text) <= _MAX_STUB_CHARS else "", "notes": (*notes, *hidden.notes)}
+    return Document(profile.title, "extracted", text, anchors=anchors, left_out=left_out, **fields)
 
 
 def html_to_markdown(html: str, url: str = "", whole_page: bool = False) -> str:
@@ -83,10 +71,7 @@ def html_to_markdown(html: str, url: str = "", whole_page: bool = False) -> str:
         return read_fragment(html, url).text
     page = parse(html)
     base, profile, body = base_of(page, url), read_profile(page, url), open_body(page)
-    offer = declared_offer(page, profile)
-    menus = 0 if profile.manual else clear_menus(body)
-    tidy(body)
-    _keep_main(body, profile, offer, menus)
+    _keep_main(page, body, profile)
     return render(body, base, with_anchors=False)[0]
 
 
@@ -100,27 +85,31 @@ def read_fragment(html: str, url: str = "") -> Document:
     return Document("", "extracted", text, anchors=anchors, notes=notes)
 
 
-def tidy(body: Element, keep_doubtful: bool = False) -> Hidden:
+def tidy(body: Element, keep_style_hidden: bool = False) -> Hidden:
     """Leave in the body what it shows, with formulas, tables and listings in their final form."""
     write_formulas(body)
-    hidden = keep_visible(body, keep_doubtful)
+    hidden = keep_visible(body, keep_style_hidden)
     build_aria_tables(body)
     tidy_code(body)
     return hidden
 
 
-def _keep_main(body: Element, profile: Profile, offer: Offer | None, menus: int) -> int:
+def _keep_main(page: Tree, body: Element, profile: Profile) -> tuple[Hidden, int]:
+    """Reduce the body to its main content. Return what was hidden, and how many visible characters to report lost."""
+    offer, is_huge = declared_offer(page, profile), count_elements(body) > _MAX_ELEMENTS
+    menus = 0 if profile.manual or is_huge else clear_menus(body)
+    hidden = tidy(body)
     summary = product_summary(body, profile, offer)
-    left_out = keep_content(body, profile, menus)
+    left_out = 0 if is_huge else keep_content(body, profile, menus)
     if summary:
         put_first(body, summary)
-    return left_out
+    return hidden, left_out
 
 
-def _unshown_article(page: Tree) -> Element | None:
+def _unshown_article(page: Tree, declared: Declarations) -> Element | None:
     """Return the article in the page's JSON-LD, if the page shows little, and less than half as much."""
     if (runs := short_text(page, _MAX_TEASER_BYTES)) is None:
         return None
-    shown = " ".join(run.text for run in runs)
-    article = open_body(parse(declared_article(page, shown)))
+    shown = " ".join(text for text, _ in runs)
+    article = open_body(parse(declared.article(shown)))
     return article if size(article.text) > max(2 * size(shown), 80) else None

@@ -2,16 +2,16 @@
 
 import re
 from collections import Counter
-from itertools import islice, pairwise
+from itertools import accumulate, chain, pairwise, takewhile
 from typing import Literal, NamedTuple
 
 from turbohtml import Document as Tree
 from turbohtml import Element
 
 from ...text.clean import one_line
-from .blocks import HEADINGS, INLINE, SENTENCE, TEXT_TAGS, BlockTree, HtmlBlock, is_button, keep_only, mark, measure
+from .blocks import HEADINGS, INLINE, SENTENCE, TEXT_TAGS, BlockTree, HtmlBlock, is_button, mark, measure
 from .manuals import choose_manual_lines
-from .parsing import count_elements, size_of
+from .parsing import elements, size_of
 from .scoring import ASIDE, LAST_SIGNS, Landmarks, chances
 from .threads import find_posts, keep_posts
 
@@ -31,11 +31,6 @@ _PERMALINKS = ":is(h2, h3, h4) a[href^='#'], a[href^='#'] > :is(h2, h3, h4), :is
 
 _BOILERPLATE = "nav, footer, [role=navigation], [role=contentinfo], [role=dialog]"
 _UNSEEN = "script, svg, select, template, noscript, [hidden], [style*='display:none'], [style*='display: none']"
-_COMMENTS = (
-    ":is([class*=comment i], [id*=comment i], [class*=reply i], [class*=answer i], [itemprop$=Answer],"
-    "[itemprop=comment], [slot=comment]):not(html, body, main, pre *, :has(h1))"
-)
-_MAX_ELEMENTS = 100_000
 # Dropped text is reported if it is this share of the visible text, or holds this much prose. The share must also come
 # to `_MIN_REPORTED` characters, or to half of a short page, so that a small menu does not count.
 _REPORTED_SHARE, _REPORTED_PROSE, _MIN_REPORTED = 0.25, 3000, 300
@@ -46,7 +41,6 @@ _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _NOT_TEXT = frozenset({"<nav>", "<dialog>", "<form>", "<footer>"})
 _NOT_POST_TEXT = _NOT_TEXT | {"poster", "button", "navigation", "share", "<blockquote>"}
 _VERBATIM = frozenset({"<table>", "<pre>", "<blockquote>", "<li>"})
-_GENERIC_TAGS = INLINE | {"div"}
 _CONTROL_WORDS = frozenset({"advertisement", "sponsored", "share", "广告", "编辑", "收藏", "分享", "播报", "举报"})
 
 
@@ -60,44 +54,34 @@ class Profile(NamedTuple):
 
 
 def read_profile(page: Tree, url: str) -> Profile:
-    data = page.select("script[type='application/ld+json' i]")
+    data, open_graph = page.select("script[type='application/ld+json' i]"), page.select("meta[property^='og:']")
     types = {name for script in data for name in _DECLARED_TYPE.findall(script.text)}
     types |= {(item.attr("itemtype") or "").rpartition("/")[2] for item in page.select("[itemtype]")}
-    open_graph = page.select("meta[property^='og:']")
-    if any(meta.attr("property") == "og:type" and "product" in (meta.attr("content") or "") for meta in open_graph):
-        types.add("og:product")
-    kind = _kind(types, url[:2000])
-    shop = "og:product" in types or "Product" in types
-    return Profile(kind, not shop and _is_manual(page, promoted=bool(data or open_graph)), _title(page))
-
-
-def _title(page: Tree) -> str:
-    head = page.find("head") or page
-    for scope, selector in ((head, "title"), (head, "meta[property='og:title']"), (page, "body > title, h1")):
-        if (element := scope.select_one(selector)) and (title := (element.attr("content") or element.text).strip()):
-            return one_line(title[:500])
-    return ""
+    types |= {"og:product" for meta in open_graph if meta.matches("[property='og:type'][content*=product]")}
+    manual = types.isdisjoint({"og:product", "Product"}) and _is_manual(page, promoted=bool(data or open_graph))
+    titles = filter(None, map(page.select_one, ("head title", "head meta[property='og:title']", "body > title, h1")))
+    title = next(filter(None, ((element.attr("content") or element.text).strip() for element in titles)), "")
+    return Profile(_kind(types, url[:2000]), manual, one_line(title[:500]))
 
 
 def _kind(types: set[str], url: str) -> PageKind:
     if types & {"DiscussionForumPosting", "QAPage"} or _THREAD_URL.search(url):
         return "thread"
-    article = any(name.endswith(("Article", "BlogPosting")) for name in types)
     if "og:product" in types and not _LISTING_URL.search(url):
         return "product"
-    if not article and (
-        _LISTING_URL.search(url) or (types & {"CollectionPage", "ItemList"} and "/products/" not in url)
-    ):
+    if any(name.endswith(("Article", "BlogPosting")) for name in types):
+        return "article"
+    if _LISTING_URL.search(url) or (types & {"CollectionPage", "ItemList"} and "/products/" not in url):
         return "listing"
-    if not article and ("Product" in types or _PRODUCT_URL.search(url)):
+    if "Product" in types or _PRODUCT_URL.search(url):
         return "product"
-    return "article" if article or _ARTICLE_URL.search(url) else "other"
+    return "article" if _ARTICLE_URL.search(url) else "other"
 
 
 def _is_manual(page: Tree, promoted: bool) -> bool:
     """A manual has much code, or code and headings that link to themselves, or no signs of a commercial site."""
-    code = len(page.find_all(["pre", "code", "tt"], limit=30))
-    if code == 30 or (code and len(page.select(_PERMALINKS)) > 2):
+    code = sum(len(page.select(tag)) for tag in ("pre", "code", "tt"))
+    if code >= 30 or (code and len(page.select(_PERMALINKS)) > 2):
         return True
     if promoted or len(page.select("script:is([src^=http], [src^='//']):not([src*=jax i], [src*=katex])")) > 1:
         return False
@@ -108,16 +92,11 @@ def _is_manual(page: Tree, promoted: bool) -> bool:
 
 def keep_content(body: Element, profile: Profile, menus: int) -> int:
     """Remove what is not content. Return the characters dropped, `menus` included, or 0 if too few to report."""
-    if count_elements(body) > _MAX_ELEMENTS:
-        return 0
     menus += 0 if profile.manual else drop_beside_main(body)
     layout = measure(body)
-    if page := find_landmarks(layout, profile):
-        kept = _choose_by_score(page, chances(page))
-        keep_posts(layout, page.posts, kept)
-    else:
-        kept = choose_manual_lines(layout)
-        keep_only(layout, kept)
+    page = find_landmarks(layout, profile)
+    kept = _choose_by_score(page) if page else choose_manual_lines(layout)
+    keep_posts(layout, page.posts if page else [], kept)
     for block in layout.blocks:  # without cycles, the page is freed at once and not by the garbage collector
         block.parent = block.item = None
     lost = [line for line, keep in zip(layout.lines, kept, strict=True) if not keep]
@@ -127,33 +106,20 @@ def keep_content(body: Element, profile: Profile, menus: int) -> int:
     return left_out if much else 0
 
 
-def holds_comments(body: Element) -> bool:
-    """Tell whether the page has any comment's text, as opposed to a count, a form or a place for a script to fill."""
-    parts = (part for part in reversed(body.select(_COMMENTS)) if not part.closest("form") and not part.find("form"))
-    return any(size_of(part) - sum(map(size_of, part.select("a, button, h2, h3"))) > 40 for part in islice(parts, 200))
-
-
 def find_landmarks(layout: BlockTree, profile: Profile) -> Landmarks | None:
     """Find what scoring needs, or return None for a page that is read by the rules for manuals."""
-    if not layout.lines:
-        return None
-    posts = find_posts(layout) if profile.kind == "thread" else []
-    page = None if profile.manual and not posts else Landmarks(layout, profile.kind, profile.title, posts)
-    if profile.kind == "other" or (profile.kind == "article" and profile.manual):
-        if page:
-            comments = sum(line.own_prose for line in layout.lines if "comments" in line.context)
-        else:
-            comments = sum(block.prose for block in layout.root.find(lambda block: "comments" in block.labels))
-        has_article = page.has_article if page else layout.root.prose - comments > 2 * SENTENCE
-        if comments > layout.root.prose / 2 and not has_article:
-            return find_landmarks(layout, profile._replace(kind="thread", manual=False))
+    root, (kind, manual, title) = layout.root, profile
+    posts = find_posts(layout) if kind == "thread" else []
+    page = Landmarks(layout, kind, title, posts) if layout.lines and (posts or not manual) else None
+    if kind == "other" or (kind == "article" and manual):  # a page that is mostly comments is a thread
+        comments = sum(block.prose for block in root.find(lambda block: "comments" in block.labels))
+        if comments > root.prose / 2 and not (page.has_article if page else root.prose - comments > 2 * SENTENCE):
+            return find_landmarks(layout, Profile("thread", False, title))
     return page
 
 
 def clear_menus(body: Element) -> int:
     """Empty the menus and footers, which are most of a commercial page's elements. Return their characters."""
-    if count_elements(body) > _MAX_ELEMENTS:  # such a page is kept whole
-        return 0
     size = 0
     for part in reversed(body.select(_BOILERPLATE)):
         # An unclosed `nav` takes in the rest of the page, and the footer of a post or a quotation names its author.
@@ -168,116 +134,88 @@ def clear_menus(body: Element) -> int:
 
 def drop_beside_main(body: Element) -> int:
     """Remove what has no paragraph and stands beside a `<main>` that has the text. Return its characters."""
-    size = 0
     mains = body.select("main, [role=main]")
-    if len(mains) == 1 and mains[0].find("h1") and len(mains[0].find_all("p", limit=5)) == 5:
-        inner = mains[0]
-        while inner != body and isinstance(outer := inner.parent, Element):
-            beside = [node for node in outer if isinstance(node, Element) and node != inner and not node.find("p")]
-            size += sum(size_of(node.extract()) for node in beside if node.tag != "p")
-            inner = outer
-    return size
+    if len(mains) != 1 or not mains[0].find("h1") or len(mains[0].select("p")) < 5:
+        return 0
+    path = takewhile(lambda box: box != body, (mains[0], *mains[0].ancestors))
+    beside = [each for box in path for each in elements(chain(box.previous_siblings, box.next_siblings))]
+    return sum(size_of(each.extract()) for each in beside if each.tag != "p" and not each.find("p"))
 
 
-def _choose_by_score(page: Landmarks, odds: list[float]) -> list[bool]:
+def _choose_by_score(page: Landmarks) -> list[bool]:
     """Keep the likely lines, and then whatever they need in order to read as a whole."""
-    root, lines = page.layout.root, page.layout.lines
+    (root, _, lines), odds = page.layout, chances(page)
     # The threshold is relative, so a page on which every line scores low still keeps its best ones.
     threshold = _MIN_RELATIVE_CHANCE * max(odds)
     kept = [chance > threshold for chance in odds]
     for unit in root.find(_is_unit):
-        gain = sum((odds[at] - threshold) * lines[at].own_text for at in range(unit.start, unit.end))
-        mark(kept, unit, gain > 0)
+        mark(kept, unit, sum((odds[at] - threshold) * lines[at].own_text for at in range(unit.start, unit.end)) > 0)
     if page.has_article and page.one_text and "comments" not in page.flow.context:
         for at in range(page.flow_end, len(lines)):
-            kept[at] = kept[at] and "comments" not in lines[at].context
-    for post in page.posts:
-        if any(kept[post.body.start : post.body.end]) or post.body.context.isdisjoint(_NOT_TEXT):
-            _fill_post(post.body, kept)
+            kept[at] &= "comments" not in lines[at].context
+    for _, body in page.posts:  # keep all that a person wrote, but leave signatures and quotations to their scores
+        parts = body.find(lambda block: block.tag in TEXT_TAGS or not block.labels.isdisjoint(_NOT_POST_TEXT))
+        for part in parts if body.end - body.start > 1 else [body]:
+            if part is body or part.labels.isdisjoint(_NOT_POST_TEXT):
+                mark(kept, part)
     _fill_texts(page, kept)
     _fill_lead(page, kept)
-    _drop_controls(page, kept)
-    _drop_copies(page, kept)
-    _fill_headings(lines, kept, [chance > threshold / 4 for chance in odds])
+    _drop_copies(lines, kept)
+    for at, line in reversed(list(enumerate(lines))):
+        if kept[at]:
+            kept[at] = not _is_control(line)
+        elif any(kept[at + 1 : at + 2]):  # a heading or a question stays with the line under it
+            asks = line.line.endswith(("?", "？")) and not line.own_links
+            kept[at] = asks or (line.tag in HEADINGS and odds[at] > threshold / 4)
     return kept
 
 
-def _drop_controls(page: Landmarks, kept: list[bool]) -> None:
-    """Drop the labels of the share buttons, advertisements and editing links that a site sets in a text."""
-    for at, line in enumerate(page.layout.lines):
-        if kept[at] and line.own_text < 40 and line.tag in _GENERIC_TAGS:
-            labels = line.context
-            is_control = "share" in labels or line.line.lower() in _CONTROL_WORDS
-            kept[at] = not is_control or "<table>" in labels or "<li>" in labels
+def _is_control(line: HtmlBlock) -> bool:
+    """Tell whether the line is the label of a share button, an advertisement or an editing link in a text."""
+    if line.own_text >= 40 or (line.tag != "div" and line.tag not in INLINE):
+        return False
+    is_named = "share" in line.context or line.line.lower() in _CONTROL_WORDS
+    in_heading = line.parent is not None and line.parent.tag in HEADINGS
+    return (is_named and line.context.isdisjoint(_VERBATIM)) or (in_heading and is_button(line))
 
 
-def _drop_copies(page: Landmarks, kept: list[bool]) -> None:
+def _drop_copies(lines: list[HtmlBlock], kept: list[bool]) -> None:
     """Keep only the first copy of a passage that a site sets twice, as for wide screens and for phones.
 
     A line is a copy only if a neighbour is too, so the same answer under two questions stays.
     """
-    lines = page.layout.lines
-    pairs = list(pairwise(line.line for line in lines))
-    counts, seen = Counter(line.line for line in lines), set()
-    for at, pair in enumerate(pairs):
-        for near in (at, at + 1) if pair in seen or pair[0] == pair[1] else ():
-            line = lines[near]
-            # What comes more often is a part of each entry in a list.
-            is_copy = (pair in seen or near > at) and line.own_text > 0.4 * SENTENCE and counts[line.line] < 4
-            kept[near] = kept[near] and not (is_copy and line.context.isdisjoint(_VERBATIM))
+    counts, seen = Counter([line.line for line in lines]), set()
+    for at, pair in enumerate(pairwise([line.line for line in lines])):
+        for copy in (at, at + 1) if pair in seen else (at + 1,) if pair[0] == pair[1] else ():
+            line = lines[copy]  # what comes more often is a part of each entry in a list
+            if line.own_text > 0.4 * SENTENCE and counts[line.line] < 4 and line.context.isdisjoint(_VERBATIM):
+                kept[copy] = False
         if kept[at] and kept[at + 1]:
             seen.add(pair)
 
 
-def _fill_headings(lines: list[HtmlBlock], kept: list[bool], possible: list[bool]) -> None:
-    """Keep a heading or a question with the line under it, but not the buttons in a heading."""
-    for at in reversed(range(len(lines) - 1)):
-        if kept[at + 1] and not kept[at]:
-            asks = lines[at].line.endswith(("?", "？")) and not lines[at].own_links and lines[at + 1].own_prose > 0
-            kept[at] = asks or (lines[at].tag in HEADINGS and possible[at])
-    for at, line in enumerate(lines):
-        if line.parent and line.parent.tag in HEADINGS and is_button(line):
-            kept[at] = False
-
-
 def _is_unit(block: HtmlBlock) -> bool:
     """Tell whether the block is a table of data or a plain list, which would mislead if part of it were missing."""
-    if block.tag in ("ul", "ol", "dl"):
-        return block.end - block.start == len(block.children)
-    if block.tag != "table":
-        return False
-    cells = block.find(lambda b: b.tag in ("td", "th"))
-    return block.end - block.start <= 2 * len(cells) and all(c.end - c.start < 6 and c.text < 1000 for c in cells)
-
-
-def _fill_post(body: HtmlBlock, kept: list[bool]) -> None:
-    """Keep all that a person wrote, however short, but leave signatures and quotations to their scores."""
-    if body.end - body.start == 1:
-        mark(kept, body)
-    for part in body.find(lambda b: b.tag in TEXT_TAGS or not b.labels.isdisjoint(_NOT_POST_TEXT)):
-        if part.labels.isdisjoint(_NOT_POST_TEXT) and not part.element.find("button"):
-            mark(kept, part)
+    if block.tag == "table":
+        cells = block.find(lambda cell: cell.tag in ("td", "th"))
+        return block.end - block.start <= 2 * len(cells) and all(cell.text < 1000 for cell in cells)
+    return block.tag in ("ul", "ol", "dl") and block.end - block.start == len(block.children)
 
 
 def _fill_texts(page: Landmarks, kept: list[bool]) -> None:
     """Close the gaps in running text, so that neither a name nor an odd look removes a part of it."""
-    lines = page.layout.lines
-    before = [0.0]
-    for line, keep in zip(lines, kept, strict=True):
-        before.append(before[-1] + keep * line.own_prose)
+    before = [0, *accumulate([keep * line.own_prose for line, keep in zip(page.layout.lines, kept, strict=True)])]
     for block in page.layout.blocks:
         if len(block.children) < 2 or before[block.end] - before[block.start] < 2 * SENTENCE:
             continue
         solid = [c for c in block.children if before[c.end] - before[c.start] > max(c.prose / 2, SENTENCE / 3)]
-        paragraphs = sum(child.prose for child in solid if child.tag in TEXT_TAGS)
+        is_text = sum(child.prose for child in solid if child.tag in TEXT_TAGS) >= 2 * SENTENCE
         if "comments" in block.context and page.has_article:
             continue
-        sections = page.kind != "product" and sum(map(_is_section, solid)) > 1
-        if paragraphs < 2 * SENTENCE and not sections:
-            continue
-        for child in block.children:
+        for child in block.children if is_text or (page.kind != "product" and sum(map(_is_section, solid)) > 1) else ():
             inside = solid[0].start <= child.start < solid[-1].end
-            if (inside and _reads_as_text(child, lines)) or _is_code_or_data(child) or _is_sentence(child):
+            is_code = child.labels.isdisjoint(ASIDE) and child.element.find("pre")
+            if (inside and _reads_as_text(child)) or child.tag in ("pre", "table") or is_code:
                 mark(kept, child)
 
 
@@ -285,26 +223,13 @@ def _is_section(block: HtmlBlock) -> bool:
     return len(block.children) > 1 and block.children[0].tag in HEADINGS and block.children[1].tag in TEXT_TAGS
 
 
-def _reads_as_text(block: HtmlBlock, lines: list[HtmlBlock]) -> bool:
+def _reads_as_text(block: HtmlBlock) -> bool:
     """Tell whether a block in the middle of a text is part of it, and not a teaser, a form or an advertisement."""
     if block.tag in TEXT_TAGS or block.tag == "figure":
         return True
-    if block.tag in INLINE or not block.labels.isdisjoint(_NOT_TEXT) or block.links > block.text / 3:
-        return False
-    if block.links and not block.labels.isdisjoint({"comments", "share"}):
-        return False
-    worded = block.prose > SENTENCE / 10 or any(line.line[-1] in LAST_SIGNS for line in lines[block.start : block.end])
-    return (worded or _is_section(block)) and not block.element.select_one("form, img, button:not([aria-expanded])")
-
-
-def _is_sentence(block: HtmlBlock) -> bool:
-    return (
-        block.tag == "p" and block.line[-1:] in LAST_SIGNS and block.links < block.text / 2 and block.labels == {"<p>"}
-    )
-
-
-def _is_code_or_data(block: HtmlBlock) -> bool:
-    return block.tag in ("pre", "table") or (block.labels.isdisjoint(ASIDE) and block.element.find("pre") is not None)
+    worded = block.prose > SENTENCE / 10 or block.element.text.rstrip()[-1] in LAST_SIGNS or _is_section(block)
+    has_controls = block.element.select_one("form, img, button:not([aria-expanded])")
+    return worded and block.links <= block.text / 3 and block.labels.isdisjoint(_NOT_TEXT) and not has_controls
 
 
 def _fill_lead(page: Landmarks, kept: list[bool]) -> None:

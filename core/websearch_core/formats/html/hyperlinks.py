@@ -10,7 +10,7 @@ from turbohtml import Document as Tree
 from turbohtml import Element, Node, Text
 
 from ...text.clean import one_line, visible
-from ...text.markdown import END_OF, END_OF_TERMS, TERM
+from ...text.markdown import END_OF_TERMS, TERM
 from ..document import Link
 from .parsing import elements
 
@@ -155,10 +155,6 @@ def mark_targets(content: Element) -> list[list[str]]:
             names[element].append(f"{TERM}{depth - 1} {number}")
         elif after := next((node for node in element.following if isinstance(node, Element)), None):
             names[after].append(f"{END_OF_TERMS}{depth} {number}")
-    for after in content.select("dl + *") if names else ():
-        terms = next(node for node in after.previous_siblings if isinstance(node, Element))
-        if term := next((node for node in terms.children if isinstance(node, Element) and node.attr("id")), None):
-            names[after].append(f"{END_OF}{term.attr('id')}")
     places = [list(filter(None, [content.attr("id")]))]  # the last is waiting for its text
     for node in list(content.descendants):
         places[-1] += names.get(node, ())

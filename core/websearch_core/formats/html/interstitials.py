@@ -1,14 +1,12 @@
 """Recognises pages that stand in for the content: bot checks, and shells that JavaScript has yet to fill."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
 
 from turbohtml import Document as Tree
 from turbohtml import Element, Node, Text
 
 from .hyperlinks import FRAMES
-from .parsing import count_elements, size
+from .parsing import count_elements, names_of, size
 
 # Elements that only a bot manager's own interstitial has.
 _INTERSTITIAL = (
@@ -45,7 +43,7 @@ _DEMAND = re.compile(
 # A page about such a notice quotes it, or asks about it.
 _MENTION = re.compile(r"[\"“”「『«]|怎[么麼]|如何|[为為]什[么麼]|提示.+[?？]|\b(?:how|why)\b", re.IGNORECASE)
 
-_SCRIPTS = "script:not([type*=json]), noscript"
+_SCRIPTS = "script:not([type*=json]), noscript, #root, #app, #__next, #__nuxt, app-root"
 _MEDIA = "img[alt]:not([alt=''], [alt*=load i], [alt*=logo i]), video, audio, iframe, embed, object"
 # Where frameworks put the page.
 _MOUNT = (
@@ -72,30 +70,11 @@ _SMALL_PRINT = re.compile(
 )
 
 _NOT_TEXT = frozenset({"head", "script", "style", "svg", "select", "template", "title", "iframe", "noframes"})
-_MAX_ELEMENTS = 10_000  # a page with more is no stand-in, whatever it shows
-_BOILERPLATE_TAGS = frozenset({"header", "footer", "nav", "aside", "dialog"})
-_BOILERPLATE_ROLES = frozenset({"banner", "contentinfo", "navigation", "dialog", "alertdialog", "search"})
+_BOILERPLATE = "header, footer, nav, aside, dialog, [role=banner], [role=contentinfo], [role=navigation], [role=search]"
 _BOILERPLATE_NAME = re.compile(
-    r"(?:^| )(?:(?:site|page|main|global|app|top)[-_]?)?(?:header|footer|nav|navbar|menu|topbar|masthead)(?: |$)"
-    r"|(?:cookie|consent)[-_]?(?:banner|bar|notice|consent)",
-    re.IGNORECASE,
+    r"(?i)(?:^| )(?:(?:site|page|main|global|app|top)[-_]?)?(?:header|footer|nav|navbar|menu|topbar|masthead)(?: |$)"
+    r"|(?:cookie|consent)[-_]?(?:banner|bar|notice|consent)"
 )
-# The parts of the boilerplate that may hold long paragraphs, as a selector, which is quicker than `_is_boilerplate`.
-_MAY_BE_BOILERPLATE = ", ".join(
-    [
-        *_BOILERPLATE_TAGS,
-        *(f"[role={role}]" for role in _BOILERPLATE_ROLES),
-        *(f"div[{name}*={word} i]" for name in ("id", "class") for word in ("footer", "cookie", "consent")),
-    ]
-)
-_LABEL_BYTES = 40
-
-
-class TextRun(NamedTuple):
-    """A run of text, and the tag that holds it."""
-
-    text: str
-    tag: str
 
 
 def shows_challenge(page: Tree) -> bool:
@@ -108,30 +87,30 @@ def shows_challenge(page: Tree) -> bool:
         return False
     if page.select_one(_WIDGET) and _shows_less(page, 600):
         return True
-    opening = [line.text for line in (short_text(page, 700) or ())[:4] if line.tag not in ("a", "li", "td", "code")]
-    demands = [text for text in opening if _DEMAND.search(text)]
+    opening = [text for text, tag in (short_text(page, 700) or ())[:4] if tag not in ("a", "li", "td", "code")]
+    demands = list(filter(_DEMAND.search, opening))
     return bool(demands) and not any(map(_MENTION.search, [opening[0], *demands]))
 
 
 def _shows_less(page: Tree, characters: int) -> bool:
-    lines = short_text(page, 3 * characters, with_boilerplate=True)
-    return lines is not None and sum(len(line.text) for line in lines) < characters
+    runs = short_text(page, 3 * characters, with_boilerplate=True)
+    return runs is not None and sum(len(text) for text, _ in runs) < characters
 
 
 def is_shell(page: Tree) -> bool:
     """Tell whether the page runs scripts, and has only boilerplate and a placeholder until they have run."""
-    if (lines := short_text(page, 600)) is None:
+    if (runs := short_text(page, 600)) is None or not page.select_one(_SCRIPTS):
         return False
-    if not (page.select_one(_SCRIPTS) or page.select_one("#root, #app, #__next, #__nuxt, app-root")):
-        return False
-    has_empty_mount = any(map(_is_empty, page.select(_MOUNT)[:10]))
-    if has_empty_mount and all(_is_placeholder(line.text) or _is_label(line) for line in lines):
+    # A shell may have the site's name and small print outside any marked boilerplate.
+    others = [text for text, tag in runs if size(text) >= 150 or not (tag == "h1" or _SMALL_PRINT.search(text))]
+    if all(map(_is_placeholder, others)) and any(map(_is_empty, page.select(_MOUNT)[:10])):
         return True
-    if page.select_one(FRAMES):
+    # A page that works without scripts may still ask for them, beside a `<main>` that has its text.
+    if page.select_one(FRAMES) or not all(map(_is_empty, page.select("main, article")[:10])):
         return False
-    if text := " ".join(line.text for line in lines):
-        return _is_placeholder(text)
-    return short_text(page, 0, with_boilerplate=True) is not None and not page.select_one("body img[alt], body a[href]")
+    if runs:
+        return _is_placeholder(" ".join(text for text, _ in runs))
+    return _shows_less(page, 1) and not page.select_one("body img[alt], body a[href]")
 
 
 def _is_placeholder(text: str) -> bool:
@@ -139,60 +118,26 @@ def _is_placeholder(text: str) -> bool:
 
 
 def _is_empty(mount: Element) -> bool:
-    lines = short_text(mount, 600)
-    return lines is not None and all(_is_placeholder(line.text) for line in lines) and not mount.select_one(_MEDIA)
+    runs = short_text(mount, 600)
+    return runs is not None and all(_is_placeholder(text) for text, _ in runs) and not mount.select_one(_MEDIA)
 
 
-def _is_label(line: TextRun) -> bool:
-    """Whether it is the site's name or small print, as a shell has outside any marked boilerplate."""
-    return size(line.text) < 150 and (line.tag == "h1" or bool(_SMALL_PRINT.search(line.text)))
-
-
-def short_text(page: Node, max_bytes: int, with_boilerplate: bool = False) -> list[TextRun] | None:
-    """All the page's text, or None as soon as there is more than `max_bytes` of it."""
-    if _has_long_paragraphs(page, max_bytes) or count_elements(page) > _MAX_ELEMENTS:
-        return None
-    lines = []
-    for line in _text_runs(page, with_boilerplate):
-        if (max_bytes := max_bytes - size(line.text)) < 0:
-            return None
-        lines.append(line)
-    return lines
-
-
-def _has_long_paragraphs(page: Node, max_bytes: int) -> bool:
-    """A shortcut that spares most pages the walk."""
-    for paragraph in page.select("p")[:100]:
-        length = size(paragraph.text.strip())
-        if (
-            length > _LABEL_BYTES
-            and paragraph.closest(_MAY_BE_BOILERPLATE) is None
-            and (max_bytes := max_bytes - length) < 0
-        ):
-            return True
-    return False
-
-
-def _text_runs(page: Node, with_boilerplate: bool) -> Iterator[TextRun]:
-    stack: list[tuple[Iterator[Node], str]] = [(iter(page), "")]
-    while stack:
+def short_text(scope: Node, max_bytes: int, with_boilerplate: bool = False) -> list[tuple[str, str]] | None:
+    """Return each run of text with the tag that holds it, or None as soon as there is more than `max_bytes`."""
+    runs, stack = [], [(iter(scope), "")]
+    while stack and max_bytes >= 0:
         children, tag = stack[-1]
-        node = next(children, None)
-        if node is None:
+        if (node := next(children, None)) is None:
             stack.pop()
-        elif isinstance(node, Text):
-            if text := node.data.strip():
-                yield TextRun(text, tag)
-        elif (
-            isinstance(node, Element) and node.tag not in _NOT_TEXT and (with_boilerplate or not _is_boilerplate(node))
-        ):
+        elif isinstance(node, Text) and (text := node.data.strip()):
+            runs.append((text, tag))
+            max_bytes -= size(text)
+        elif isinstance(node, Element) and node.tag not in _NOT_TEXT and (with_boilerplate or not _is_around(node)):
             stack.append((iter(node), node.tag))
+    return runs if max_bytes >= 0 else None
 
 
-def _is_boilerplate(element: Element) -> bool:
-    """A class or id is not trusted on an element that holds the page's main part."""
-    if element.tag in _BOILERPLATE_TAGS or element.attr("role") in _BOILERPLATE_ROLES:
-        return element.select_one("main, article") is None
-    names = f"{element.attr('id') or ''} {element.attr('class') or ''}"
-    named = element.tag not in ("html", "body") and _BOILERPLATE_NAME.search(names[:500])
-    return bool(named) and element.select_one("main, article") is None
+def _is_around(element: Element) -> bool:
+    """Tell whether the element is boilerplate around the page's main part."""
+    is_marked = element.matches(f"{_BOILERPLATE}, [role$=dialog]") or _BOILERPLATE_NAME.search(names_of(element))
+    return bool(is_marked) and not element.matches("html, body, :has(main, article)")

@@ -12,7 +12,8 @@ from turbohtml import Element, Node, Text
 from ...text.clean import one_line
 from ...text.typed import dig
 from .content import Profile
-from .metadata import json_ld
+from .metadata import json_ld, records
+from .parsing import elements, names_of
 from .scoring import words_of
 from .visibility import strike
 
@@ -62,17 +63,13 @@ def declared_offer(page: Tree, profile: Profile) -> Offer | None:
 
 def _json_ld_offers(page: Tree) -> Iterator[Offer]:
     for thing in json_ld(page):
-        sellers = [thing, *_records(thing.get("hasVariant"))]
-        if offers := [offer for seller in sellers for offer in _records(seller.get("offers"))]:
+        sellers = [thing, *records(thing.get("hasVariant"))]
+        if offers := [offer for seller in sellers for offer in records(seller.get("offers"))]:
             paths = ("price", "lowPrice", "priceSpecification.price", "priceSpecification.0.price", "offers.0.price")
             prices = [dig(offer, *paths) for offer in offers] + [offers[0].get("highPrice")]
             currency = dig(offers[0], *(re.sub("price$", "priceCurrency", path) for path in paths))
             stocks = [offer.get("availability") for offer in offers]
             yield _offer(thing.get("name"), prices, currency, stocks)
-
-
-def _records(value: Any) -> list[dict[str, Any]]:
-    return [each for each in (value[:200] if isinstance(value, list) else [value]) if isinstance(each, dict)]
 
 
 def _marked_offers(page: Tree) -> Iterator[Offer]:
@@ -170,11 +167,11 @@ def _shown_price(heading: Element, offer: Offer | None) -> tuple[str, Element] |
     for place, node in enumerate(node for node in nearby if isinstance(node, Text) and node.data.strip()):
         if len(node.data.strip()) > 40 or not re.search(r"\d", node.data) or node.closest("s, del, strike"):
             continue
-        boxes = [box for box in islice(node.ancestors, 4) if isinstance(box, Element)]
+        boxes = elements(node.ancestors, 4)
         amounts = (_AMOUNT.search(_text(box)) for box in boxes[:3] if not box.find(["s", "del", "strike"]))
         if not (amount := next(filter(None, amounts), None) or _AMOUNT.search(one_line(node.data))):
             continue
-        names = " ".join(f"{box.attr('id')} {box.attr('class')}"[:200] for box in boxes)
+        names = " ".join(map(names_of, boxes))
         if offer:
             if any(_magnitude(number) == wanted for number in re.findall(_NUMBER, amount[0])):
                 return amount[0], boxes[0]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from turbohtml import Element, Node, Text
 
 from .blocks import INLINE, TEXT_TAGS, BlockTree, HtmlBlock, keep_only
+from .parsing import size, text_of
 
 # In order of trust.
 _AUTHOR = (
@@ -24,7 +25,6 @@ _POSTING = re.compile(r"\b(?:asked|answered|posted|wrote)\b|发表|发布", re.I
 _EDIT = re.compile(r"^(?:last )?edited\b|最后编辑", re.IGNORECASE)
 _OTHER_EVENT = re.compile(rf"{_EDIT.pattern}|^(?:joined|registered|member since|注册)", re.IGNORECASE)
 _NUMBER = re.compile(r"[-−+]?\d[\d.,]*k?")
-_NUMBERS = re.compile(r"[\d\s]+")
 _BODY_NAME = re.compile("content|body|message|prose|post", re.IGNORECASE)
 _MAX_POSTS = 2000
 
@@ -36,36 +36,23 @@ class Post(NamedTuple):
     body: HtmlBlock
 
 
-class PostHeader(NamedTuple):
-    """The elements that say who wrote a post, when, and how it was rated."""
-
-    author: Element | None
-    date: Element | None
-    score: Element | None
-
-
 def find_posts(layout: BlockTree) -> list[Post]:
     """The bodies are the look-alike elements that hold the most prose and the least else."""
     alike: defaultdict[tuple[str, str], list[HtmlBlock]] = defaultdict(list)
     for block in layout.blocks:
         if block.classes and block.tag not in INLINE and (block.tag not in TEXT_TAGS or block.tag == "blockquote"):
             alike[block.tag, block.classes].append(block)
-    groups = [
-        group
-        for group in alike.values()
-        if 1 < len(group) <= _MAX_POSTS and all(a.end <= b.start for a, b in pairwise(group))
-    ]
+    groups = [group for group in alike.values() if 1 < len(group) <= _MAX_POSTS]
+    groups = [group for group in groups if all(one.end <= other.start for one, other in pairwise(group))]
     bodies = max(groups, key=_fitness, default=[])
     if sum(body.prose for body in bodies) < layout.root.prose / 4:
         return []
-    posts = []
-    for at, body in enumerate(bodies):
-        first, last = bodies[at - 1].end if at else 0, bodies[at + 1].start if at + 1 < len(bodies) else layout.root.end
-        container = body
-        while container.parent and first <= container.parent.start and container.parent.end <= last:
-            container = container.parent
-        posts.append(Post(container, body))
-    return posts
+    # A post's container is the largest block around its body that holds no other.
+    ends, starts = [0, *(body.end for body in bodies)], [*(body.start for body in bodies[1:]), layout.root.end]
+    return [
+        Post([box for box in body.path() if end <= box.start and box.end <= start][-1], body)
+        for end, body, start in zip(ends, bodies, starts, strict=False)
+    ]
 
 
 def _fitness(bodies: list[HtmlBlock]) -> float:
@@ -77,72 +64,56 @@ def _fitness(bodies: list[HtmlBlock]) -> float:
 
 def keep_posts(layout: BlockTree, posts: list[Post], kept: list[bool]) -> None:
     """Reduce the page to its kept lines, and open each post with a rule and a line of its author, date and score."""
-    headers = {post: _read_header(post) for post in posts if any(kept[post.body.start : post.body.end])}
-    captions = {post: _captions(post, layout) for post in headers}
-    counts = Counter(words for found in captions.values() for words in set(found.values()))
-    for post, header in headers.items():
-        texts = ["".join(element.text.split()) for element in header if element]
-        for at, words in captions[post].items():
+    shown = [post for post in posts if any(kept[post.body.start : post.body.end])]
+    captions = [_captions(post, layout) for post in shown]
+    counts, headers = Counter(words for found in captions for words in set(found.values())), []
+    for post, found in zip(shown, captions, strict=True):
+        author, date, score = _first(post, _AUTHOR, _NAME), _first(post, _TIME, _DATE), _first(post, _SCORE, _NUMBER)
+        headers.append(_header(author, date, score))
+        for at, words in found.items():
             # What comes with many posts, such as "3 likes", is the site's. Without an author found, it may be a name.
-            standard = header.author and counts[words] > max(2, len(posts) / 4) and len(words) < 30
-            if (standard and layout.lines[at].tag != "td") or _only_repeats(layout.lines[at], texts):
+            standard = author and counts[words] > max(2, len(posts) / 4) and len(words) < 30
+            if (standard and layout.lines[at].tag != "td") or _only_repeats(layout.lines[at], (author, date, score)):
                 kept[at] = False
-    written = {post: _write_header(header) for post, header in headers.items()}
     keep_only(layout, kept)
-    for (container, body), line in written.items():
-        place = body if container.tag in ("tr", "tbody", "table", "li") or container.element.find("h1") else container
-        place.element.insert(0, Element("div", None, [Element("hr"), line]))
+    for (container, body), header in zip(shown, headers, strict=True):
+        place = body if container.element.matches("tr, tbody, table, li, :has(h1)") else container
+        place.element.insert(0, Element("div", None, [Element("hr"), header]))
 
 
 def _captions(post: Post, layout: BlockTree) -> dict[int, str]:
     """Return by position, and without their numbers, the post's short lines that may not be its author's words."""
+    container, body = post
     return {
-        at: _NUMBERS.sub("", line.line)
-        for at, line in enumerate(layout.lines[post.container.start : post.container.end], post.container.start)
-        if line.own_text < 150
-        and line.tag not in ("p", "pre", "li", "h1")
-        and (line.start, line.end) != (post.body.start, post.body.end)
+        at: re.sub(r"[\d\s]+", "", line.line)
+        for at, line in enumerate(layout.lines[container.start : container.end], container.start)
+        if line.own_text < 150 and line.tag not in ("p", "pre", "li", "h1") and (at, at + 1) != (body.start, body.end)
     }
 
 
-def _only_repeats(line: HtmlBlock, texts: list[str]) -> bool:
+def _only_repeats(line: HtmlBlock, header: tuple[Element | None, ...]) -> bool:
     """Tell whether the line says nothing but what the header does."""
     whole = rest = "".join(line.line.split())
-    for text in texts:
-        rest = rest.replace(text, "")
-    return rest != whole and len(rest.encode(errors="replace")) < 5
+    for part in filter(None, header):
+        rest = rest.replace("".join(part.text.split()), "")
+    return rest != whole and size(rest) < 5
 
 
-def _read_header(post: Post) -> PostHeader:
-    return PostHeader(_first(post, _AUTHOR, _NAME), _first(post, _TIME, _DATE), _first(post, _SCORE, _NUMBER))
-
-
-def _write_header(header: PostHeader) -> Element:
-    author, date, score = header
-    parts: list[Node] = []
-    if author:
-        link = author.closest("a[href]") or author.select_one("a[href]")
-        parts.append(Element("a" if link else "span", {"href": (link or author).attr("href")}, [Text(_words(author))]))
-    if date:
-        parts.append(Text(_words(date)))
+def _header(author: Element | None, date: Element | None, score: Element | None) -> Element:
+    parts: list[Node] = [Text(" ".join(" ".join(part.strings).split())) for part in (author, date) if part]
+    if author and (link := author.closest("a[href]") or author.select_one("a[href]")):
+        parts[0] = Element("a", {"href": link.attr("href")}, [parts[0]])
     if score and (number := _NUMBER.search(score.text)):
         parts.append(Text(f"score {number[0]}"))
     return Element("p", None, [node for part in parts for node in (Text(" · "), part)][1:])
 
 
-def _words(element: Element) -> str:
-    return " ".join(" ".join(element.strings).split())
-
-
 def _first(post: Post, selectors: tuple[str, ...], pattern: re.Pattern[str]) -> Element | None:
     """Return the first element with a short text that is about the post, and not about a quotation, reply or edit."""
-    for selector in selectors:
-        for element in post.container.element.select(selector)[:20]:
-            text = " ".join(element.text[:2000].split())
-            if len(text) >= 50 or not pattern.search(text) or element.select_one("[class*=avatar]"):
-                continue
+    for element in (element for selector in selectors for element in post.container.element.select(selector)[:20]):
+        if len(text := text_of(element)) < 50 and pattern.search(text) and not element.select_one("[class*=avatar]"):
             other = element.closest("blockquote, [class*=quote], [itemprop=comment], [class*=comment]")
-            own = not other or other == post.body.element or other in post.body.element.ancestors
+            own = other in (None, post.body.element, *post.body.element.ancestors)
             if own and not _is_about(element, _OTHER_EVENT if pattern is _DATE else _EDIT):
                 return element
     return None

@@ -51,10 +51,10 @@ class Hidden(NamedTuple):
     notes: list[str]
 
 
-def keep_visible(body: Element, keep_doubtful: bool = False) -> Hidden:
+def keep_visible(body: Element, keep_style_hidden: bool = False) -> Hidden:
     """Remove scripts, controls and hidden text, but not what a click or the page's loading reveals.
 
-    With `keep_doubtful`, text stays that a style rule hides or that is transparent, since a script may yet show it.
+    With `keep_style_hidden`, text stays that a style rule hides or that is transparent, since a script may yet show it.
     """
     # A browser's snapshot has the computed style inline, and its scripts have run, so nothing needs guessing.
     rendered = body.closest("[data-rendered]") is not None
@@ -71,13 +71,13 @@ def keep_visible(body: Element, keep_doubtful: bool = False) -> Hidden:
     _label_tabs(body)
     _describe_figures(body)
     body.remove(f"{_NEVER_TEXT}, iframe:not({FRAMES})")
-    removed, kept_doubtful = {}, False
+    removed, kept_hidden = {}, False
     # Innermost first, so that each element is judged by the text that it would show.
     for element in reversed(body.select(_HIDDEN)):
         if len(element) and element.attr(_HOW) != "illegible" and _is_panel(element, element in clickable):
             continue
-        if keep_doubtful and not element.matches(_SURELY_HIDDEN) and element.text.strip():
-            kept_doubtful = True
+        if keep_style_hidden and not element.matches(_SURELY_HIDDEN) and element.text.strip():
+            kept_hidden = True
         elif len(element):
             removed[element] = Element("span")  # which keeps its place
             element.replace_with(removed[element])
@@ -85,7 +85,7 @@ def keep_visible(body: Element, keep_doubtful: bool = False) -> Hidden:
             element.replace_with(Element("span", {"id": element.attr("id") or element.attr("name")}))
     if not rendered:
         _restore_content(body, removed)
-    notes = [_TOO_MANY_RULES] * cascade.gave_up + [_HAS_HIDDEN_TEXT] * kept_doubtful
+    notes = [_TOO_MANY_RULES] * cascade.gave_up + [_HAS_HIDDEN_TEXT] * kept_hidden
     return Hidden(any(not element.parent and element.text.strip() for element in removed), notes)
 
 
