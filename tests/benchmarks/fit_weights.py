@@ -15,13 +15,15 @@ from websearch_core.formats.html import scoring, tidy
 from websearch_core.formats.html.blocks import measure
 from websearch_core.formats.html.content import clear_menus, drop_beside_main, find_landmarks, read_profile
 from websearch_core.formats.html.parsing import open_body, parse
-from websearch_core.formats.html.scoring import context_terms, line_terms
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from benchmarks import saved_pages
 
 MODULE = Path(scoring.__file__)
-TERM = re.compile(r"(?m)(?<=^ {12}\()-?\d+\.\d+(?=, (.*))")
+TERM = re.compile(r"(?m)(?<=^ {12})-?\d+\.\d+(?=(?: \* )?(.*))")
+# With every weight at 1, the terms are the features themselves.
+UNWEIGHTED = vars(scoring).copy()
+exec(TERM.sub("1", MODULE.read_text()), UNWEIGHTED)
 # These labels can only count for a line, and the others only against it.
 FOR = {"<heading>", "<p>", "<blockquote>", "body", "description", "grid", "product"}
 SHRINKAGE = 0.04
@@ -33,7 +35,7 @@ CHINESE_PAGE = 3
 class Sample(NamedTuple):
     """One page: for each line its features, its words and how many of them the reference has."""
 
-    features: list[list[float]]
+    features: list[tuple[float, ...]]
     words: list[int]
     wanted: list[float]
     reference_words: int
@@ -50,8 +52,8 @@ def sample_of(page) -> Sample | None:
     layout = measure(body)
     if not (landmarks := find_landmarks(layout, profile)):
         return None
-    contexts, terms = dict(context_terms(landmarks)), zip(layout.lines, line_terms(landmarks), strict=True)
-    features = [[feature for _, feature in contexts[line.context] + own] for line, own in terms]
+    contexts, terms = dict(UNWEIGHTED["context_terms"](landmarks)), UNWEIGHTED["line_terms"](landmarks)
+    features = [contexts[line.context] + own for line, own in zip(layout.lines, terms, strict=True)]
     tokenize = saved_pages.scorer()["tokenize"]
     reference, lines = tokenize(page["text"]), [tokenize(line.line) for line in layout.lines]
     chinese = page["type"].endswith("-zh")
@@ -89,7 +91,7 @@ def fit(samples: list[Sample]) -> list[float]:
     mean = np.average(rows, 0, words / scale).astype(np.float32)
     mean[0] = 0  # the first term is the constant
     rows -= mean
-    labels = [re.fullmatch(r'"(.*)" in labels\),', feature) for feature in TERM.findall(MODULE.read_text())]
+    labels = [re.fullmatch(r'\("([^"]*)" in labels\),', feature) for feature in TERM.findall(MODULE.read_text())]
     lowest = np.array([0 if label and label[1] in FOR else -np.inf for label in labels])
     highest = np.array([0 if label and label[1] not in FOR else np.inf for label in labels])
     fitted, speed, spread, steps = np.zeros(len(labels)), 0.0, 0.0, 300

@@ -108,7 +108,7 @@ def _keep_main(page: Tree, body: Element, profile: Profile) -> tuple[Hidden, int
 
 def _unshown_article(page: Tree, declared: Declarations) -> Element | None:
     """Return the article in the page's JSON-LD, if the page shows little, and less than half as much."""
-    if (runs := short_text(page, _MAX_TEASER_BYTES)) is None:
+    if not declared.article("") or (runs := short_text(page, _MAX_TEASER_BYTES)) is None:
         return None
     shown = " ".join(text for text, _ in runs)
     article = open_body(parse(declared.article(shown)))

@@ -69,9 +69,11 @@ _WORDS = {
 }
 _WORD_LABEL = re.compile("|".join(f"(?P<{label}>(?:{words})s?)" for label, words in _WORDS.items()))
 NAME_LABELS: Labels = frozenset(_WORDS)
-_NAME_WORD = re.compile("[Rr]eference[-_]?[Ll]ist|[A-Z]?[a-z]{2,}|[A-Z]{2,}")
-# Names that give a state, a topic or a utility style: `has-sidebar`, `category-social`, `md:hidden`.
-_NOT_A_PURPOSE = ("has-", "with-", "no-", "is-", "tag-", "category-", "language-", "overflow-")
+# The words of names, except of those that give a state, a topic or a utility style: `has-sidebar`, `md:hidden`.
+_NAME_WORD = re.compile(
+    r"\s(?:(?:has|with|no|is|tag|category|language|overflow)-|[^\s:\[]*+[:\[])\S*+"
+    r"|([Rr]eference[-_]?[Ll]ist|[A-Z]?[a-z]{2,}+|[A-Z]{2,})"
+)
 
 # An inline element with one of these labels is judged by itself, unless it is a word in a sentence.
 _CONTROLS = frozenset({"navigation", "trail", "share", "byline", "hidden", "button", "poster", "overlay"})
@@ -83,14 +85,10 @@ _MAX_DEPTH = 150  # deeper elements are taken whole
 _MAX_LINE_BYTES = 10_000
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=8192)
 def named(names: str) -> Labels:
     """Return the labels that a `class` or an `id` suggests."""
-    if len(each := names.split()) > 1:
-        return NO_LABELS.union(*map(named, each)) or NO_LABELS
-    if ":" in names or "[" in names or names.lstrip().startswith(_NOT_A_PURPOSE):
-        return NO_LABELS
-    return frozenset(filter(None, map(_word_label, _NAME_WORD.findall(names)))) or NO_LABELS
+    return frozenset(filter(None, map(_word_label, _NAME_WORD.findall(f" {names}")))) or NO_LABELS
 
 
 @lru_cache(maxsize=8192)
@@ -114,7 +112,6 @@ class HtmlBlock:
     text: int = 0
     links: int = 0
     prose: float = 0
-    images: int = 0
     #: The text that flows in this element itself, outside any child block. A block that has some is a line.
     line: str = ""
     own_text: int = 0
@@ -140,7 +137,13 @@ class HtmlBlock:
 
     def find(self, test: "Callable[[HtmlBlock], object]") -> "list[HtmlBlock]":
         """Return the outermost descendants that pass the test, in page order."""
-        return [found for child in self.children for found in ([child] if test(child) else child.find(test))]
+        found, stack = [], self.children[::-1]
+        while stack:
+            if test(block := stack.pop()):
+                found.append(block)
+            elif block.children:
+                stack += reversed(block.children)
+        return found
 
 
 class BlockTree(NamedTuple):
@@ -176,10 +179,9 @@ def _walk(nodes: Iterable[Node], block: HtmlBlock, linked: bool, depth: int, lay
                 block.own_text += length
                 block.own_links += linked * length
         elif type(node) is Element:
-            tag = node.tag
             if not len(node):
-                block.images += tag == "img"
                 continue
+            tag = node.tag
             inside = node if depth < _MAX_DEPTH and tag != "pre" else [Text(node.text)]
             in_link = linked or (tag == "a" and node.attr("href") is not None)
             if tag in INLINE and (block.tag in _PHRASES or not _is_control(node, block)):
@@ -191,7 +193,6 @@ def _walk(nodes: Iterable[Node], block: HtmlBlock, linked: bool, depth: int, lay
             if (tag == "ul" or not child.labels.isdisjoint(_MENUS)) and (menu := _as_menu(node)):
                 inside, in_link = [Text(menu)], True
             _walk(inside, child, in_link, depth + 1, layout)
-            block.images += child.images
             child.end = len(lines)
             if child.end == child.start:
                 blocks.pop()
@@ -224,7 +225,7 @@ def _is_control(element: Element, block: HtmlBlock) -> bool:
 
 def _as_menu(element: Element) -> str:
     """Return the text of an element that holds only short links. As one line, it is many times quicker to judge."""
-    links = element.find_all("a")
+    links = element.select("a")
     if len(links) < 4 or element.select_one("p, h1, h2, h3, pre, table"):
         return ""
     text = text_of(element)

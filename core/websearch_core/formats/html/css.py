@@ -33,6 +33,8 @@ _BLOCK = r"[^{}]*+(?:\{" * 5 + r"[^{}]*+" + r"\}[^{}]*+)*+" * 5
 _RULE = re.compile(rf"([a-z\s>]*+({_NAME.pattern})[^,{{]*+|[^{{]*+)(?:\{{({_BLOCK})\}}?|\Z)")
 _ARGUMENTS = re.compile(r"\[[^\[\]]*+\]|\((?:[^()]++|\([^()]*+\))*+\)")
 _ONE_SELECTOR = re.compile(rf"(?:[^,()\[\\]++|\\.|{_ARGUMENTS.pattern})++")
+# The names that a page must have for a selector to match, and what no element at rest matches.
+_NEEDED = re.compile(rf"(?=[.#:(\[])(?:{_ARGUMENTS.pattern}|({_NAME.pattern}|::|:(?:hover|before|after)))")
 _COMBINATOR = re.compile(r"[\s>+~](?<!\\.)")
 _ESCAPE = re.compile(r"\\(?:([0-9a-f]{1,5}) ?|(.))")
 _VARIABLE = re.compile(r"--(?<![\w(-]--)([\w-]++)\s*+:([^;{}]*+)")
@@ -91,16 +93,13 @@ class Cascade:
         """File the rules whose classes and ids the page has."""
         classes, ids = (set(cast("list[str]", self._page.xpath(f"//@{name}"))) for name in ("class", "id"))
         names = {f".{name}" for name in " ".join(classes).lower().split()} | {f"#{name.lower()}" for name in ids}
-        names |= {f".{prefix}{name}" for name in _STATE_CLASSES for prefix in ("", "is-")}
-        crowded = self._size > _MAX_SIBLINGS and self._page.xpath(f"boolean(//*[{_MAX_SIBLINGS}])")
-        for order, (selectors, block) in enumerate(_with_variables(list(_screen_rules(css, names)))):
-            for selector in _ONE_SELECTOR.findall(selectors):
-                if len(selector) > 1000 or ":hover" in selector or (crowded and _AMONG_SIBLINGS.search(selector)):
-                    continue
-                plain = _ARGUMENTS.sub("", selector) if "\\" not in selector else selector
-                if "::" not in plain and names.issuperset(map(_unescaped, _NAME.findall(plain))):
-                    with suppress(SelectorSyntaxError, RecursionError):  # a browser would skip it too
-                        self._rules[_key(plain)].append(_Rule(css_specificity(selector)[0], order, selector, block))
+        names |= {""} | {f".{prefix}{name}" for name in _STATE_CLASSES for prefix in ("", "is-")}
+        rules = _with_variables(list(_screen_rules(css, names)))
+        if self._size > _MAX_SIBLINGS and self._page.xpath(f"boolean(//*[{_MAX_SIBLINGS}])"):
+            rules = [rule for rule in rules if not _AMONG_SIBLINGS.search(rule[0])]
+        for order, (selector, block) in enumerate(rules):
+            with suppress(SelectorSyntaxError, RecursionError):  # a browser would skip it too
+                self._rules[_key(selector)].append(_Rule(css_specificity(selector)[0], order, selector, block))
 
     def suspects(self) -> list[Element]:
         """Return the elements that some declaration would hide or strike out, if no other overrides it."""
@@ -153,33 +152,38 @@ class Cascade:
 
 
 def _screen_rules(css: str, names: set[str], depth: int = 0) -> Iterator[tuple[str, str]]:
-    """Yield the selectors and block of each rule for a desktop's screen, unless it starts with an unknown name."""
+    """Yield each selector that may match on a desktop's screen, with its block."""
     for head, first, block in _RULE.findall(css):
-        if not block or (first and _unescaped(first) not in names):
+        if not block or (first and first not in names and _unescaped(first) not in names):
             continue
         head = head.rpartition(";")[2].rpartition("}")[2].strip()  # after an `@import`, or a stray brace
-        if not head.startswith("@"):
-            yield head, block.lower()
-            continue
-        at_rule = head.lower()
-        in_force = at_rule.startswith(("@layer", "@supports")) and not at_rule.startswith("@supports not")
-        if depth < 5 and (in_force or (at_rule.startswith("@media") and _suits_screen(at_rule[6:]))):
-            yield from _screen_rules(block, names, depth + 1)
+        if head.startswith("@"):
+            yield from _screen_rules(block, names, depth + 1) if depth < 5 and _applies(head[:500].lower()) else ()
+        else:
+            for selector in _ONE_SELECTOR.findall(head) if "(" in head or "[" in head else head.split(","):
+                if len(selector) < 1000 and names.issuperset(map(_unescaped, _NEEDED.findall(selector))):
+                    yield selector, block.lower()
+
+
+def _applies(at_rule: str) -> bool:
+    if at_rule.startswith("@media"):
+        return _suits_screen(at_rule.removeprefix("@media"))
+    return at_rule.startswith(("@layer", "@supports")) and not at_rule.startswith("@supports not")
 
 
 def _with_variables(rules: list[tuple[str, str]]) -> list[tuple[str, str]]:
     """Fill in each custom property that has one short value everywhere."""
-    values = defaultdict(set)
-    for name, value in _VARIABLE.findall(";".join([block for _, block in rules])):
+    blocks, values = {block for _, block in rules}, defaultdict(set)
+    for name, value in _VARIABLE.findall(";".join(blocks)):
         values[name].add(value.strip())
     known = {name: value for name, (value, *others) in values.items() if not others and len(value) < 30}
-    use = re.compile(r"var\(--([\w-]++)\)")
-    return [(head, use.sub(lambda var: known.get(var[1], var[0]), block)) for head, block in rules] if known else rules
+    filled = {block: re.sub(r"var\(--([\w-]++)\)", lambda use: known.get(use[1], use[0]), block) for block in blocks}
+    return [(selector, filled[block]) for selector, block in rules]
 
 
 def _key(selector: str) -> str:
     """Return a class, id or tag that the selected element must have in any state, or `*`."""
-    subject = _COMBINATOR.split(_STATE.sub(":", selector.strip()))[-1]
+    subject = _COMBINATOR.split(_ARGUMENTS.sub("", _STATE.sub(":", selector.strip())))[-1]
     return _unescaped(named[0] if (named := _NAME.search(subject)) else subject.partition(":")[0] or "*")
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import accumulate
 from urllib.parse import unquote, urljoin
 
@@ -88,9 +88,9 @@ def _resolve_any(address: str, base: str) -> str:
 def list_links(page: Tree, base: str) -> tuple[tuple[Link, ...], frozenset[str]]:
     """Return each http(s) address once, in page order, with its first text; and those that are always `nofollow`."""
     texts: dict[str, str] = {}
-    followed = set()
+    followed, resolved = set(), cache(resolve)
     for link in page.select("a[href], area[href]"):
-        if (url := resolve(link.attr("href") or "", base)).startswith(_WEB):
+        if (url := resolved(link.attr("href") or "", base)).startswith(_WEB):
             texts[url] = texts.get(url) or _label(link)
             if "nofollow" not in (link.attr("rel") or "").lower():
                 followed.add(url)
@@ -102,9 +102,8 @@ def list_links(page: Tree, base: str) -> tuple[tuple[Link, ...], frozenset[str]]
 
 
 def _label(link: Element) -> str:
-    text = one_line(link.text.strip()[: 10 * _MAX_TEXT_CHARS])
-    text = text or link.attr("aria-label") or link.attr("title") or (link.find("img") or link).attr("alt") or ""
-    return one_line(text[:_MAX_TEXT_CHARS])
+    text = link.text.strip() or link.attr("aria-label") or link.attr("title") or (link.find("img") or link).attr("alt")
+    return one_line((text or "")[: 10 * _MAX_TEXT_CHARS])[:_MAX_TEXT_CHARS]
 
 
 def frame_label(frame: Element) -> str:
@@ -157,7 +156,8 @@ def mark_targets(content: Element) -> list[list[str]]:
             names[after].append(f"{END_OF_TERMS}{depth} {number}")
     places = [list(filter(None, [content.attr("id")]))]  # the last is waiting for its text
     for node in list(content.descendants):
-        places[-1] += names.get(node, ())
+        if node in names:
+            places[-1] += names[node]
         if places[-1] and _put_mark(node, f"\ufdd0{len(places) - 1}\ufdd1"):
             places.append([])
     return places

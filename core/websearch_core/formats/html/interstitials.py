@@ -99,7 +99,8 @@ def _shows_less(page: Tree, characters: int) -> bool:
 
 def is_shell(page: Tree) -> bool:
     """Tell whether the page runs scripts, and has only boilerplate and a placeholder until they have run."""
-    if (runs := short_text(page, 600)) is None or not page.select_one(_SCRIPTS):
+    prose = [each.text.strip() for each in page.select("p:is(main *, article *)")[:30]]  # most pages need no more
+    if sum(map(len, prose)) > 600 or (runs := short_text(page, 600)) is None or not page.select_one(_SCRIPTS):
         return False
     # A shell may have the site's name and small print outside any marked boilerplate.
     others = [text for text, tag in runs if size(text) >= 150 or not (tag == "h1" or _SMALL_PRINT.search(text))]

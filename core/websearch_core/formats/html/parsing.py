@@ -16,7 +16,7 @@ _MAX_TAGS = 2_000_000
 _MAX_COPIES = 1_000_000  # of unclosed emphasis
 _MAX_SHADOW_DEPTH = 20
 _MAX_STREAMED_PARTS = 2000
-_MAX_NAME_CHARS = 1000  # since an element's class and id are read again for each element inside it
+_MAX_CLASS_CHARS = 1000  # since an element's class is read again for each element inside it
 # Elements that stay open until their own closing tag.
 _NESTING = re.compile(
     rb"<(/?)(?!(?:area|br|col|d[dt]|hr|img|input|li|link|meta|option|p|source|t[dhr]|wbr)\b)[a-z][^<>]*+(?<!/)>",
@@ -45,16 +45,16 @@ def is_ordinary(body: bytes) -> bool:
 
 def parse(html: str) -> Tree:
     """Parse a page. Raises `FetchError` with the reason `too_large` for one with more than two million tags."""
-    if (tags := html.count("<")) > _MAX_TAGS:
+    if len(html) > _MAX_TAGS and (tags := html.count("<")) > _MAX_TAGS:
         raise FetchError(f"The page has {tags:,} tags, and at most {_MAX_TAGS:,} can be read.", "too_large")
-    if tags * tags > _MAX_COPIES and tags * _unclosed_emphasis(html) > _MAX_COPIES:
+    if (unclosed := _unclosed_emphasis(html)) * len(html) > _MAX_COPIES and unclosed * html.count("<") > _MAX_COPIES:
         html = re.sub(rf"(?i)<(/?)(?:{_EMPHASIS})(?=[\s/>])", r"<\1span", html)
     html = (_EMPTY_IN_XML if html.startswith("<?xml") else _EMPTY_IN_HTML).sub(r"\g<0></\1>", html)
     # With shadow roots of its own, the parser crashes the process when they nest some thousands deep.
     page = turbohtml.parse(html, positions=False, allow_declarative_shadow_roots=False)
     _open_shadow_roots(page, 0)
-    for element in cast("list[Element]", page.xpath(f"(//@class | //@id)[string-length() > {_MAX_NAME_CHARS}]/..")):
-        element.attrs.update({name: (element.attr(name) or "")[:_MAX_NAME_CHARS] for name in ("class", "id")})
+    for element in cast("list[Element]", page.xpath(f"//@class[string-length() > {_MAX_CLASS_CHARS}]/..")):
+        element.attrs["class"] = (element.attr("class") or "")[:_MAX_CLASS_CHARS]
     return page
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from html import unescape
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from turbohtml import Document as Tree
@@ -163,7 +163,7 @@ def _shown_price(heading: Element, offer: Offer | None) -> tuple[str, Element] |
     """Find the amount that was declared, or else the first one near the name that is marked as a price."""
     wanted = offer and _magnitude(re.split(r" (?!\d)", offer.price)[0].strip())
     unmarked = None
-    nearby = [*islice(heading.following, _MAX_NODES), *islice(heading.preceding, 100)]
+    nearby = chain(islice(heading.following, _MAX_NODES), islice(heading.preceding, 100))
     for place, node in enumerate(node for node in nearby if isinstance(node, Text) and node.data.strip()):
         if len(node.data.strip()) > 40 or not re.search(r"\d", node.data) or node.closest("s, del, strike"):
             continue

@@ -1,21 +1,21 @@
 """Scores each line of a page with a linear model, from its place among the page's landmarks, its labels and its words.
 
-A term is a weight and a feature, whose product adds to the log odds that the line is content.
+A term is a weight times a feature, and adds to the log odds that the line is content.
 tests/benchmarks/fit_weights.py rewrites the weights in place.
 """
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import accumulate, starmap, takewhile
-from math import exp, log, log1p
-from operator import itemgetter, mul
+from itertools import accumulate, takewhile
+from math import log, log1p, tanh
+from operator import itemgetter
 
 from ...text.scripts import HAN, STOPS
 from .blocks import HEADINGS, INLINE, NAME_LABELS, BlockTree, HtmlBlock, Labels
 from .threads import Post
 
-Terms = tuple[tuple[float, float], ...]
+Terms = tuple[float, ...]
 
 ASIDE = frozenset(
     {"navigation", "footer", "related", "signup", "consent", "overlay", "comments", "reviews", "sidebar"}
@@ -58,8 +58,7 @@ class Landmarks:
             flows[line if line.own_text > 300 and line.tag != "p" else line.around(line.text + 1)] += amount
         #: The element with the most content directly in it, and its share of all the content.
         self.flow, most = max(flows.items(), key=itemgetter(1))
-        self.content = sum(content)
-        self.flow_share = most / (self.content + 1)
+        self.flow_share = most / (sum(content) + 1)
         # Comments and other asides may stand in the same element, after the text.
         asides = ASIDE - self.flow.context
         written = (at for at in range(self.flow.start, self.flow.end) if asides.isdisjoint(lines[at].context))
@@ -70,7 +69,7 @@ class Landmarks:
         #: Whether the page has a text of its own, so that comments are not its main content.
         self.has_article = kind != "thread" and own > (400 if "body" in self.flow.labels else 1000)
         before = [0, *accumulate(content)]
-        large = (block for block in layout.blocks if before[block.end] - before[block.start] > 0.75 * self.content)
+        large = (block for block in layout.blocks if before[block.end] - before[block.start] > 0.75 * before[-1])
         #: The smallest element with three quarters of the content, outside any one paragraph, list or table.
         self.region = [layout.root, *takewhile(lambda block: block.tag not in _ONE_PIECE, large)][-1]
 
@@ -88,7 +87,8 @@ def _inherit(layout: BlockTree) -> None:
     }
     most = 0.6 * layout.root.prose
     for block in layout.blocks:
-        looks = Counter([(each.tag, each.classes[:12]) for each in block.children]) if len(block.children) > 2 else None
+        parts = [each for each in block.children if each.children] if len(block.children) > 2 else ()
+        looks = Counter([(each.tag, each.classes[:12]) for each in block.children]) if parts else None
         for child in block.children:
             labels = child.labels | {"other topic"} if child in other_topics else child.labels
             if labels and child.prose > most:
@@ -110,9 +110,9 @@ def _content(line: HtmlBlock) -> float:
 
 def chances(page: Landmarks) -> list[float]:
     """Return, for each line, the chance that it is content."""
-    by_context = {labels: sum(starmap(mul, terms)) for labels, terms in context_terms(page)}
+    by_context = {labels: sum(terms) for labels, terms in context_terms(page)}
     pairs = zip(page.layout.lines, line_terms(page), strict=True)
-    return [1 / (1 + exp(-max(by_context[line.context] + sum(starmap(mul, terms)), -50))) for line, terms in pairs]
+    return [0.5 + tanh(sum(terms, by_context[line.context]) / 2) / 2 for line, terms in pairs]  # the logistic function
 
 
 def context_terms(page: Landmarks) -> Iterator[tuple[Labels, Terms]]:
@@ -122,48 +122,48 @@ def context_terms(page: Landmarks) -> Iterator[tuple[Labels, Terms]]:
     in_article = sum([line.own_prose for line in page.layout.lines if "<article>" in line.context])
     for labels in contexts:
         terms = (
-            (0.82, 1),
-            (-2.49, kind == "thread"),
-            (-1.35, kind == "article"),
-            (-0.90, kind == "product"),
-            (-0.58, kind == "listing"),
-            (-0.57, log((prose + 1) / 3000)),
-            (-1.58, has_main and "<main>" not in labels),
-            (-2.33, in_article > 0.3 * prose and "<article>" not in labels),
-            (-0.52, not labels.isdisjoint(ASIDE)),
-            (-3.40, "reviews" in labels and kind == "product"),
-            (0.44, "comments" in labels and kind == "thread"),
-            (-0.93, "comments" in labels and page.has_article),
-            (-2.66, "footer" in labels),
-            (-2.66, "related" in labels),
-            (-2.06, "references" in labels),
-            (-2.00, "overlay" in labels),
-            (-1.91, "navigation" in labels),
-            (-1.66, "<header>" in labels),
-            (-1.64, "<figure>" in labels),
-            (-1.30, "poster" in labels),
-            (-1.28, "<aside>" in labels),
-            (-1.24, "signup" in labels),
-            (-1.23, "<form>" in labels),
-            (-1.10, "filter" in labels),
-            (-0.94, "advert" in labels),
-            (-0.76, "<dialog>" in labels),
-            (-0.70, "consent" in labels),
-            (-0.65, "slider" in labels),
-            (-0.65, "trail" in labels),
-            (-0.61, "hidden" in labels),
-            (-0.50, "comments" in labels),
-            (-0.36, "share" in labels),
-            (-0.20, "<footer>" in labels),
-            (-0.20, "testimonial" in labels),
-            (-0.09, "cart" in labels),
-            (0.28, "description" in labels),
-            (0.34, "grid" in labels),
-            (0.57, "product" in labels),
-            (0.60, "<blockquote>" in labels),
-            (0.67, "body" in labels),
-            (0.90, "<heading>" in labels),
-            (0.92, "<p>" in labels),
+            1.26,
+            -2.39 * (kind == "thread"),
+            -1.30 * (kind == "article"),
+            -0.95 * (kind == "product"),
+            -0.51 * (kind == "listing"),
+            -0.61 * log((prose + 1) / 3000),
+            -1.58 * (has_main and "<main>" not in labels),
+            -2.30 * (in_article > 0.3 * prose and "<article>" not in labels),
+            -0.55 * (not labels.isdisjoint(ASIDE)),
+            -3.33 * ("reviews" in labels and kind == "product"),
+            0.48 * ("comments" in labels and kind == "thread"),
+            -0.96 * ("comments" in labels and page.has_article),
+            -2.60 * ("footer" in labels),
+            -2.78 * ("related" in labels),
+            -2.40 * ("references" in labels),
+            -1.89 * ("overlay" in labels),
+            -1.79 * ("navigation" in labels),
+            -1.74 * ("<header>" in labels),
+            -1.51 * ("<figure>" in labels),
+            -1.36 * ("poster" in labels),
+            -1.31 * ("<aside>" in labels),
+            -1.19 * ("signup" in labels),
+            -1.28 * ("<form>" in labels),
+            -1.14 * ("filter" in labels),
+            -0.93 * ("advert" in labels),
+            -0.76 * ("<dialog>" in labels),
+            -0.62 * ("consent" in labels),
+            -0.68 * ("slider" in labels),
+            -0.81 * ("trail" in labels),
+            -0.54 * ("hidden" in labels),
+            -0.49 * ("comments" in labels),
+            -0.53 * ("share" in labels),
+            -0.20 * ("<footer>" in labels),
+            -0.16 * ("testimonial" in labels),
+            -0.07 * ("cart" in labels),
+            0.27 * ("description" in labels),
+            0.35 * ("grid" in labels),
+            0.44 * ("product" in labels),
+            0.65 * ("<blockquote>" in labels),
+            0.64 * ("body" in labels),
+            0.91 * ("<heading>" in labels),
+            0.86 * ("<p>" in labels),
         )
         yield labels, terms
 
@@ -171,14 +171,11 @@ def context_terms(page: Landmarks) -> Iterator[tuple[Labels, Terms]]:
 def line_terms(page: Landmarks) -> Iterator[Terms]:
     """Yield for each line the terms of its place and its wording."""
     (root, _, lines), kind, headline = page.layout, page.kind, page.headline
-    prose, density = root.prose + 1, page.content / root.text
+    prose = root.prose + 1
     in_items = sum([line.own_text for line in lines if line.item and line.context.isdisjoint(ASIDE)]) / root.text
     styles = [(line.tag, line.classes, line.parent and line.parent.classes) for line in lines]
     style_counts, text_counts, seen = Counter(styles), Counter([line.line for line in lines]), set()
     prose_before = [0, *accumulate([line.own_prose for line in lines])]
-    with_headline = [root] * len(lines)  # the smallest block that holds both the line and the headline
-    for block in reversed(list(headline.path())) if headline else ():
-        with_headline[block.start : block.end] = [block] * (block.end - block.start)
     in_posts = {at for post in page.posts for at in range(post.container.start, post.container.end)}
     in_bodies = {at for post in page.posts for at in range(post.body.start, post.body.end)}
     for at, line in enumerate(lines):
@@ -189,38 +186,34 @@ def line_terms(page: Landmarks) -> Iterator[Terms]:
         since_headline = log1p(max(prose_before[at] - prose_before[headline.start], 0) / 500) if headline else 0
         before_flow, after_flow = at < page.flow.start, at >= page.flow_end
         yield (
-            (-0.79, size < 20),
-            (-1.40, size < 20 and not _LETTER.search(text)),
-            (-0.96, size < 40 and kind == "thread"),
-            (-1.08, size < 40 and bool(_COMMAND.match(short))),
-            (-1.37, not _SMALL_PRINT.isdisjoint(short.split()) or bool(_CHINESE_SMALL_PRINT.search(short))),
-            (-0.86, size < 300 and text.isascii() and text.isupper()),
-            (0.76, text[-1] in LAST_SIGNS),
-            (-2.38, line.tag in INLINE),  # a control
-            (-1.05, text_counts[text] > 2),
-            (-0.66, text in seen and size <= 40),
-            (-2.11, text in seen and size > 40),
-            (0.76, log(style_counts[styles[at]])),
-            (0.70, near.prose / near.text),
-            (0.50, log(far.text / (far.end - far.start) / 40)),  # the length of the lines around it
-            (-1.13, prose_before[at] / prose),
-            (-1.37, headline is not None and at < headline.start),
-            (0.29, with_headline[at].text < 0.8 * root.text),
-            (0.54, with_headline[at].prose / prose),
-            (-0.42, since_headline * (kind != "product")),
-            (-0.60, since_headline * (kind == "product")),
-            (-1.07, linked * (kind != "listing")),
-            (-0.47, linked * (kind == "listing")),
-            (-1.04, linked * density),
-            (0.67, item.parent.text / root.text if item and item.parent else 0),  # its list's share of the page
-            (-0.88, in_items if item else 0),
-            (-0.74, kind == "product" and bool(item and item.links and item.images)),  # another product
-            (-2.46, (before_flow or after_flow) * page.flow_share * (kind != "thread")),
-            (-1.73, page.one_text and before_flow),
-            (-1.81, page.one_text and after_flow),
-            (-2.95, page.one_text and after_flow and _is_teaser(item)),
-            (0.50, page.region.start <= at < page.region.end),
-            (-0.74, at in in_posts),
-            (1.77, at in in_bodies),
+            -0.83 * (size < 20),
+            -1.41 * (size < 20 and not _LETTER.search(text)),
+            -0.94 * (size < 40 and kind == "thread"),
+            -1.10 * (size < 40 and bool(_COMMAND.match(short))),
+            -1.40 * (not _SMALL_PRINT.isdisjoint(short.split()) or bool(_CHINESE_SMALL_PRINT.search(short))),
+            -0.88 * (size < 300 and text.isascii() and text.isupper()),
+            0.79 * (text[-1] in LAST_SIGNS),
+            -2.47 * (line.tag in INLINE),  # a control
+            -1.01 * (text_counts[text] > 2),
+            -0.68 * (text in seen and size <= 40),
+            -2.13 * (text in seen and size > 40),
+            0.78 * log(style_counts[styles[at]]),
+            0.71 * near.prose / near.text,
+            0.52 * log(far.text / (far.end - far.start) / 40),  # the length of the lines around it
+            -1.11 * prose_before[at] / prose,
+            -1.42 * (headline is not None and at < headline.start),
+            -0.40 * since_headline * (kind != "product"),
+            -0.61 * since_headline * (kind == "product"),
+            -1.37 * linked * (kind != "listing"),
+            -0.65 * linked * (kind == "listing"),
+            0.65 * (item.parent.text / root.text if item and item.parent else 0),  # its list's share of the page
+            -0.93 * (in_items if item else 0),
+            -2.34 * (before_flow or after_flow) * page.flow_share * (kind != "thread"),
+            -1.85 * (page.one_text and before_flow),
+            -1.90 * (page.one_text and after_flow),
+            -2.95 * (page.one_text and after_flow and _is_teaser(item)),
+            0.54 * (page.region.start <= at < page.region.end),
+            -0.80 * (at in in_posts),
+            1.75 * (at in in_bodies),
         )
         seen.add(text)
