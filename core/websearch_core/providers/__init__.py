@@ -8,19 +8,16 @@ from .baidu_api import BaiduAPI, BaiduMCP
 from .bing import Bing
 from .bocha import Bocha
 from .brave import Brave
-from .brightdata import BrightData
 from .duckduckgo import DuckDuckGo
 from .exa import Exa, ExaFree
 from .firecrawl import Firecrawl
 from .google import Google
+from .google_relays import BrightData, Scrapeless, SerpApi, Serper
 from .jina import Jina
 from .kimi import Kimi, KimiCode
 from .parallel import Parallel, ParallelFree
 from .perplexity import Perplexity
-from .scrapeless import Scrapeless
 from .searxng import SearXNG
-from .serpapi import SerpApi
-from .serper import Serper
 from .tavily import Tavily, TavilyFree
 from .wikipedia import Wikipedia
 

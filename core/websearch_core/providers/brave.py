@@ -43,7 +43,7 @@ class Brave(Provider):
     empty_if = ("query",)
     hit_paths = {"snippet": "description", "date": "page_age age", "site_name": "profile.name"}
     error_paths = ("error.code",)
-    errors = {
+    error_words = {
         "SUBSCRIPTION_TOKEN_INVALID": Failure("auth"),
         "SUBSCRIPTION_NOT_FOUND": Failure("auth"),
         "RESOURCE_NOT_ALLOWED": Failure("auth"),

@@ -36,8 +36,8 @@ class Exa(Provider):
     options = {"type": ("auto", "lite", "deep"), "category": ("company", "people", "news")}
     hit_paths = {"snippet": "highlights text", "date": "publishedDate", "content": "text"}
     error_paths = ("tag",)
-    errors = dict.fromkeys(("PROHIBITED_CONTENT", "CONTENT_FILTER_ERROR", "FEATURE_DISABLED"), Failure("rejected"))
-    errors["X402_PAYMENT_REQUIRED"] = Failure("auth")
+    error_words = dict.fromkeys(("PROHIBITED_CONTENT", "CONTENT_FILTER_ERROR", "FEATURE_DISABLED"), Failure("rejected"))
+    error_words["X402_PAYMENT_REQUIRED"] = Failure("auth")
 
     def build(self, query: Query) -> Call:
         # Asking for both text and highlights is billed twice.

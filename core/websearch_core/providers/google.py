@@ -1,4 +1,4 @@
-"""Google's own API, and what the services that relay Google's results have in common."""
+"""Google's own API, and the URL fields that its relays pass on too."""
 
 from typing import Any
 
@@ -28,21 +28,6 @@ def google_fields(query: Query) -> dict[str, Any]:
         "safe": query.safe_search and ("active" if query.safe else "off"),
         "start": query.page * 10 or None,
     }
-
-
-class GoogleRelay(Provider):
-    """A service that passes on Google's result pages."""
-
-    filters = ALL_FILTERS
-    operators = True
-    page_size = 10
-    dated_snippets = True
-    date_fields: tuple[str, ...] = ("tbs",)
-    hit_paths = {"url": "link", "snippet": "snippet", "date": "date", "site_name": "source"}
-
-    def next_page(self, reply: Reply) -> bool:
-        """A short page need not be the last one, so only page links without a next one show the end."""
-        return not reply.get("pagination") or bool(reply.get("pagination.next", "pagination.next_page_start"))
 
 
 class Google(Provider):
@@ -77,8 +62,8 @@ class Google(Provider):
         "site_name": "pagemap.metatags.0.og:site_name",
     }
     error_paths = ("error",)
-    errors = dict.fromkeys(("API_KEY_INVALID", "API key not valid"), Failure("auth"))
-    errors["Queries per day"] = Failure("quota")
+    error_words = dict.fromkeys(("API_KEY_INVALID", "API key not valid"), Failure("auth"))
+    error_words["Queries per day"] = Failure("quota")
 
     def __init__(self, *args: Any, cx: str | None = None, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

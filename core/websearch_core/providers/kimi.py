@@ -64,7 +64,7 @@ class KimiCode(KimiSubscription, _KimiSearch):
     url_variables = ("KIMI_WEB_SEARCH_BASE_URL",)
     usual_seconds = 2.5
     error_paths = ("error.type",)
-    errors = {
+    error_words = {
         "access_terminated_error": Failure(
             "auth", "Kimi Code does not serve this client; use the `kimi` engine with MOONSHOT_API_KEY"
         )

@@ -18,7 +18,7 @@ class Perplexity(Provider):
     options = {"search_mode": ("web", "academic", "sec"), "search_context_size": ("low", "medium", "high")}
     hit_paths = {"snippet": "snippet", "date": "date"}  # `last_updated` is not a date of publication
     error_paths = ("error.type",)
-    errors = {"insufficient_quota": Failure("quota")}
+    error_words = {"insufficient_quota": Failure("quota")}
 
     def honours(self, name: Filter, query: Query) -> bool:
         return len(query.lang or "") == 2 if name == "language" else super().honours(name, query)

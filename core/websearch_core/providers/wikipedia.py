@@ -31,7 +31,7 @@ class Wikipedia(Provider):
     max_chars = 300
     usual_seconds = 0.6
     error_paths = ("error.code",)  # sent with HTTP 200
-    errors = {"ratelimited": Failure("rate_limited"), **dict.fromkeys(_BUSY, Failure("unavailable"))}
+    error_words = {"ratelimited": Failure("rate_limited"), **dict.fromkeys(_BUSY, Failure("unavailable"))}
 
     def __init__(self, *args: Any, contact: str | None = None, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -132,7 +132,7 @@ class Service:
         auth: The header for the key, or `?name` for a URL parameter; and the key's spelling there.
         statuses: HTTP statuses that have an unusual outcome here.
         error_paths: Where a reply's JSON names its error.
-        errors: The `Failure` that each of some words in that name stands for, whatever the status.
+        error_words: The `Failure` that each of some words in that name stands for, whatever the status.
         advice: Your own words for an outcome.
         volatile: Request fields that hold an id or a clock, which cassettes must not match on.
     """
@@ -149,7 +149,7 @@ class Service:
     auth = ("Authorization", "Bearer {}")
     statuses: Mapping[int, Outcome] = {}
     error_paths: tuple[str, ...] = ()
-    errors: Mapping[str, Failure] = {}
+    error_words: Mapping[str, Failure] = {}
     advice: Mapping[Outcome, str] = {}
     volatile: tuple[str, ...] = ()
 
@@ -250,7 +250,7 @@ class Service:
     def failure(self, reply: Reply) -> Failure | None:
         """Name what went wrong in `reply`, if anything did. Override it where the status alone does not tell."""
         said = str(reply.get(*self.error_paths)).lower()
-        if known := next((failure for words, failure in self.errors.items() if words.lower() in said), None):
+        if known := next((failure for words, failure in self.error_words.items() if words.lower() in said), None):
             return known
         if reply.status < 400 and reply.status not in self.statuses:
             return None
