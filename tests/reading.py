@@ -19,7 +19,7 @@ def pages(**options):
 
 
 class Given:
-    """A fetcher that answers every URL with one Markdown text. One that starts with a page mark is a PDF's."""
+    """A reader that answers every URL with one Markdown text. One that starts with a page mark is a PDF's."""
 
     def __init__(self, text):
         self.text = text

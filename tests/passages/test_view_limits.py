@@ -137,7 +137,7 @@ def test_a_document_that_arrives_at_its_deadline_still_gets_its_view(serve, monk
 
 
 class Partial:
-    """A fetcher whose each call reads one more page of a PDF, or that has only the start of another file."""
+    """A reader whose each call reads one more page of a PDF, or that has only the start of another file."""
 
     def __init__(self, pages):
         self.pages, self.calls = pages, 0

@@ -26,10 +26,10 @@ _MODEST_CHARS, _TARGET_CHANCE = 4000, 0.9
 _SOFT_MAX_CHARS = 11_000
 #: Two rankings share the chance between them, so with a reranker this share of `WORTH` is enough.
 _RERANKED_WORTH = 0.75
-MAX_RERANKED = 400
-_LABEL_CHARS = 40
-_CHARS_PER_SOURCE = 750
-_MAX_MISFITS = 50
+MAX_RERANKED = 400  # a model's time and cost grow with each passage
+_LABEL_CHARS = 40  # what a passage usually takes besides its text
+_CHARS_PER_SOURCE = 750  # with this much room for each, every source has its best passage shown
+_MAX_MISFITS = 50  # after so many passages that do not fit, the budget is as good as full
 _SENTENCE_END = re.compile(rf"\n(?![a-z])|{SENTENCE_END}")
 _STYLE = re.compile(r"\*\*|[\s`\"'“”‘’]|[.!?。]\s*$")
 

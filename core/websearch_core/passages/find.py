@@ -19,9 +19,9 @@ from .structure import DocumentText, Structure, Title, past_blank_lines
 from .window import Fields
 from .words import COMMON_WORDS, UNSPACED_RUN, fold, words_in
 
-#: Prose up to this long comes whole for words without quotation marks.
+#: Prose up to this long comes whole for words without quotation marks, since to choose would save little.
 SHORT_PAGE_CHARS = 6000
-#: The room for what is nearest to a phrase that is not there.
+#: The room for what is nearest to a phrase that is not there. With its notice, the answer stays under 2,500.
 NEAREST_CHARS = 1400
 _MAX_NEAR_WORDS, _MAX_NEAR_HITS, _MAX_NEAR_TURNS = 6, 5000, 3
 _NEAR_SHARE = 0.7  # of the score of the nearest record

@@ -8,7 +8,7 @@ from ..text.markdown import link_around, plain_words, targets, without_targets
 from ..text.scripts import ends_sentence
 from .structure import Structure, Title, past_blank_lines
 
-PASSAGE_CHARS = 350
+PASSAGE_CHARS = 350  # two or three sentences: enough to hold an answer, and cheap if it does not
 _MIN_SHARE = 0.3  # of the longest; a block that is shorter joins the next
 
 
@@ -26,7 +26,7 @@ class Passage(NamedTuple):
     table: int | None = None
     #: The header of its table.
     header: str = ""
-    #: Where the query's first word stands, if the passage is one of the matches that `find` counts.
+    #: Set if it is one of the matches that `find` counts: the offset to keep in view if it must be cut.
     hit: int | None = None
     #: Whether it is one row of a table or one line of JSON Lines.
     is_row: bool = False

@@ -17,7 +17,7 @@ from ..text.markdown import PAGE_MARK
 from .request import SearchRequest
 from .results import Result, SearchResponse
 
-CONTENT_CHARS = 8000
+CONTENT_CHARS = 8000  # keeps nine in ten answers, and three searches still fit one turn
 
 
 class _Text(NamedTuple):

@@ -101,7 +101,6 @@ GAP = "[…]"  # stands for `[start=N]` where an offset would be of no use
 #: Markdown cannot show a definition list, so anchors mark each of its terms and its end. Each is named by one of these,
 #: the number of lists around the list, a space, and a number that makes the name unique. No id has a space.
 TERM, END_OF_TERMS = "(term) ", "(end) "
-END_OF = "end of "
 PAGE_MARK = re.compile(r"^<!-- page (\d{1,9}) -->$", re.MULTILINE)
 _LABEL = re.compile(rf"^(?:\[start=\d+\]|{re.escape(GAP)}|{PAGE_MARK.pattern})$\n*", re.MULTILINE)
 
