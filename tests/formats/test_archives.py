@@ -159,6 +159,7 @@ def test_a_patch_is_not_taken_for_a_message():
         ("名前,住所\n佐藤,東京\n", "cp932", "docs.example"),
         ("Имя,Цена\nЧай,5\n", "cp1251", "docs.example"),
         ("Date,Amount\n2024-01-02,£37.50\n2024-01-03,±2\n", "cp1252", "docs.example"),
+        ("day,high\n1,20°C\n2,21°C\n", "cp1252", "docs.example"),
         ("miasto,cena\nŁódź,5 zł\n", "cp1250", "docs.example.pl"),
         ("miasto,cena\n90-001 Łódź,5 zł\nWrocław,2 €\n", "cp1250", "docs.example"),
         ("město,počet\nPlzeň,3\nČeské Budějovice,4\n", "cp1250", "docs.example"),

@@ -23,6 +23,7 @@ _MEDIA_TYPE = re.compile(
 _COUNTRY_DOMAIN = re.compile(r"\w+://[^/?#]*\.(?:[a-z]{2}|xn--[\w-]+)(?:[:/?#]|$)", re.IGNORECASE)
 #: Windows-1252's £ ¥ ± ² ³ ¼ ½ ¾, outside any word. The detector scores only letters, and would read £5 as Ł5.
 _WESTERN_SIGN = re.compile(rb"[\xa3\xa5\xb1-\xb3\xbc-\xbe](?<![a-zA-Z\x80-\xff].)(?![a-zA-Z\x80-\xff])")
+_LETTER_BEYOND_ASCII = re.compile(rb"[\x80-\xff](?:(?<=[a-zA-Z\x80-\xff].)|[a-zA-Z]{2})")  # not as in 20°C or €5
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,8 @@ class Download:
             return html_to_unicode(self.content_type, self.body)[1]
         if _is_mostly_utf8(self.body):  # a browser gives up on UTF-8 at the first stray byte
             return html_to_unicode("text/plain; charset=utf-8", self.body)[1]
-        country = country or ("uk" if _WESTERN_SIGN.search(self.body) else "com")
+        is_western = _WESTERN_SIGN.search(self.body) or not _LETTER_BEYOND_ASCII.search(self.body)
+        country = country or ("uk" if is_western else "com")
         url = self.url if _COUNTRY_DOMAIN.match(self.url) else f"https://example.{country}/"
         return html_to_unicode(None, self.body, url=url)[1]
 
