@@ -66,7 +66,11 @@ def test_doc(resaved):
     add_xml(cell, run("light", WHITE))
     shading = f'<w:shd {docx.oxml.ns.nsdecls("w")} w:val="clear" w:fill="003366"/>'
     cell._tc.get_or_add_tcPr().append(docx.oxml.parse_xml(shading))
-    hiding, shaded = resaved("docx", "doc", saved(hiding), saved(shaded))
+    dark = word_file(run("light", WHITE))
+    dark.element.insert(0, docx.oxml.parse_xml(f'<w:background {docx.oxml.ns.nsdecls("w")} w:color="003366"/>'))
+    dark.settings.element.insert(0, docx.oxml.parse_xml(f"<w:displayBackgroundShape {docx.oxml.ns.nsdecls('w')}/>"))
+    hiding, shaded, dark = resaved("docx", "doc", saved(hiding), saved(shaded), saved(dark))
+    assert read(dark, "", "").text == "light"
     assert read(hiding, "", "").text.split() == ["new", "light", "back", "潮汐"]
     assert "left out" in read(hiding, "", "").notes[-1]
     assert read(hiding, "", "", whole_page=True).text.count(SECRET) == 6

@@ -5,14 +5,7 @@ Workers import this package for every job, so each function imports only the for
 
 from .document import MAX_BYTES, Document, Download, Options
 
-__all__ = ["MAX_BYTES", "Document", "Download", "convert", "extract", "is_challenge", "read"]
-
-
-async def convert(download: Download, whole_page: bool = False, max_bytes: int = MAX_BYTES) -> Document:
-    """Convert in worker processes, with no deadline."""
-    from .conversion import Conversion
-
-    return await Conversion(download, Options(whole_page, max_bytes)).run()
+__all__ = ["MAX_BYTES", "Document", "Download", "extract", "is_challenge", "read"]
 
 
 def read(body: bytes, content_type: str, url: str, whole_page: bool = False) -> Document:

@@ -43,8 +43,10 @@ _HIDDEN_STYLE, _ITALICS = re.compile(rb"\x3c\x08(?=[\x00\x01\x80\x81])"), re.com
 _AS_ITALIC, _AS_OUTLINE = b"\x36\x08", b"\x38\x08"
 #: The codes that shade a paragraph or cells, and the one that keeps a row's formatting elsewhere.
 _PAINT = re.compile(rb"\x4d\xc6|\x2d\x44|[\x09\x12\x60\x70]\xd6|\x46\x66")
+_PAGE_COLOUR = re.compile(rb"\x81\x01(?!\xff\xff\xff)")  # a fill other than white
 # Where the file's header gives the offset and length of each table.
-_STYLES, _RUN_PAGES, _PARAGRAPH_PAGES, _PIECES, _SHAPES, _HEADER_SHAPES = 0xA2, 0xFA, 0x102, 0x1A2, 0x1DA, 0x1E2
+_STYLES, _RUN_PAGES, _PARAGRAPH_PAGES, _PIECES = 0xA2, 0xFA, 0x102, 0x1A2
+_SHAPES, _HEADER_SHAPES, _DRAWINGS = 0x1DA, 0x1E2, 0x22A
 
 
 def read_doc(package: Package) -> Document:
@@ -65,9 +67,8 @@ def read_doc(package: Package) -> Document:
     if part(_PIECES)[:1].tobytes() == b"\x01":  # Word's old "fast save" lays formatting over the text, italics too
         package.note("Any hidden words are included, although a reader would not see them.")
         return writer.document()
-    is_painted = (
-        part(_SHAPES) or part(_HEADER_SHAPES) or any(map(_PAINT.search, [part(_STYLES), *pages(_PARAGRAPH_PAGES)]))
-    )
+    is_shaded = any(map(_PAINT.search, [part(_STYLES), *pages(_PARAGRAPH_PAGES)]))
+    is_painted = is_shaded or part(_SHAPES) or part(_HEADER_SHAPES) or _PAGE_COLOUR.search(part(_DRAWINGS))
     part(_STYLES)[:] = _HIDDEN_STYLE.sub(_AS_ITALIC, _ITALICS.sub(_AS_OUTLINE, part(_STYLES)))
     for page in pages(_RUN_PAGES):
         runs = page[-1]

@@ -64,8 +64,10 @@ class Drawing:
         for run in shape.iter("{*}r", "{*}fld"):
             if (text := run.find("{*}t")) is None or not text.text or "/math" in str(run.tag):
                 continue
-            own = attributes(run.find("{*}rPr"))
-            children = {local_name(each): each for each in run.iterfind("{*}rPr/*")}
+            if (formatting := run.find("{*}rPr")) is None:
+                continue
+            own = attributes(formatting)
+            children = {local_name(each): each for each in formatting}
             has_edge = "highlight" in children or any(len(children.get(name, ())) for name in ("ln", "effectLst"))
             fill = children.get("solidFill")
             is_clear = "noFill" in children or (fill is not None and value(fill, "*/{*}alpha") == "0")
@@ -74,11 +76,13 @@ class Drawing:
                 points=number(own.get("sz"), 1800) / 100,
                 colour=self._colour(fill),
                 background="" if has_edge else background,
-                font=value(run, "{*}rPr/{*}latin", "typeface"),
+                font=attributes(children.get("latin")).get("typeface", ""),
                 shift=shift_by(number(own.get("baseline"))),
             )
-            symbols = Look(font=attributes(children.get("sym")).get("typeface", ""))
-            words = "".join(self._package.shown(c, symbols) if ord(c) in SYMBOL_CODES else c for c in text.text)
+            words = text.text
+            if "sym" in children:  # a second font, for the private codes alone
+                symbols = Look(font=children["sym"].get("typeface", ""))
+                words = "".join(symbols.drawn(c) if ord(c) in SYMBOL_CODES else c for c in words)
             text.text = self._package.shown(words, look)
 
     def fill(self, shape: Element) -> str | None:
