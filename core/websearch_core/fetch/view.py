@@ -9,7 +9,6 @@ from ..errors import FetchError
 from ..formats.document import Document
 from ..passages.rerank import Reranker, run_reranked
 from ..passages.structure import DocumentText, Outline, Structure
-from ..passages.window import PAGES as PAGES
 from ..passages.window import cut, window
 from ..runtime.context import CallContext
 from ..runtime.workers import OutOfMemory, in_worker

@@ -48,7 +48,7 @@ class _Find:
         self._query, self._matcher = FindQuery.parse(words, structure.is_json), Matcher(structure)
         self._step = len(structure.text) + 1
         turns, self._start = (0, start) if structure.page.growing else divmod(start, self._step)
-        self._continues, self._skip = turns > 0, max(turns - 1, 0)
+        self._is_first_call, self._continues, self._skip = not start, turns > 0, max(turns - 1, 0)
         self._notes: list[str] = []
         #: The phrases or words that every match holds.
         self._parts: list[Hits] = []
@@ -62,9 +62,7 @@ class _Find:
         structure = self._structure
         if self._query.phrases or (structure.is_data and (self._all or not judged)):
             return self._listed(self._best_first()) if self._all else self._nearest()
-        is_short = len(structure.text) <= min(SHORT_PAGE_CHARS, self._max_chars) and not (
-            self._start or self._continues
-        )
+        is_short = self._is_first_call and len(structure.text) <= min(SHORT_PAGE_CHARS, self._max_chars)
         if self._all and not is_short and (structure.page.growing or all(map(self._matcher.is_row, self._all))):
             return self._listed(self._best_first())
         ranking = ranked([structure], self._passages(), self._words, None if is_short else judged)
@@ -182,7 +180,7 @@ class _Find:
         matches = set(self._matches)
         order = [each for group in groups for each in group if each in matches]
         content, shown = self._write(groups, set(order[self._skip :]), self._max_chars)
-        if not (self._start or self._continues):
+        if self._is_first_call:
             self._notes += self._what_was_counted()
         if shown < len(order) and order == self._matches and not self._continues:
             return self._found(content, True, shown, self._matcher.starts[order[shown]])
