@@ -135,6 +135,18 @@ def test_rules_cascade_as_on_a_desktop_s_screen(css, shown):
     assert shows(css) == shown
 
 
+def test_a_framework_s_class_for_screen_readers_hides_a_passage_but_not_a_label():
+    assert not shows("", f"<p class=sr-only>Wheat. {SENTENCE}</p>")
+    assert shows("", f"<p class='sr-only md:not-sr-only'>Wheat. {SENTENCE}</p>")
+    assert shows("", f"<p>{SENTENCE} <span class=visually-hidden>Wheat</span></p>")
+
+
+def test_struck_out_blocks_and_cells_are_each_marked():
+    struck = "style='text-decoration: line-through'"
+    page = f"<div {struck}><p>80</p><p>90</p></div><table><tr><th>A<th>B<tr {struck}><td>1<td>2</table>"
+    assert extract(page) == "~~80~~\n\n~~90~~\n\n| A | B |\n| --- | --- |\n| ~~1~~ | ~~2~~ |"
+
+
 def test_a_sheet_for_print_hides_nothing():
     assert shows("", head="<style media=print>.a {display: none}</style>")
 
@@ -202,6 +214,11 @@ def test_the_whole_page_has_what_a_script_may_yet_show_and_says_so():
 
 def test_in_a_browser_s_snapshot_no_script_is_awaited():
     assert extract(f"<html data-rendered><p>Open</p><div style='display:none'>{PROSE}</div>") == "Open"
+
+
+def test_what_is_around_the_innermost_main_is_awaited():
+    page = f"<style>.a {{opacity: 0}}</style><main><div class=a><div role=main><p>{SENTENCE}</div></div></main>"
+    assert extract(page) == SENTENCE
 
 
 def test_a_hidden_main_beside_the_text_is_not_awaited():

@@ -119,3 +119,8 @@ def test_cost_grows_with_any_repeated_piece(seed):
 def test_too_many_rules_are_given_up_with_a_note():
     rules = "".join(f"p:not(.a{n}) {{display: none}}" for n in range(800))
     assert "too many style rules" in read_html(f"<style>{rules}</style><h1>Tides</h1>" + "<p>x" * 800, URL).notes[0]
+
+
+def test_rules_among_very_many_siblings_are_given_up_with_a_note():
+    page = "<style>p:nth-child(2) {display: none}</style><h1>Tides</h1>" + "<p>x" * 3100
+    assert "too many style rules" in read_html(page, URL).notes[0]

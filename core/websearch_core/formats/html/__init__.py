@@ -21,7 +21,7 @@ from .metadata import Declarations, holds_comments
 from .parsing import count_elements, is_ordinary, open_body, parse, size
 from .products import declared_offer, product_summary, put_first
 from .structures import build_aria_tables, tidy_code, write_formulas
-from .visibility import Hidden, keep_visible
+from .visibility import LEFT_OUT, keep_visible
 
 __all__ = ["html_to_markdown", "is_ordinary", "parse", "read_fragment", "read_html", "shows_challenge"]
 
@@ -33,7 +33,6 @@ _FROM_JSON_LD = (
     "The page shows little without JavaScript, so the article was taken from its structured data (JSON-LD). "
     "A browser may show more."
 )
-_HIDDEN_LEFT_OUT = "Text that is hidden from a reader was left out."
 _NO_COMMENTS = "The page counts its comments as {:,}, but holds none of them: a script or another page loads them."
 _RELATIVE_LINKS = "The page's base address is too long to add to each link, so relative links are left as written."
 
@@ -52,6 +51,7 @@ def read_html(html: str, url: str, whole_page: bool = False) -> Document:
     if comments and not holds_comments(body):
         notes.append(_NO_COMMENTS.format(comments))
     hidden, left_out = (tidy(body, keep_style_hidden=True), 0) if whole_page else _keep_main(page, body, profile)
+    notes += [note for note in hidden if note != LEFT_OUT]  # which would be said of nearly every web page
     if article:
         tidy(article)
         body.append(Element("div", children=list(article)))
@@ -61,7 +61,7 @@ def read_html(html: str, url: str, whole_page: bool = False) -> Document:
     refresh = refresh or (scriptless if needs_scripts or not text or _REDIRECTING.match(text) else "")
     if needs_scripts and not refresh:
         raise NeedsJavaScript("The page needs JavaScript to show its content, and this reader runs none.")
-    fields |= {"refresh": refresh if len(text) <= _MAX_STUB_CHARS else "", "notes": (*notes, *hidden.notes)}
+    fields |= {"refresh": refresh if len(text) <= _MAX_STUB_CHARS else "", "notes": tuple(notes)}
     return Document(profile.title, "extracted", text, anchors=anchors, left_out=left_out, **fields)
 
 
@@ -79,31 +79,30 @@ def read_fragment(html: str, url: str = "") -> Document:
     """Read all that a piece of HTML shows, such as an e-mail's body or a book's chapter."""
     page = parse(html)
     base, body = base_of(page, url), open_body(page)
-    hidden = tidy(body)
+    notes = tuple(tidy(body))
     text, anchors = render(body, base)
-    notes = (*hidden.notes, *[_HIDDEN_LEFT_OUT] * hidden.was_removed)
     return Document("", "extracted", text, anchors=anchors, notes=notes)
 
 
-def tidy(body: Element, keep_style_hidden: bool = False) -> Hidden:
-    """Leave in the body what it shows, with formulas, tables and listings in their final form."""
+def tidy(body: Element, keep_style_hidden: bool = False) -> list[str]:
+    """Leave in the body what it shows, with formulas, tables and listings in their final form. Return notes."""
     write_formulas(body)
-    hidden = keep_visible(body, keep_style_hidden)
+    notes = keep_visible(body, keep_style_hidden)
     build_aria_tables(body)
     tidy_code(body)
-    return hidden
+    return notes
 
 
-def _keep_main(page: Tree, body: Element, profile: Profile) -> tuple[Hidden, int]:
-    """Reduce the body to its main content. Return what was hidden, and how many visible characters to report lost."""
+def _keep_main(page: Tree, body: Element, profile: Profile) -> tuple[list[str], int]:
+    """Reduce the body to its main content. Return notes, and how many visible characters to report lost."""
     offer, is_huge = declared_offer(page, profile), count_elements(body) > _MAX_ELEMENTS
     menus = 0 if profile.manual or is_huge else clear_menus(body)
-    hidden = tidy(body)
+    notes = tidy(body)
     summary = product_summary(body, profile, offer)
     left_out = 0 if is_huge else keep_content(body, profile, menus)
     if summary:
         put_first(body, summary)
-    return hidden, left_out
+    return notes, left_out
 
 
 def _unshown_article(page: Tree, declared: Declarations) -> Element | None:

@@ -26,16 +26,8 @@ SENTENCE = 100  # bytes
 _LANDMARKS = ("main", "article", "nav", "aside", "footer", "header", "form", "button", "figure", "dialog")
 _TAG_LABELS = {tag: frozenset({f"<{tag}>"}) for tag in (*_LANDMARKS, "h1", "p", "pre", "li", "table", "blockquote")}
 _TAG_LABELS |= dict.fromkeys(HEADINGS - {"h1"}, frozenset({"<heading>"}))
-_ROLE_TAGS = {
-    "main": "main",
-    "banner": "header",
-    "contentinfo": "footer",
-    "complementary": "aside",
-    "search": "form",
-    "button": "button",
-    **dict.fromkeys(("navigation", "menu"), "nav"),
-    **dict.fromkeys(("dialog", "alertdialog"), "dialog"),
-}
+_ROLE_TAGS = {"main": "main", "banner": "header", "contentinfo": "footer", "complementary": "aside", "search": "form"}
+_ROLE_TAGS |= {"navigation": "nav", "menu": "nav", "dialog": "dialog", "alertdialog": "dialog", "button": "button"}
 # The words of a class or an id are weaker evidence.
 _WORDS = {
     "navigation": r"(?:sub|top|side|main)?nav(?!y|al|aj)\w*|\w*menu|toolbar|topbar|skip",
@@ -54,8 +46,8 @@ _WORDS = {
     "reviews": "review|rating",
     "references": "references|reflist|bibliography|reference[-_]?list",
     "testimonial": "testimonial",
-    "filter": "filter|facet|sort|refinement|search",
     "cart": "cart|shipping|delivery|wishlist|compare|swatch|variant|option",
+    "filter": "filter|facet|sort|refinement|search",
     "slider": "carousel|slider|slide|swiper|slick|gallery|slideshow",
     "hidden": "hidden|hide|sr|visually|visuallyhidden|invisible|noprint",
     "button": "btn|button|action|control|editsection",
@@ -158,9 +150,7 @@ def measure(body: Element) -> BlockTree:
     root = HtmlBlock(body, "body", "", NO_LABELS, None, [], 0)
     layout = BlockTree(root, [root], [])
     _walk(body, root, False, 0, layout)
-    root.end = len(layout.lines)
-    if root.own_text:
-        _count_own_text(root)
+    _close(root, len(layout.lines))
     return layout
 
 
@@ -178,9 +168,7 @@ def _walk(nodes: Iterable[Node], block: HtmlBlock, linked: bool, depth: int, lay
                     block.line += " " + text
                 block.own_text += length
                 block.own_links += linked * length
-        elif type(node) is Element:
-            if not len(node):
-                continue
+        elif type(node) is Element and len(node):
             tag = node.tag
             inside = node if depth < _MAX_DEPTH and tag != "pre" else [Text(node.text)]
             in_link = linked or (tag == "a" and node.attr("href") is not None)
@@ -193,16 +181,10 @@ def _walk(nodes: Iterable[Node], block: HtmlBlock, linked: bool, depth: int, lay
             if (tag == "ul" or not child.labels.isdisjoint(_MENUS)) and (menu := _as_menu(node)):
                 inside, in_link = [Text(menu)], True
             _walk(inside, child, in_link, depth + 1, layout)
-            child.end = len(lines)
-            if child.end == child.start:
+            if len(lines) == child.start:
                 blocks.pop()
-                continue
-            if child.own_text:
-                _count_own_text(child)
-            block.children.append(child)
-            block.text += child.text
-            block.links += child.links
-            block.prose += child.prose
+            else:
+                _close(child, len(lines))
 
 
 def _labels(element: Element, tag: str, classes: str) -> Labels:
@@ -232,14 +214,21 @@ def _as_menu(element: Element) -> str:
     return text if len(text) < 40 * len(links) and len(text) < 1.3 * sum(len(a.text.strip()) + 1 for a in links) else ""
 
 
-def _count_own_text(block: HtmlBlock) -> None:
-    """Count text as prose in the degree that it comes in sentences and outside links. Code and cells count whole."""
-    plain = block.own_text - block.own_links
-    weight = 1 if plain > SENTENCE or block.tag in ("td", "th", "pre") else plain / SENTENCE
-    block.own_prose = plain * weight * plain / block.own_text
-    block.prose += block.own_prose
-    block.text += block.own_text
-    block.links += block.own_links
+def _close(block: HtmlBlock, end: int) -> None:
+    """Add the block's own text to its totals, and those to its parent's."""
+    block.end = end
+    if block.own_text:  # it is prose in the degree that it comes in sentences and outside links; code and cells count
+        plain = block.own_text - block.own_links
+        weight = 1 if plain > SENTENCE or block.tag in ("td", "th", "pre") else plain / SENTENCE
+        block.own_prose = plain * weight * plain / block.own_text
+        block.prose += block.own_prose
+        block.text += block.own_text
+        block.links += block.own_links
+    if parent := block.parent:
+        parent.children.append(block)
+        parent.text += block.text
+        parent.links += block.links
+        parent.prose += block.prose
 
 
 def is_button(block: HtmlBlock) -> bool:

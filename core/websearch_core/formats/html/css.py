@@ -16,6 +16,8 @@ from turbohtml import Element, Node, SelectorSyntaxError
 from turbohtml.convert import css_specificity
 from turbohtml.cssom import StyleDeclaration
 
+from .parsing import count_elements
+
 #: The value of each property, in lower case.
 Style = dict[str, str]
 
@@ -56,6 +58,11 @@ _PAPER = re.compile(rf"background(?:-color)?\s*+:\s*+({_COLOR.pattern})")
 _NAMED_COLORS = {"white": "#fff", "black": "#000", "transparent": "#0000", "none": "#0000"}
 _LENGTH = re.compile(r"([-+]?(?:\d{1,12}(?:\.\d*)?|\.\d+))([a-z%]*)")
 _PIXELS = {"": 1, "px": 1, "pt": 1.33, "em": 16, "rem": 16, "%": 8, "vw": 12.8, "vh": 8, "in": 96, "cm": 38, "mm": 3.8}
+_PROPERTY = re.compile(
+    "display|visibility|opacity|color|position|left|right|top|width|(?:max-)?height|margin-left|padding-(?:top|bottom)"
+    "|font(?:-size)?|background(?:-color|-image)?|clip(?:-path)?|text-(?:indent|shadow|decoration(?:-line)?)"
+    "|overflow(?:-y)?|transform|will-change|animation(?:-name)?|transition(?:-property|-duration)?"
+)
 _ALIASES = {"text-decoration-line": "text-decoration", "overflow-y": "overflow"}
 _OLD_ATTRIBUTES = {"bgcolor": "background-color", "background": "background-image", "color": "color"}
 
@@ -81,13 +88,11 @@ class Cascade:
         css = "\n".join(sheet.text for sheet in sheets if _suits_screen(sheet.attr("media") or "all"))
         #: Whether the page has style sheets that were not read, and may set whatever its own rules do not.
         self.is_partial = "@import" in css or bool(page.select_one("link[rel~=stylesheet i], link[as=style]"))
-        self._size = cast("float", page.xpath("count(//*)")) if css else 0
+        #: Whether some rule was not applied, because that would have taken too long.
+        self.gave_up = False
+        self._size = count_elements(page) if css else 0
         if css:
             self._index(_COMMENT.sub("", css).replace("<!--", "").replace("-->", ""))
-
-    @property
-    def gave_up(self) -> bool:
-        return self._tests_left < 0
 
     def _index(self, css: str) -> None:
         """File the rules whose classes and ids the page has."""
@@ -96,6 +101,7 @@ class Cascade:
         names |= {""} | {f".{prefix}{name}" for name in _STATE_CLASSES for prefix in ("", "is-")}
         rules = _with_variables(list(_screen_rules(css, names)))
         if self._size > _MAX_SIBLINGS and self._page.xpath(f"boolean(//*[{_MAX_SIBLINGS}])"):
+            self.gave_up = any(_AMONG_SIBLINGS.search(head) and _MAY_HIDE.search(block) for head, block in rules)
             rules = [rule for rule in rules if not _AMONG_SIBLINGS.search(rule[0])]
         for order, (selector, block) in enumerate(rules):
             with suppress(SelectorSyntaxError, RecursionError):  # a browser would skip it too
@@ -115,8 +121,9 @@ class Cascade:
 
         found = [element for block in filter(may_hide, inline) for element in inline[block]]
         hiding = [selector for block in filter(may_hide, selectors) for selector in selectors[block]]
-        cost = int(self._size) // 20 + 1  # a test inside the library is that much quicker
+        cost = self._size // 20 + 1  # a test inside the library is that much quicker
         self._tests_left -= cost * len(hiding)
+        self.gave_up |= self._tests_left < 0
         if hiding:
             found += self._page.select(",".join(hiding[: _MAX_SELECTOR_TESTS // cost + 1]))
         return list(dict.fromkeys(found))
@@ -142,7 +149,8 @@ class Cascade:
         )
 
     def _candidates(self, element: Element, general: bool = True) -> list[_Rule]:
-        if self.gave_up or not self._rules:
+        self.gave_up |= self._tests_left < 0
+        if self._tests_left < 0 or not self._rules:
             return []
         keys = {f".{name}" for name in (element.attr("class") or "").lower().split()}
         keys |= {element.tag, f"#{element.attr('id')}".lower(), "*" * general}
@@ -160,9 +168,10 @@ def _screen_rules(css: str, names: set[str], depth: int = 0) -> Iterator[tuple[s
         if head.startswith("@"):
             yield from _screen_rules(block, names, depth + 1) if depth < 5 and _applies(head[:500].lower()) else ()
         else:
+            declarations = block.lower()
             for selector in _ONE_SELECTOR.findall(head) if "(" in head or "[" in head else head.split(","):
                 if len(selector) < 1000 and names.issuperset(map(_unescaped, _NEEDED.findall(selector))):
-                    yield selector, block.lower()
+                    yield selector, declarations
 
 
 def _applies(at_rule: str) -> bool:
@@ -202,7 +211,7 @@ def _parse(block: str) -> tuple[Style, Style]:
     """Return the normal declarations and the important ones, with shorthands taken apart."""
     styles: tuple[Style, Style] = ({}, {})
     declarations = StyleDeclaration.parse(block)
-    for name in declarations:
+    for name in filter(_PROPERTY.fullmatch, declarations):
         value, style = _unescaped(declarations[name][:300]), styles[declarations.important(name)]
         if name == "background":
             style["background-image"] = value if re.search(r"url\(|gradient\(|var\(", value) else "none"

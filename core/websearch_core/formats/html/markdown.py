@@ -79,7 +79,7 @@ def render(content: Element, base: str, with_anchors: bool = True) -> tuple[str,
 def _emphasise(element: Element, text: str) -> str:
     """The library would write HTML tags wherever its marks might not parse back, as is common in Chinese."""
     text = text.replace("<br>", "  \n") if "<br>" in text and element.find("br") else text
-    text += " " if len(element) > 1 and element.find("p") else ""  # the library loses the space after it
+    text += " " if element.next_sibling and element.find("p") else ""  # the library loses the space after it
     marks, paragraphs = _EMPHASIS[element.tag], [(part, part.strip()) for part in text.split("\n\n")]
     return "\n\n".join(part.replace(words, marks + words + marks) if words else part for part, words in paragraphs)
 

@@ -53,6 +53,8 @@ def parse(html: str) -> Tree:
     # With shadow roots of its own, the parser crashes the process when they nest some thousands deep.
     page = turbohtml.parse(html, positions=False, allow_declarative_shadow_roots=False)
     _open_shadow_roots(page, 0)
+    for frame in page.select("iframe"):
+        frame.clear()  # its text is for browsers that have no frames
     for element in cast("list[Element]", page.xpath(f"//@class[string-length() > {_MAX_CLASS_CHARS}]/..")):
         element.attrs["class"] = (element.attr("class") or "")[:_MAX_CLASS_CHARS]
     return page

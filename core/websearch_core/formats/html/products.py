@@ -28,10 +28,7 @@ _OTHER_AMOUNT = re.compile(r"ship|deliver|sav(?:e|ing)|instal|monthly|msrp|rrp|l
 _OLD_PRICE = re.compile(
     r"strike|line-?through|crossed|(?<![a-z])(?:(?:old|was)[-_]*price|price[-_]*(?:old|was)(?![a-z]))", re.IGNORECASE
 )
-_BUY = ":is(button, input, form):is({})".format(
-    ", ".join(f"[{name}*={word} i]" for name in ("id", "class", "name") for word in ("to-cart", "tocart", "to_cart"))
-    + ", [class*=basket i][class*=add i], [class*=to-bag i], [class*=buy-now i], [action*='cart/add']"
-)
+_BUY = re.compile(r"to[-_]?cart|to-bag|buy-now|cart/add|add\S*basket|basket\S*add", re.IGNORECASE)
 _STOCK = {
     **dict.fromkeys(("instock", "limitedavailability", "onlineonly"), "in stock"),
     **dict.fromkeys(("outofstock", "soldout", "oos"), "out of stock"),
@@ -62,14 +59,13 @@ def declared_offer(page: Tree, profile: Profile) -> Offer | None:
 
 
 def _json_ld_offers(page: Tree) -> Iterator[Offer]:
+    paths = ("price", "lowPrice", "priceSpecification.price", "priceSpecification.0.price", "offers.0.price")
     for thing in json_ld(page):
-        sellers = [thing, *records(thing.get("hasVariant"))]
-        if offers := [offer for seller in sellers for offer in records(seller.get("offers"))]:
-            paths = ("price", "lowPrice", "priceSpecification.price", "priceSpecification.0.price", "offers.0.price")
+        variants = [thing, *records(thing.get("hasVariant"))]
+        if offers := [offer for variant in variants for offer in records(variant.get("offers"))]:
             prices = [dig(offer, *paths) for offer in offers] + [offers[0].get("highPrice")]
             currency = dig(offers[0], *(re.sub("price$", "priceCurrency", path) for path in paths))
-            stocks = [offer.get("availability") for offer in offers]
-            yield _offer(thing.get("name"), prices, currency, stocks)
+            yield _offer(thing.get("name"), prices, currency, [offer.get("availability") for offer in offers])
 
 
 def _marked_offers(page: Tree) -> Iterator[Offer]:
@@ -108,7 +104,9 @@ def _magnitude(amount: str) -> float:
 
 def product_summary(body: Element, profile: Profile, offer: Offer | None) -> list[Element]:
     """Return a heading and a line of price and stock, or nothing if the page does not sell one thing."""
-    if not offer and profile.kind != "product" and (profile.kind != "other" or not 0 < len(body.select(_BUY)) < 4):
+    controls = body.select("button, form") if profile.kind == "other" else ()
+    buys = sum(bool(_BUY.search(f"{names_of(each)} {each.attr('name')} {each.attr('action')}")) for each in controls)
+    if not offer and profile.kind != "product" and not 0 < buys < 4:
         return []
     mark_old_prices(body)
     heading = _name_heading(body, f"{profile.title} {offer.name if offer else ''}", bool(offer))

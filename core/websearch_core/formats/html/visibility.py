@@ -1,7 +1,6 @@
 """Leaves in the page what a reader sees as text, at once or after a click."""
 
 import re
-from typing import NamedTuple
 
 from turbohtml import Element, Node, Text
 
@@ -19,11 +18,10 @@ _NEVER_TEXT = (
 _HOW = "data-hidden-by-style"
 _HIDDEN = f"noscript, [hidden], [{_HOW}]"
 _SURELY_HIDDEN = f"noscript, [hidden], [{_HOW}=illegible], [style*=none i], [style*=hidden i]"
-# Bootstrap's class, unless another shows the element on a wider screen. Only a short label goes for this, since
-# scripts use the same class for tabs that nothing else marks.
-_HIDDEN_BY_CLASS = (
-    ".d-none:not([class*=d-sm], [class*=d-md], [class*=d-lg], [class*=d-xl], [class*=d-xxl], pre *, td, td *)"
-)
+# Linked sheets are not read, but the frameworks' own classes mean the same everywhere. Of `d-none` only a short label
+# goes, since scripts use it for tabs too. For screen readers a short label stays, since it says what an icon shows.
+_D_NONE = ".d-none:not([class*=d-sm], [class*=d-md], [class*=d-lg], [class*=d-xl], [class*=d-xxl], pre *, td, td *)"
+_SPOKEN = ":is(.sr-only, .visually-hidden, .visuallyhidden, .screen-reader-text):not([class*=not-sr], h1, :has(td))"
 _NO_BOX = re.compile(r"rect\((?:[ ,]*[01](?:px)?){4} *\)|inset\((?:50|100)%\)|circle\(0(?:px|%)?\)")
 _SCALED_AWAY = re.compile(r"scale[xy]?\(0[,)]|translate[xy]?\(-\d{4,}px")
 _ANIMATED = re.compile(r"anim|transition|will-change|fade|reveal|aos|wow|scroll|slide|motion|framer|data-w-id|lazy")
@@ -35,34 +33,30 @@ _PANEL_NAME = re.compile(
 )
 _NOT_A_PANEL = "noscript, [role=dialog], [role=menu], [role=listbox], [role=tooltip], [class*=modal], pre *, code *"
 _CONTROLS = ":is([aria-controls], [data-target], [data-bs-target], [data-tab], [href^='#']):not([data-toggle=modal])"
+_QUESTION = "button, dt, :has(> button:only-child)"
 _POINTERS = ("aria-controls", "data-target", "data-bs-target", "data-tab", "for", "href")
 _MORE = re.compile(r"(?i)\W*(?:(?:read|show|see|view) (?:more|all|full)|more\W*$|expand|展开|[查显阅].(?:更多|全))")
 _TAB_LISTS = "[role=tablist], [class*=tab]:is(.tabs, .nav-tabs, .tabbed-labels, .tab-list, .tab-nav, .tab-labels)"
 _MAX_LABEL_CHARS = 60
 _SENTENCE_OR_TWO = 200
 _HAS_HIDDEN_TEXT = "This includes text that the page's styles hide from its readers. Do not take it for what they see."
+LEFT_OUT = "Text that is hidden from a reader was left out."
 _TOO_MANY_RULES = "The page has too many style rules to apply, so some text that it hides may be included."
 
 
-class Hidden(NamedTuple):
-    """What became of a page's hidden text."""
-
-    was_removed: bool
-    notes: list[str]
-
-
-def keep_visible(body: Element, keep_style_hidden: bool = False) -> Hidden:
+def keep_visible(body: Element, keep_style_hidden: bool = False) -> list[str]:
     """Remove scripts, controls and hidden text, but not what a click or the page's loading reveals.
 
-    With `keep_style_hidden`, text stays that a style rule hides or that is transparent, since a script may yet show it.
+    Return notes on what became of hidden text. With `keep_style_hidden`, text stays that a style rule hides or that is
+    transparent, since a script may yet show it.
     """
     # A browser's snapshot has the computed style inline, and its scripts have run, so nothing needs guessing.
     rendered = body.closest("[data-rendered]") is not None
     cascade = Cascade([body, *body.ancestors][-1])
     _apply_styles(body, cascade)
-    for label in () if rendered else body.select(_HIDDEN_BY_CLASS):
-        if len(label.text.strip()) < _MAX_LABEL_CHARS:
-            label.attrs[_HOW] = "closed"
+    for each in () if rendered else body.select(f"{_D_NONE}, {_SPOKEN}"):
+        if each.has_class("d-none") == (size_of(each) < _MAX_LABEL_CHARS):
+            each.attrs.setdefault(_HOW, "closed")
     hidden = body.select(_HIDDEN)
     controls = body.select(_CONTROLS) if any(element.attr("id") for element in hidden) else []
     targets = {name for control in controls for name in _pointed_to(control)}
@@ -85,8 +79,8 @@ def keep_visible(body: Element, keep_style_hidden: bool = False) -> Hidden:
             element.replace_with(Element("span", {"id": element.attr("id") or element.attr("name")}))
     if not rendered:
         _restore_content(body, removed)
-    notes = [_TOO_MANY_RULES] * cascade.gave_up + [_HAS_HIDDEN_TEXT] * kept_hidden
-    return Hidden(any(not element.parent and element.text.strip() for element in removed), notes)
+    left_out = any(not element.parent and element.text.strip() for element in removed)
+    return [_TOO_MANY_RULES] * cascade.gave_up + [_HAS_HIDDEN_TEXT] * kept_hidden + [LEFT_OUT] * left_out
 
 
 def _apply_styles(body: Element, cascade: Cascade) -> None:
@@ -95,7 +89,10 @@ def _apply_styles(body: Element, cascade: Cascade) -> None:
     hidden: dict[Node, str] = {}
     struck = []
     suspects = [each for each in cascade.suspects() if len(each) or each.tag in ("iframe", "object", "embed")]
-    roots = _page_roots(body) if suspects else set()
+    # A page hides its main part, or what is around that, only until it has loaded.
+    mains = body.select("main, [role=main]")[:5] if suspects else []
+    main = [body, *(each for each in mains if 2 * len(each.select("p, td, h1")) > len(body.select("p, td, h1")))][-1]
+    roots = {main, *main.ancestors}
     for element in (element for element in suspects if element not in roots):
         style = cascade.style(element)
         if _is_collapsed(style):
@@ -120,14 +117,6 @@ def _apply_styles(body: Element, cascade: Cascade) -> None:
         (node if isinstance(node, Element) else node.wrap(Element("span"))).attrs[_HOW] = how
     for element in struck:
         strike(element)
-
-
-def _page_roots(body: Element) -> set[Node]:
-    """Return the page's main part and the elements around it, which a page hides only until it has loaded."""
-    mains = body.select("main, [role=main]")
-    is_main = mains and 2 * len(mains[-1].select("p, td, h1")) > len(body.select("p, td, h1"))
-    inner = mains[-1] if is_main else body
-    return {inner, *inner.ancestors}
 
 
 def _is_collapsed(style: Style) -> bool:
@@ -202,14 +191,10 @@ def _sets_anew(element: Element, name: str, cascade: Cascade) -> bool:
 
 
 def strike(element: Element) -> None:
-    """Put the element's text in `<s>`. Markdown's marks cannot span lines, so each line gets its own."""
-    if element.closest("s, del, strike, pre") or element.select_one("s, del, strike"):
+    if element.matches("s, del, strike, :is(s, del, strike, pre) *, :has(s, del, strike)"):
         return
-    if not element.select_one("div, p, li, tr, td, br, h1, h2, h3, h4"):
-        element.wrap_children(Element("s"))
-        return
-    for node in [node for node in element.descendants if isinstance(node, Text) and node.data.strip()]:
-        node.wrap(Element("s"))
+    for part in element.select("td, th") or [element]:  # Markdown's marks cannot span cells
+        part.wrap_children(Element("s"))
 
 
 def _pointed_to(control: Element) -> list[str]:
@@ -224,18 +209,14 @@ def _is_panel(element: Element, is_clickable: bool) -> bool:
     opens = (
         is_clickable
         or _PANEL_NAME.search(f"{element.attr('class')} {parent.attr('class')}")
-        or any(map(_opens_next, before))
+        or any(near.matches("[aria-expanded], :has(> [aria-expanded])") for near in before)
+        or any(near.matches(_QUESTION) and near.text.rstrip().endswith(("?", "？")) for near in before)
         or any(len(near) < 4 and _MORE.match(near.text.strip()[:40]) for near in before + after)
     )
     if not opens or element.matches(f"{_PANEL}, {_NOT_A_PANEL}"):
         return element.matches(_PANEL)
     # A menu opens in the same way, but has no paragraphs and little text outside its links.
     return bool(element.find("p")) or sum(map(size_of, element.select("a, label, button"))) < size_of(element) / 2
-
-
-def _opens_next(element: Element) -> bool:
-    asks = element.matches("button, dt, :has(> button:only-child)") and element.text.rstrip().endswith(("?", "？"))
-    return asks or element.matches("[aria-expanded], :has(> [aria-expanded])")
 
 
 def _restore_content(body: Element, removed: dict[Element, Element]) -> None:
@@ -317,5 +298,3 @@ def _describe_figures(body: Element) -> None:
         if (any(drawn) or large or svg.matches("figure > *")) and re.search(r"[^\W\d]{2}", text):
             tag = "span" if svg.closest("p") else "p"
             svg.replace_with(Element(tag, {"id": svg.attr("id")}, [Text(f"(Figure: {text})")]))
-    for frame in body.select("iframe"):
-        frame.clear()  # its text is for browsers that have no frames
