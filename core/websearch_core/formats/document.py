@@ -11,7 +11,7 @@ from functools import cached_property
 from itertools import accumulate, chain, pairwise
 from typing import Literal, NamedTuple, Self
 
-from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_content_type_encoding
+from w3lib.encoding import html_to_unicode
 
 from ..errors import FetchError
 
@@ -21,9 +21,6 @@ _MEDIA_TYPE = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _COUNTRY_DOMAIN = re.compile(r"\w+://[^/?#]*\.(?:[a-z]{2}|xn--[\w-]+)(?:[:/?#]|$)", re.IGNORECASE)
-#: Windows-1252's £ ¥ ± ² ³ ¼ ½ ¾, outside any word. The detector scores only letters, and would read £5 as Ł5.
-_WESTERN_SIGN = re.compile(rb"[\xa3\xa5\xb1-\xb3\xbc-\xbe](?<![a-zA-Z\x80-\xff].)(?![a-zA-Z\x80-\xff])")
-_LETTER_BEYOND_ASCII = re.compile(rb"[\x80-\xff](?:(?<=[a-zA-Z\x80-\xff].)|[a-zA-Z]{2})")  # not as in 20°C or €5
 
 
 @dataclass(frozen=True)
@@ -45,23 +42,10 @@ class Download:
         """Enough of the body to tell its format."""
         return self.body[:2048]
 
-    def text(self, country: str = "") -> str:
+    def text(self, country: str = "com") -> str:
         """The body, decoded as a browser would. `country` hints at an unnamed encoding, if the address has none."""
-        if http_content_type_encoding(self.content_type) or html_body_declared_encoding(self.body):
-            return html_to_unicode(self.content_type, self.body)[1]
-        if _is_mostly_utf8(self.body):  # a browser gives up on UTF-8 at the first stray byte
-            return html_to_unicode("text/plain; charset=utf-8", self.body)[1]
-        is_western = _WESTERN_SIGN.search(self.body) or not _LETTER_BEYOND_ASCII.search(self.body)
-        country = country or ("uk" if is_western else "com")
         url = self.url if _COUNTRY_DOMAIN.match(self.url) else f"https://example.{country}/"
-        return html_to_unicode(None, self.body, url=url)[1]
-
-
-def _is_mostly_utf8(body: bytes) -> bool:
-    """Whether two in three of its characters beyond ASCII are valid, which in other encodings is rare."""
-    valid = body.decode(errors="ignore")
-    characters, stray_bytes = len(valid) - len(valid.encode("ascii", "ignore")), len(body) - len(valid.encode())
-    return characters + 1 >= 2 * stray_bytes and characters >= stray_bytes
+        return html_to_unicode(self.content_type, self.body, url=url)[1]
 
 
 class Link(NamedTuple):

@@ -28,8 +28,10 @@ class Text(Format):
         return True
 
     def convert(self, download: Download, options: Options) -> Document:
-        text, notes = visible_with_note(download.text())
-        return Document("", "passthrough", text, _syntax(download), notes=notes)
+        syntax = _syntax(download)
+        # A table has too few letters for the decoder to go by, and without a hint it reads £825 as Ł825.
+        text, notes = visible_with_note(download.text(country="uk" if syntax == "csv" else "com"))
+        return Document("", "passthrough", text, syntax, notes=notes)
 
 
 def is_binary(download: Download) -> bool:
