@@ -94,6 +94,11 @@ def test_the_title_of_a_statement_is_a_heading_and_no_part_of_its_header(title):
     assert (found[0], "Balance Sheet" in found.splitlines()[0], rows(found)) == ("#", True, YEARS)
 
 
+def test_the_lines_of_a_title_do_not_run_together():
+    found = markdown(TITLES["a stray space"] + cells(YEARS))
+    assert found.startswith("# Tide Power Inc. Balance Sheet, At May 31\n")
+
+
 def test_a_description_stays_in_its_own_row():
     table = [["Name", "Size", "Use"], ["ebb", "1.5", "a tool that tells when the sea will next go out"]]
     table += [["flood", "2.5", "a tool that tells when it will come in"], ["slack", "3.5", "a clock"]]

@@ -160,6 +160,7 @@ _LOCK = b"/Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <%b> /U <%b> >> /ID [
     [
         (draw_pdf([SCAN, SCAN]), "scanned"),
         (draw_pdf([None]), "damaged"),
+        (draw_pdf([text(40, 40, "Harbour Office") + text(40, 770, "In confidence")] * 2), "whole_page gives it"),
         (make_pdf(["Tides"])[:80], "damaged"),
         (make_pdf(["Tides"]).replace(b"<< /Type /Pages", b"<<//Type /Pages"), "damaged"),
         (b"not a PDF", "damaged"),

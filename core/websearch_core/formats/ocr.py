@@ -129,7 +129,7 @@ def _straightened(image: "Image") -> "Image":
         rows = small.rotate(angle, Resampling.BILINEAR, fillcolor=paper).resize((1, small.height), Resampling.BOX)
         return sum((a - b) ** 2 for a, b in pairwise(rows.tobytes())), -abs(angle)
 
-    rough = max((half / 2 for half in range(-10, 11)), key=contrast)
+    rough = max((half / 2 for half in range(-10, 11)), key=contrast)  # a scanner's feed is off by 5° at most
     angle = max((rough + tenth / 10 for tenth in range(-3, 4)), key=contrast)
     return image.rotate(angle, Resampling.BICUBIC, expand=True, fillcolor=paper) if angle else image
 

@@ -27,6 +27,7 @@ _PREFIX = re.compile(rf"\(?{_CURRENCY} ?\(?|\(")
 _SUFFIX = re.compile(r"\) ?[%％]?|[%％] ?\)?")
 _NUMBER = re.compile(rf"[-+−–(△▲]? ?{_CURRENCY}? ?[-+−–(]? ?\.?\d[\d,. ]*+[%％)]* ?[%％]?|[-−–—]+")
 _YEAR = re.compile(r"(?:19|20)\d\d")
+_DIGIT = re.compile(r"\d")
 _REMARK = re.compile(r"[(（][^()（）]++[)）]")
 _EMPHASIS = "*_"
 
@@ -66,8 +67,7 @@ def write_table(rows: Sequence[Sequence[Cell]], header_rows: int | None = None) 
     and None has that worked out. A table with no header gets an empty one, so that data is never taken for it.
     """
     if _has_plain_header(rows, header_rows) and _is_plain(rows, len(rows[0])):
-        header, *body = _plain_texts(rows, range(len(rows[0])))
-        return _pipe_table(header, body)
+        return _pipe_table(*_plain_texts(rows, range(len(rows[0]))))
     if len(rows) > 10 * _SAMPLE_ROWS:
         # Layout takes much memory, so a long table whose columns are settled at its top has only that laid out.
         top, rest, width = rows[:_SAMPLE_ROWS], rows[_SAMPLE_ROWS:], len(rows[-1])
@@ -105,11 +105,10 @@ def _lay_out(rows: Sequence[Sequence[Cell]], header_rows: int | None) -> tuple[s
     titles, head, body = _split(placed, header_rows)
     body = _join_signs(head, body)
     columns = _columns([*head, *body])
-    if len(columns) * len(placed) > MAX_POSITIONS_PER_CELL * size or (
-        _added_chars(head, body, columns) > MAX_ADDED_CHARS_PER_CELL * size
-    ):
+    is_sparse = len(columns) * len(placed) > MAX_POSITIONS_PER_CELL * size
+    if is_sparse or _added_chars(head, body, columns) > MAX_ADDED_CHARS_PER_CELL * size:
         return _row_lines(rows), []
-    table = _pipe_table(_header_texts(head, columns), _body_texts(head, body, columns))
+    table = _pipe_table(_header_texts(head, columns), *_body_texts(head, body, columns))
     return "\n\n".join([*(escape(row[0].text) for row in titles), table]), columns
 
 
@@ -206,8 +205,9 @@ def _header_height(rows: list[_Row], columns: list[int]) -> int:
         height += 1
     # Over labelled rows of amounts, all the rows that have neither a label nor an amount are headings.
     # Under a first row that has a label, one with digits, such as a date, is data.
-    is_data = _has_amount if first[0].left > stub else _has_digit
-    unlabelled = len(list(takewhile(lambda row: row[0].left > stub and not is_data(row), top[height:])))
+    is_data = is_amount if first[0].left > stub else _DIGIT.search
+    headings = takewhile(lambda row: row[0].left > stub and not any(is_data(c.text) for c in row), top[height:])
+    unlabelled = len(list(headings))
     below = rows[height + unlabelled :]
     if unlabelled and 2 * sum(row[0].left <= stub and _has_amount(row) for row in below) >= len(below):
         height += unlabelled
@@ -227,10 +227,6 @@ def _is_grouped(rows: list[_Row], columns: list[int]) -> bool:
     if any(cell.bottom > lower[0].top for cell in upper):
         return True
     return not _has_amount(lower)
-
-
-def _has_digit(row: _Row) -> bool:
-    return any(re.search(r"\d", cell.text) for cell in row)
 
 
 def _has_amount(row: _Row) -> bool:
@@ -301,10 +297,8 @@ def _header_texts(head: list[_Row], columns: list[int]) -> list[str]:
     for row in head:
         for cell in row:
             reach = _reach(cell, columns)
-            is_remark = (
-                len(head) > 1 and len(reach) > 2 and reach == range(1, len(columns)) and _REMARK.fullmatch(cell.bare)
-            )
-            for index in [0] if is_remark else reach:
+            is_over_all = len(head) > 1 and len(reach) > 2 and reach == range(1, len(columns))
+            for index in [0] if is_over_all and _REMARK.fullmatch(cell.bare) else reach:
                 stacks[index].append(cell.text)
     return [" ".join(stack) for stack in stacks]
 
@@ -324,7 +318,7 @@ def _body_texts(head: list[_Row], body: list[_Row], columns: list[int]) -> Itera
         yield texts
 
 
-def _pipe_table(header: list[str], body: Iterable[list[str]]) -> str:
+def _pipe_table(header: list[str], *body: list[str]) -> str:
     return "\n".join(map(_pipe_row, (header, ["---"] * len(header), *body)))
 
 

@@ -25,6 +25,17 @@ MAX_CHARACTERS = 20_000_000
 _START = re.compile(rb"(?:\xef\xbb\xbf)?\s*%PDF-\d")
 # The standard lets junk, such as a script's warning, come first. A page that only mentions `%PDF` has no object next.
 _LATE_START = re.compile(rb"%PDF-\d\.\d\s+(?:%[^\r\n]*\s+)*\d+ \d+ obj")
+#: Why a file gave no text, with the most telling cause first.
+_CAUSES = {
+    Notice.OVERSIZED: "The PDF's pages take too much memory to read.",
+    Notice.SCANNED: "The PDF has no text layer. It is probably scanned, and needs OCR. "
+    "The developer can set ocr=True to read it; images=True shows it to a model.",
+    Notice.OCR_FAILED: "The PDF has no text layer, and Tesseract failed on it.",
+    Notice.NO_MORE_BY_OCR: "The PDF has no text layer, and OCR found no text in it.",
+    Notice.HIDDEN_LEFT_OUT: "All of the PDF's text is hidden from a reader; whole_page gives it.",
+    Notice.RUNNING_LEFT_OUT: "The PDF's only text is its running headers and footers; whole_page gives it.",
+    Notice.BLANK: "The PDF is blank, damaged or incomplete, so it cannot be read.",
+}
 
 
 class Pdf(Format):
@@ -70,7 +81,8 @@ def assemble(survey: Survey, pages: Sequence[PageText], options: Options) -> Doc
     figures = tuple(page.number for page in pages if Notice.FIGURE in page.notices)
     is_textless = complete and not any(page.text for page in pages)
     if is_textless and not (figures and options.pictures == "pages"):
-        raise _unreadable({notice for page in pages for notice in page.notices})
+        cause = next(x for x in _CAUSES if x is Notice.BLANK or any(x in page.notices for page in pages))
+        raise FetchError(_CAUSES[cause], "too_large" if cause is Notice.OVERSIZED else "unreadable")
     parts = {
         f"page={page.number}": f"{page_mark(page.number)}\n\n{text}" if text else page_mark(page.number)
         for page, text in zip(pages, _with_headers_carried(pages), strict=True)
@@ -120,21 +132,6 @@ def _carried_names(before: TableEdge, table: TableEdge) -> tuple[str, ...]:
         if len(set(above)) == len(table.columns):
             return tuple(before.names[at] for at in above)
     return ()
-
-
-def _unreadable(notices: set[Notice]) -> FetchError:
-    if Notice.OVERSIZED in notices:
-        return FetchError("The PDF's pages take too much memory to read.", "too_large")
-    if Notice.SCANNED in notices:
-        advice = "The developer can set ocr=True to read it; images=True shows it to a model."
-        return FetchError(f"The PDF has no text layer. It is probably scanned, and needs OCR. {advice}", "unreadable")
-    if Notice.OCR_FAILED in notices:
-        return FetchError("The PDF has no text layer, and Tesseract failed on it.", "unreadable")
-    if Notice.NO_MORE_BY_OCR in notices:
-        return FetchError("The PDF has no text layer, and OCR found no text in it.", "unreadable")
-    if Notice.HIDDEN_LEFT_OUT in notices:
-        return FetchError("All of the PDF's text is hidden from a reader; whole_page gives it.", "unreadable")
-    return FetchError("The PDF is blank, damaged or incomplete, so it cannot be read.", "unreadable")
 
 
 def _notes(pages: Sequence[PageText]) -> Iterator[str]:

@@ -169,10 +169,10 @@ def _divided(line: TextLine, columns: list[Extent]) -> Iterator[TextLine]:
 def _placed(level: Level, columns: list[Extent]) -> Row:
     row: Row = {}
     last = None
-    for line in (piece for whole in level for piece in _divided(whole, columns)):
+    for line in (piece for whole in level for piece in (_divided(whole, columns) if whole.words[1:] else [whole])):
         reach = _nearest(line, columns)
         if last and reach.start <= last.first:
-            last.lines = [TextLine.joined([*last.lines, line])]
+            last.lines = [TextLine(last.lines[0].words + line.words)]
         else:
             if last:
                 last.last = min(last.last, reach.start - 1)

@@ -16,8 +16,8 @@ from .lines import Font, Word, runs
 from .model import Box, Rule, Ruling
 from .text_layer import MAX_COORDINATE, Handle, Rect, TextLayer, fast
 
-MAX_RULE_WIDTH = 3.2
-MIN_FONT_SIZE = 1.5
+MAX_RULE_WIDTH = 3.2  # points; a wider shape is shading
+MIN_FONT_SIZE = 1.5  # points; nobody can read smaller text, so it counts as hidden
 #: The least difference in any of red, green and blue, out of 255, that a reader sees.
 MIN_CONTRAST = 16
 # Each of these is compared with many words, so a page that has more keeps only this many.
@@ -111,7 +111,7 @@ class Graphics:
                 self._strokes.append((min(x1, x2), max(y1, y2), max(x1, x2), min(y1, y2)))
 
     def ruling(self, turn: int) -> Ruling:
-        boxes = [self._layer.upright(rect, turn) for rect in self._strokes]
+        boxes = [self._layer.upright(rect, turn) for rect in set(self._strokes)]
         shaded = (area.rect for area in self._areas if area.is_rectangle and area.colour != _WHITE)
         shades = [self._layer.upright(rect, turn) for rect in shaded]
         return Ruling(

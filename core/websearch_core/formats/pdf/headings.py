@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from enum import IntEnum
+from itertools import pairwise
 from statistics import mode
 
 from ...text.clean import one_line
@@ -62,7 +63,18 @@ def mark_headings(blocks: list[TextBlock], height: float, number: int, survey: S
             numbering = _NUMBERING.match(block.text)
             by_looks = numbering[0].count(".") + 1 if numbering else min(sizes.index(found[block]) + 1, 3)
             block.level = min(above + 1 if above else by_looks, 6)
+    for block, following in pairwise(blocks):
+        if block in found and following.table:
+            _punctuate(block, following)
     return blocks
+
+
+def _punctuate(title: TextBlock, table: TextBlock) -> None:
+    """A statement's title has a short line each for the company, the name and the period. Commas keep them apart."""
+    for line, below in pairwise(title.lines):
+        is_short = line.right - line.left < 0.6 * (table.box.right - table.box.left)
+        if is_short and line.size < 1.25 * table.lines[-1].size and below.text[0].isupper() and line.text[-1].isalnum():
+            line.text += ","
 
 
 def _filing_parts(block: TextBlock) -> Iterator[TextBlock]:

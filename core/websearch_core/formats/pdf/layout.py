@@ -15,7 +15,6 @@ MAX_BLOCKS_TO_ORDER = 300
 MAX_GUTTERS_TRIED = 12
 MAX_COLUMN_DEPTH = 6
 _NUMBER = re.compile(r"(?<![\d.])\d{1,5}(?!\.?\d)")
-_ROMAN = re.compile(r"^(?=[ivxl])(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3})\b|\b(?=[ivxl])(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3})$")
 _PAGE_NUMBER = re.compile(r"(?!19\d\d|20\d\d)[0-9]{1,4}|[ivxl]{1,7}")
 # Footnotes keep step with the pages too, where each page has one.
 _FOOTNOTE = re.compile(r"\d++\W*+[^\W\d].*(?:[.。]$|https?:)")
@@ -148,7 +147,7 @@ def _whole_lines(levels: list[Level], left_out: set[TextLine]) -> Iterator[TextL
     for level in levels:
         for group in runs((line for line in level if line not in left_out), goes_on):
             gapped = any(b.left - a.right > 2 * b.size and len(a.text) > 5 for a, b in pairwise(group))
-            whole = TextLine.joined(group, gapped) if group[1:] else group[0]
+            whole = TextLine([word for line in group for word in line.words], gapped) if group[1:] else group[0]
             if whole.index < 0:  # a form's value takes the place of its label
                 whole.index = max(word.index for word in whole.words)
             yield whole
@@ -210,23 +209,21 @@ def _in_reading_order(blocks: list[TextBlock], height: float) -> list[TextBlock]
     order: list[int] = []
     pending = dict.fromkeys(sorted(range(len(blocks)), key=bands.__getitem__))
 
+    def precedes(one: Box, other: Box) -> bool:
+        is_above = one.left < other.right and other.left < one.right and one.bottom < other.top + 2
+        return (is_above and one.top < other.top) or (one.right <= other.left and other.top < one.bottom)
+
     def place(index: int) -> None:
         del pending[index]
         box = boxes[index]
         for other in [other for other in pending if bands[other] == bands[index] and boxes[other].top < box.bottom]:
-            if other in pending and _precedes(boxes[other], box):
+            if other in pending and precedes(boxes[other], box):
                 place(other)
         order.append(index)
 
     while pending:
         place(next(iter(pending)))
     return [blocks[index] for index in order]
-
-
-def _precedes(one: Box, other: Box) -> bool:
-    if one.left < other.right and other.left < one.right:
-        return one.bottom < other.top + 2 and one.top < other.top
-    return one.right <= other.left and one.top < other.bottom and other.top < one.bottom
 
 
 def learn_running_lines(
@@ -292,5 +289,3 @@ def _signs(row: list[TextLine], number: int, height: float) -> Iterator[Hashable
     if len(text) < 200 and (at_top or not _FOOTNOTE.match(text)):
         numbers = [int(found) for found in _NUMBER.findall(text)]
         yield from ((at_top, found - number) for found in numbers[:1] + numbers[-2:])
-        if _ROMAN.search(text):
-            yield at_top, None

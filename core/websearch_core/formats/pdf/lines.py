@@ -160,10 +160,6 @@ class TextLine:
             return ""
         return "^" if rise > 0.2 else "~" if rise < -0.08 else ""
 
-    @classmethod
-    def joined(cls, lines: Iterable["TextLine"], gapped: bool = False) -> "TextLine":
-        return cls([word for line in lines for word in line.words], gapped)
-
     @property
     def middle(self) -> float:
         return (self.left + self.right) / 2
@@ -220,14 +216,15 @@ def has_amount(level: Level) -> bool:
 
 def find_lines(words: list[Word]) -> list[Level]:
     """Join words into lines, which end at any gap that could part two cells."""
-    return [_joined_where_close(level) for level in levels_of(map(TextLine, runs(words, _is_next)))]
+    levels = levels_of(map(TextLine, runs(words, _is_next)))
+    return [_joined_where_close(level) if level[1:] else level for level in levels]
 
 
 def _is_next(line: list[Word], word: Word) -> bool:
     before = line[-1]
-    gap, size = word.left - before.right, max(before.font.size, word.font.size)
-    if word.y == before.y and 0 < gap < CELL_GAP * size:
+    if word.y == before.y and 0 < word.left - before.right < CELL_GAP * word.font.size:  # the usual case
         return True
+    gap, size = word.left - before.right, max(before.font.size, word.font.size)
     least = -0.6 if word.text != before.text else -0.1  # an accent, or an index under a power, goes back a little
     most = 0.9 if word.font.style.monospaced or before.font.style.monospaced or word.text > "\u2e80" else CELL_GAP
     return abs(word.y - before.y) < 0.62 * size and least < gap / size < most

@@ -44,9 +44,7 @@ def ruled_tables(levels: list[Level], ruling: Ruling) -> tuple[list[TextBlock], 
     tables, taken = [], set[TextLine]()
 
     def within(grid: Box, some: list[Level]) -> list[Level]:
-        parts = (
-            [line for line in level if grid.left < line.middle < grid.right and line not in taken] for level in some
-        )
+        parts = ([x for x in level if grid.left < x.middle < grid.right and x not in taken] for level in some)
         return list(filter(None, parts))
 
     for grid, walls in sorted(_grids(ruling), key=lambda grid: grid[0].bottom - grid[0].top):
@@ -255,7 +253,7 @@ def _extended(rows: list[Level], run: list[int], low: int, high: int, ruling: Ru
     stub = max(rows[at][0].right for at in run if rows[at][0].right < widest[1].left or rows[at] is widest)
 
     def rules_across(top: float, bottom: float) -> list[Rule]:
-        return [r for r in between(ruling.horizontal, top, bottom) if r.start < left + 5 and r.end > right - 5]
+        return [r for r in between(ruling.horizontal, top, bottom) if r.start < left + 9 and r.end > right - 9]
 
     def is_heading(line: TextLine, below: TextLine) -> bool:
         under = between(ruling.horizontal, line.y, below.y - 0.5 * below.size)
@@ -280,7 +278,8 @@ def _extended(rows: list[Level], run: list[int], low: int, high: int, ruling: Ru
         return goes_on and line.text[0].isalpha() and line.right < widest[1].left
 
     frame = rules_across(rows[start][0].y, rows[start + 1][0].y)
-    if frame and frame[-1].at - frame[0].at > 4 and not any(map(has_amount, rows[start : start + 2])):
+    is_ruled_off = frame and frame[-1].at - frame[0].at > 4 and len(rows[start]) == 2 < len(widest)
+    if is_ruled_off and not any(map(has_amount, rows[start : start + 2])):
         low = start = start + 1  # a title with a rule of its own, above the table's first
     while start > low and is_heading(rows[start - 1][0], rows[start][0]):
         start -= 1

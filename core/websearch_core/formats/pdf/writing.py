@@ -43,7 +43,7 @@ _ADDRESS_BREAK = re.compile(
     r"(https?:\S{0,300}(?:[/_=?&#-]|\.(?=\n[a-z]+[./])))\n(?=[\w%~-]{0,300}[./_=?#-][\w/]|(?<=-\n))"
 )
 _SPLIT_WORD = re.compile(rf"\b(\w+)[{SOFT_HYPHEN}‐-]\n(\w+)")
-_SPLIT_END = re.compile(r"\b([A-Z][A-Za-z]+) ([a-z]{1,4}|[A-Z]{2,4})(?=\.?$)", re.MULTILINE)
+_SPLIT_END = re.compile(r"\b([A-Z][A-Za-z]+) ([a-z]{1,4}|[A-Z]{2,4})(?=[.,]?$)", re.MULTILINE)
 _SPLIT_NAME = re.compile(r"(?<=[A-Za-z0-9])_\n(?=[A-Za-z0-9])")  # such as max_bytes
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _CONJUNCTIONS = {"and", "or", "und", "oder", "bzw"}
@@ -90,7 +90,8 @@ def _table(table: Table, joiner: "Joiner") -> str:
                 cells += [Cell("")] * (covered[at] <= number)
                 at += 1
                 continue
-            text = _TRAILING_LEADER.sub("", joiner.join(cell.lines))
+            text = joiner.join(cell.lines)
+            text = _TRAILING_LEADER.sub("", text) if text.endswith((".", "·", "…")) else text
             text = _SIGN_GAP.sub("", text) if " " in text and is_amount(text) else text
             last = cell.last if number < table.header_rows else at
             cells.append(Cell(text, cell.row_span, last - at + 1))
