@@ -173,6 +173,7 @@ VIRTUAL = """
         [...list.children].forEach((row, at) => {
             row.style = `position: absolute; height: 40px; top: ${(first + at) * 40}px`;
             row.textContent = `This is the row that has number ${first + at} in a long list.`;
+            row.insertAdjacentHTML("beforeend", "<span class=away>Nobody sees number 999.</span>");
         });
     };
     box.onscroll = onscroll = () => setTimeout(draw, delay);
@@ -188,8 +189,18 @@ SCROLLER = "height: 400px; overflow: auto"
     [(SCROLLER, "false", 0, 5), (SCROLLER, "true", 60, 5), (SCROLLER, "false", 0, -3), ("", "false", 0, 5)],
     ids=["in a scroller", "with recycled rows", "that jumps ahead", "in the page"],
 )
-def test_a_virtual_list_is_read_whole(serve, style, recycles, delay, above):
-    head = "<style>ul {margin: 0; position: relative} li {width: 600px}</style>"
+def test_a_virtual_list_is_read_whole_and_without_its_hidden_text(serve, style, recycles, delay, above):
+    head = "<style>ul {margin: 0; position: relative}"
+    head += "li {width: 600px} .away {position: absolute; left: -9999px}</style>"
     code = f"const style = '{style}', recycles = {recycles}, delay = {delay}, above = {above}; {VIRTUAL}"
     page = renderer().fetch(serve(shell(code, head=head)).url)
     assert (re.findall(r"number (\d+)", page.content), page.notes) == ([str(n) for n in range(100)], ())
+
+
+def test_a_list_that_is_replaced_while_another_is_scrolled_costs_no_page(serve):
+    lists = f"<div style='height: 400px; overflow: auto'><ul class=tall>{ROWS}</ul></div>" * 2
+    code = f"""show(); root.innerHTML += {json.dumps(lists)};
+        const [first, second] = document.querySelectorAll(".tall");
+        first.parentNode.onscroll = () => second.replaceWith(second.cloneNode(true));"""
+    page = renderer().fetch(serve(shell(code, head="<style>ul {margin: 0} .tall {height: 4000px}</style>")).url)
+    assert ["30 of about 100" in note for note in page.notes] == [True]

@@ -160,7 +160,7 @@ async (limit, ms) => {
 
   const rowsOf = (list) => [...list.children].filter((row) => row.textContent.trim() && row.offsetHeight);
 
-  // The element that leaves the room, and about how many rows there are; or null for any other element.
+  // The element that leaves the room, how many rows are drawn and about how many there are; or null for any other element.
   function virtualRows(list) {
     if (list.childElementCount < MIN_ROWS) return null;
     const holders = [list];
@@ -174,7 +174,7 @@ async (limit, ms) => {
     const holder = holders.find((each) => reservesRoom(each) && each.scrollHeight - span > Math.max(span / 2, innerHeight));
     if (!holder || lengthOf(holder) > 1.2 * lengthOf(list)) return null;
     if (holder.querySelectorAll(MEDIA).length > list.querySelectorAll(MEDIA).length) return null;
-    return { holder, total: Math.round((rows.length * holder.scrollHeight) / span) };
+    return { holder, drawn: rows.length, total: Math.round((rows.length * holder.scrollHeight) / span) };
   }
 
   // The most time for all lists, the wait for the next rows, and that wait where the list seems to end.
@@ -210,8 +210,9 @@ async (limit, ms) => {
       const [anchor] = rows.filter((each) => each.text === last?.text).sort((a, b) => distance(a) - distance(b));
       const added = anchor || !last ? rows.slice(rows.indexOf(anchor) + 1) : [];
       if (added.length && !added.some(({ row }) => isPlaceholder(row))) {
+        const area = scrollArea(scroller, isPage ? undefined : scroller.getBoundingClientRect());
         for (const { row, text } of added) {
-          copies.push(copy(row, { ...around, area: null }));
+          copies.push(copy(row, { ...around, area }));
           size += copies.at(-1).outerHTML.length;
           seen.add(text);
         }
@@ -304,8 +305,9 @@ async (limit, ms) => {
   const root = copy(document.documentElement, opened(document, canvas));
   root.setAttribute("data-rendered", "");
   let partialList = null;
-  for (const { list, made, inside, holder, total } of virtualLists) {
-    const drawn = rowsOf(list).length, [rows, isAll] = await scrollThrough(list, holder, inside);
+  for (const { list, made, inside, holder, drawn, total } of [...virtualLists]) { // not those within the rows
+    // The page may have replaced it while another list was scrolled.
+    const [rows, isAll] = list.isConnected ? await scrollThrough(list, holder, inside) : [[], false];
     if (rows.length > drawn) made.replaceChildren(...rows);
     if (!isAll) partialList ??= [Math.max(rows.length, drawn), Math.max(total, rows.length)];
   }
