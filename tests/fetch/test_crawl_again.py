@@ -83,6 +83,14 @@ def test_nothing_of_a_private_page_is_stored(site):
     assert not any(b"secret" in value for value in written)
 
 
+def test_a_token_in_the_start_is_not_stored_with_other_pages(site):
+    written, store = [], site.store.set
+    site.store.set = lambda name, value, seconds: written.append(value) or store(name, value, seconds)
+    assert len(list(local(store=site.store).crawl(f"{site.server.url}/?token=s3cr3t"))) == 6
+    assert written
+    assert not any(b"s3cr3t" in value for value in written)
+
+
 def test_without_a_store_no_change_is_claimed(site):
     site.store = None
     assert site.run()[0].changes == {}

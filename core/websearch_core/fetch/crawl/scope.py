@@ -69,7 +69,7 @@ def next_step(before: str, url: str) -> str:
 class Scope(NamedTuple):
     """A folder of a site, narrowed or widened by globs."""
 
-    site: str  # the start's address
+    site: str  # the start's address; after `landing_at`, its origin
     folder: str
     include: tuple[str, ...]
     exclude: tuple[str, ...]
@@ -85,7 +85,8 @@ class Scope(NamedTuple):
             below = f"{url.copy_with(query=None, fragment=None)}/"
             is_folder = not url.path.endswith("/") and any(link.startswith(below) and link != below for link in links)
             folder = f"{url.path}/" if is_folder else url.path[: url.path.rindex("/") + 1]
-        return self._replace(site=landed, folder=folder)
+        # Only the origin, since the store keeps the scope with every page, and the start's query may hold a token.
+        return self._replace(site=str(url.copy_with(raw_path=b"/", fragment=None)), folder=folder)
 
     def addresses(self, links: Iterable[str]) -> Iterator[Address]:
         """The links that lie in the scope, each once."""

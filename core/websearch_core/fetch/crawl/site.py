@@ -108,7 +108,7 @@ class Site:
         site = httpx.URL(self._scope.site)
         named = robots.sitemaps if isinstance(robots := self._robots.get(origin(site)), RobotsTxt) else ()
         folders = [self._scope.folder, *([] if named else ["/"])]
-        return named, [str(site.copy_with(path=f"{each}sitemap.xml", query=None, fragment=None)) for each in folders]
+        return named, [str(site.copy_with(path=f"{each}sitemap.xml")) for each in folders]
 
     async def read_sitemap(self, link: str) -> Sitemap:
         context = self._context(lambda hop: same_site(hop, httpx.URL(self._scope.site)))
