@@ -16,7 +16,7 @@ from websearch_core.testing.loopback import Response
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses signals and fork")
 PREAMBLE = """
-import asyncio, os, sys, threading, time, psutil
+import asyncio, os, pathlib, sys, threading, time, psutil
 from websearch_core import FetchError, WebFetch
 
 pages = WebFetch(allow_networks="127.0.0.1/32", cache=False, timeout=120)
@@ -176,6 +176,23 @@ def test_slow_jobs_hold_up_neither_a_page_nor_another_slow_job_and_end_with_thei
         asyncio.run(main())
     """)
     assert output(program) == ["hello", "False"]
+
+
+def test_a_flood_of_slow_jobs_neither_starves_the_first_nor_gets_a_process_each(start):
+    program = start("""
+        from websearch_core.runtime import loop, workers as pool
+        pool.CORES, pool._FULL_PRIORITY_JOBS, pool._MAX_SLOW_JOBS = 1, 1, 2
+        code = "import time\\nwhile time.process_time() < 0.9: pass\\nopen(path, 'a').write('x')\\ntime.sleep(999)"
+        async def main():
+            (path := pathlib.Path(__file__ + ".slow")).touch()
+            job = lambda _: pool.in_worker(exec, code, {"path": path})
+            jobs = [asyncio.create_task(loop.arun(job)) for _ in range(5)]
+            while len(path.read_text()) < 3 or len(workers()) > 3:  # two slow jobs, and one that has started again
+                await asyncio.sleep(0.05)
+            print(sum(worker.nice() > os.nice(0) for worker in workers()), any(job.done() for job in jobs))
+        asyncio.run(main())
+    """)
+    assert output(program) == ["1", "False"]
 
 
 def test_slow_jobs_that_together_hold_too_much_memory_take_turns(start):

@@ -41,8 +41,9 @@ _WATCH_SECONDS = 0.05
 _JOBS_PER_MEASURE = 10
 #: A job is slow once it has used this much processor time. Wall time would blame a job for a busy host.
 _SLOW_SECONDS = 0.3
-#: Among more workers than this, slow jobs get a lower priority, so that a quick one still finds a core.
-_CROWD = 8
+#: This many slow jobs run at full priority, so that a flood of new ones cannot starve them. Further ones run at a low
+#: priority, so that a quick job still finds a core. Past the maximum, one is stopped and waits as for memory.
+_FULL_PRIORITY_JOBS, _MAX_SLOW_JOBS = 8, 24
 # What Python and its libraries need to start. Keys and all else in the environment stay with the parent.
 _NEEDED_VARIABLE = re.compile(
     r"PATH|HOME|LANG|LC_[A-Z]+|TMPDIR|TEMP|TMP|SYSTEMROOT|WINDIR|APPDATA|(?:LD|DYLD|DYLD_FALLBACK)_LIBRARY_PATH"
@@ -123,6 +124,7 @@ async def _attempt(worker: "Worker", job: _Job, slot: contextlib.ExitStack | Non
     try:
         ending, value = await _watch(worker, job, slot)
     finally:
+        worker.is_slow = False
         if is_kept := ending in ("returned", "raised") and len(_idle) <= CORES and worker.is_reusable():
             _idle.append(worker)
         else:
@@ -155,11 +157,21 @@ async def _watch(worker: "Worker", job: _Job, slot: contextlib.ExitStack | None)
             return "out of memory", None
         if slot and seconds - began > _SLOW_SECONDS:
             slot.close()
-            if sum(each.memory for each in tuple(_workers)) > _MAX_TOTAL_MEMORY:
+            if not _has_room_for_slow_job(worker):
                 return "preempted", None
-            if len(_workers) > _CROWD:
-                worker.lower_priority()
     return reply.result()
+
+
+def _has_room_for_slow_job(worker: "Worker") -> bool:
+    """Whether the worker's job may go on. The first time, it is counted as slow and given its priority."""
+    workers = tuple(_workers)
+    if not worker.is_slow:
+        if len(slow := [each for each in workers if each.is_slow]) >= _MAX_SLOW_JOBS:
+            return False
+        worker.is_slow = True
+        if sum(not each.has_low_priority for each in slow) >= _FULL_PRIORITY_JOBS:
+            worker.lower_priority()
+    return sum(each.memory for each in workers) <= _MAX_TOTAL_MEMORY
 
 
 class _Slots:
@@ -218,7 +230,7 @@ class Worker:
         self._jobs: queue.SimpleQueue[tuple[_Job, Future[_Ending]] | None] = queue.SimpleQueue()
         #: The `step` that its job is on, and the id of a `child` process that the job has started.
         self.reports: dict[str, int | None] = {}
-        self.has_started = self._has_low_priority = False
+        self.has_started = self.is_slow = self.has_low_priority = False
         self.memory = self.unmeasured_jobs = 0
         _workers.add(self)
         threading.Thread(target=self._serve, name="websearch-worker", daemon=True).start()
@@ -286,11 +298,11 @@ class Worker:
         if self.unmeasured_jobs >= _JOBS_PER_MEASURE:
             self.unmeasured_jobs = 0
             self.measure()
-        return self.memory < _MAX_IDLE_MEMORY and not self._has_low_priority
+        return self.memory < _MAX_IDLE_MEMORY and not self.has_low_priority
 
     def lower_priority(self) -> None:
         if sys.platform != "win32":
-            self._has_low_priority = True  # for good, since only root may raise it again
+            self.has_low_priority = True  # for good, since only root may raise it again
             with contextlib.suppress(OSError):
                 os.setpriority(os.PRIO_PGRP, self.process.pid, os.nice(0) + 10)
 
