@@ -108,9 +108,10 @@ def test_the_window_ends_with_the_section_or_the_pages_that_were_named(fragment,
     assert page.content == BOOK[page.start : page.next_start]
 
 
-def test_a_short_section_comes_with_the_next_and_a_short_rest_is_not_held_back():
-    text = "".join(f"## Part {n}\n\n{FILLER * 2}\n\n" for n in range(30))
-    assert reader_of(text)("#part-2").next_start == text.index("## Part 5")
+def test_only_a_nearly_empty_section_comes_with_the_next_and_a_short_rest_is_not_held_back():
+    text = "".join(f"## Part {n}\n\n{FILLER if n else 'See below.'}\n\n" for n in range(30))
+    assert reader_of(text)("#part-2").next_start == text.index("## Part 3")
+    assert reader_of(text)("#part-0").next_start == text.index("## Part 2")
     assert reader_of(text)("#part-25").next_start is None
 
 

@@ -475,3 +475,21 @@ def test_quoted_parts_that_are_never_together_are_counted_and_shown_apart():
 @pytest.mark.parametrize("query", ['"前10名股东"', "前10名股东", '"Acme"', '"2020"'])
 def test_spaces_and_signs_beside_a_word_do_not_hide_it(query):
     assert reader_of(among("Acme™ 在2020，300 位前 10 名股东。"))(find=query).matches == 1
+
+
+def test_rows_of_different_rank_stand_under_one_header(file_of):
+    found = file_of("id,city\n1,Old Oslo\n2,Rome\n3,Oslo\n", "text/csv")(find='"Oslo"').content
+    assert re.fullmatch(r"id,city\n\[start=\d+\]\n3,Oslo\n1,Old Oslo", found)
+
+
+def test_ranked_passages_are_not_called_matches():
+    read = reader_of(among("The kettle is red."))
+    assert "best passages" in read(find="red kettle").notice
+    assert "Of 1 that hold every word, this shows 1." in read(find="red kettle").notice
+    assert "every word" not in read(find="blue kettle").notice
+
+
+@pytest.mark.parametrize(("rest", "is_cut"), [("stove.", True), ("## Boats", False)])
+def test_a_sentence_that_goes_on_over_the_page_is_marked(rest, is_cut):
+    text = f"<!-- page 1 -->\n\n{FILLER}\n\nAll day and all night a kettle was on the\n\n<!-- page 2 -->\n\n{rest}"
+    assert reader_of(text)(find='"kettle"').content.endswith("on the\n[…]") == is_cut

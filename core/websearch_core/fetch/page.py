@@ -48,6 +48,7 @@ class Page:
         pages: A PDF's number of pages; otherwise 0.
         matches: How many rows, records or passages of the whole page match `find`; None without `find`.
         matches_shown: How many of them are in `content`.
+        ranked: True if `content` is the best passages for plain words, and not only matches.
         complete: False if only part of the page was read.
         table_rows: The name and number of rows of the long tables that start in this window.
         fragment: The fragment that the window opens at.
@@ -87,6 +88,7 @@ class Page:
     images: tuple[Picture, ...] = ()
     outline: tuple[Heading, ...] = field(default=(), repr=False, compare=False)
     links: tuple[Link, ...] = field(default=(), repr=False, compare=False)
+    ranked: bool = False
 
     @property
     def id(self) -> str:
@@ -140,11 +142,12 @@ class Page:
             together = " together" if self.find.count('"') > 2 else ""
             advice = "Below is what comes nearest." if self.content else "Try other words, or read it without find."
             return f". Not found{together}: {words}. No passage matches in {scope}. {advice}{more}"
-        if self.matches:
+        if self.ranked or not self.matches:
+            held = f" Of {self.matches} that hold every word, this shows {self.matches_shown}."
+            extent = f": only the best passages for {words} in {scope}.{held if self.matches else ''}{more}"
+        else:
             more = more or " There are no more after these." * (self.matches_shown < self.matches)
             extent = f": {self.matches_shown} of {self.matches} matches (rows or passages) for {words}.{more}"
-        else:
-            extent = f": only the passages nearest to {words} in {scope}; no single one has every word.{more}"
         return f"{extent} To read on from one, {self._call_with}its start and no find." if self.content else extent
 
     @property

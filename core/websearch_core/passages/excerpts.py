@@ -160,21 +160,22 @@ class Excerpts:
             self._said.setdefault(each, passage.source)
         return True
 
-    def texts(self) -> tuple[str, ...]:
+    def texts(self, after: Passage | None = None) -> tuple[str, ...]:
+        """`after` is a row of the same table that is shown just above."""
         return tuple(
-            _cut(source, chosen[0], self._max_chars) if self.is_cut and chosen else _lay_out(source, chosen)
+            _cut(source, chosen[0], self._max_chars) if self.is_cut and chosen else _lay_out(source, chosen, after)
             for source, chosen in zip(self._sources, self.chosen, strict=True)
         )
 
 
-def _lay_out(source: Structure, passages: list[Passage]) -> str:
+def _lay_out(source: Structure, passages: list[Passage], above: Passage | None) -> str:
     is_whole = sum(passage.end - passage.start for passage in passages) == len(source.text)
     parts = [""]
-    for before, after in pairwise([None, *passages, None]):
+    for before, after in pairwise([above, *passages, None]):
         if not is_whole and (joint := _joint(source, before, after)):
             parts[-1] = parts[-1].rstrip(" \r\n") + joint
         parts += [_text_of(source, after)] if after else []
-    return "".join(parts).rstrip()
+    return "".join(parts).lstrip("\n" if above else "").rstrip()
 
 
 def _cut(source: Structure, passage: Passage, room: int) -> str:
@@ -191,10 +192,12 @@ def _cut(source: Structure, passage: Passage, room: int) -> str:
 
 
 def _joint(source: Structure, before: Passage | None, after: Passage | None) -> str:
-    """What stands between two chosen passages: the end of any code, and the lines that the second needs above it."""
+    """What stands between two passages: the end of any code or a cut sentence, and the lines above the second."""
     if before and after and before.end == after.start:
         return ""
     closing = f"\n{fence}" if before and (fence := source.closing(before.end)) else ""
+    if before and not closing and source.runs_on(before.end):
+        closing = f"\n{GAP}"
     if not after:
         return closing
     start, reached = after.start, before.end if before else 0

@@ -77,7 +77,7 @@ class _Find:
             return self._listed([[self._matcher.number_at(match.start) for match in matches]])
         excerpts = select([structure], ranking, Budget(self._max_chars))
         shown = sum(passage.hit is not None for passage in excerpts.chosen[0])
-        return self._found(self._text(excerpts), True, shown, self._cursor(shown))
+        return self._found(self._text(excerpts), True, shown, self._cursor(shown)) | {"ranked": True}
 
     def _found(self, content: str, matched: bool, shown: int = 0, next_start: int | None = None) -> Fields:
         page = self._structure.page
@@ -192,7 +192,7 @@ class _Find:
 
     def _write(self, groups: list[list[int]], pending: set[int], room: int) -> tuple[str, int]:
         """The text of as many pending matches as fit, and their number. The others in a group are rows of tables."""
-        texts, shown, matches = [], 0, set(self._all)
+        content, shown, matches, last = "", 0, set(self._all), None
         for group in groups:
             # Other matches keep their room, up to half. A CSV is all one table, so a sample of it will do.
             table_room = max(room - PASSAGE_CHARS * (len(pending) - shown - 1), room // 2)
@@ -208,12 +208,14 @@ class _Find:
                 elif excerpts.used > table_room or not excerpts.add(self._passage(number)):
                     cut_at = self._matcher.starts[number]
                     self._notes.append(f"A table is cut short; start={cut_at} with no find reads on.")
-            if excerpts.used:
-                texts.append(self._text(excerpts))
-                room -= len(texts[-1]) + 2
+            if chosen := excerpts.chosen[0]:
+                # Rows of one table stay under one header, though their ranks differ.
+                goes_on = last and last.is_row and chosen[0].is_row and last.table == chosen[0].table
+                text = ("\n" if goes_on else "\n\n") + self._text(excerpts, last if goes_on else None)
+                content, room, last = content + text, room - len(text), chosen[-1]
             if is_full:
                 break
-        return "\n\n".join(texts), shown
+        return content.removeprefix("\n\n"), shown
 
     def _passage(self, number: int) -> Passage:
         structure, matcher, is_row = self._structure, self._matcher, self._matcher.is_row(number)
@@ -231,10 +233,10 @@ class _Find:
         titles.update(structure.titles_at(start + 1))
         return passage_at(structure, start, end)._replace(titles=tuple(sorted(titles)), is_row=is_row, hit=hit)
 
-    def _text(self, excerpts: Excerpts) -> str:
+    def _text(self, excerpts: Excerpts, after: Passage | None = None) -> str:
         if excerpts.is_cut:
             self._notes.append("What is shown was too long to fit whole. Call with its start and no find to read on.")
-        [text] = excerpts.texts()
+        [text] = excerpts.texts(after)
         if self._structure.is_json and (readable := records.readable(text)) != text:
             self._notes.append("\\u escapes are written out as characters.")
             return readable

@@ -237,6 +237,12 @@ class Structure:
 
     # Cuts
 
+    def runs_on(self, offset: int) -> bool:
+        """Whether a sentence goes on past this offset, as it may at the end of a PDF's page."""
+        last = self.text[max(offset - 4, 0) : offset].rstrip()[-1:]
+        is_prose = self.syntax == "markdown" and not self.region_at(offset)
+        return is_prose and (last.isalpha() or last in ",，、") and bool(_GOES_ON.match(self.text, offset))
+
     def block_ends(self, low: int, high: int) -> Iterator[int]:
         """The offsets in a range at which one block has ended and the next starts.
 
@@ -269,6 +275,7 @@ _SENTENCE, _LINE, _CLAUSE, _WORD = (
     re.compile(rf"(?s:.*)(?:{end})")
     for end in (rf"\n(?=[ \t]*+(?:[-*+]|\d+[.)]) |\n)\n?|(?:{SENTENCE_END})\n?", r"\n", r"[,;.] |[，；、]", r"\s")
 )
+_GOES_ON = re.compile(r"(?<!\n)[^\n]|<!-- page \d+ -->\s*+[^#|A-Z]")  # within a line, or on the next page
 _BLANK_LINES = re.compile(r"\n(?:[ \t]*+\r?\n)++")
 _CLAUSE_END = re.compile(rf"[{STOPS};,；，…][{CLOSERS}\]*_ ]*+(?:\[\d+\])*$")
 # Labels that end as a sentence does: a signature, and a short question.

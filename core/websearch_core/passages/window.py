@@ -12,8 +12,8 @@ from .structure import DocumentText, Structure
 
 #: A window opens at the start of its target's line, if that is this near.
 _MAX_LEAD_CHARS = 600
-#: A window at a fragment stops at a section's end, if that keeps this many characters and saves at least as many.
-_SECTION_CHARS = 3000
+#: A window at a fragment stops at a section's end, unless the section is nearly empty or to stop would save little.
+_MIN_SECTION_CHARS, _MIN_SAVED_CHARS = 300, 3000
 # A window gives the number of rows of a few tables: those that it cuts, or that are too long to count by eye.
 _MAX_COUNTED_TABLES, _MIN_COUNTED_ROWS = 5, 20
 
@@ -42,7 +42,7 @@ def window(page: DocumentText, start: int, fragment: str, max_chars: int, verbat
     if end < len(page.text):  # end between blocks if that fills at least half of the window
         ends = [each for each in structure.block_ends(start + max_chars // 2, end) if each > start]
         end = ends[-1] if ends else structure.last_break(start, end)
-    if section_end and section_end + _SECTION_CHARS <= end:
+    if section_end and section_end + _MIN_SAVED_CHARS <= end:
         end = section_end
     return fields | cut(structure, start, end) | {"table_rows": _table_rows(structure, start, end)}
 
@@ -86,13 +86,13 @@ _NUMBERED = re.compile(r"(?i)(?:(?:section|chapter|§|第)[\s_-]*)?(\d+(?:\.\d+)
 
 
 def _section_end(structure: Structure, fragment: str, start: int) -> int | None:
-    """Where the pages or the section that open at `start` end. Short ones are joined by the next."""
+    """Where the pages or the section that open at `start` end. Nearly empty ones are joined by the next."""
     if structure.page_marks and (pages := PAGES.search(unquote(fragment))):
         ends = [mark.start for mark in structure.page_marks if mark.number > int(pages[2] or pages[1])]
     else:
         level = next((heading.level for heading in reversed(structure.headings) if heading.start <= start), 0)
         ends = [heading.start for heading in structure.headings if heading.level <= level]
-    return next((end for end in ends if end >= start + _SECTION_CHARS), None)
+    return next((end for end in ends if end >= start + _MIN_SECTION_CHARS), None)
 
 
 def _locate(structure: Structure, fragment: str, verbatim: bool) -> int | None:
