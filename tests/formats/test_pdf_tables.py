@@ -71,6 +71,22 @@ def test_a_heading_over_several_columns_is_given_to_each(rules):
     assert rows(markdown(drawn)) == [["", "2021 Sales", "2021 Share", "2020 Sales", "2020 Share"], *table[1:]]
 
 
+def test_an_unruled_heading_reaches_the_last_column_of_its_group():
+    table = [["", *["Cost", "Tax", "Fee", "Sum"] * 2], *([name, *["10.5"] * 8] for name in ("North", "South"))]
+    years = text(133, 182, "Three Months to June 30, 2022") + text(353, 182, "Three Months to June 30, 2023")
+    header = rows(markdown(years + cells(table, (40, *range(120, 506, 55)))))[0]
+    assert [name.split()[-2] for name in header[1:]] == ["2022"] * 4 + ["2023"] * 4
+
+
+def test_the_first_line_of_a_label_does_not_join_the_row_above():
+    table = [YEARS[0], *[YEARS[1]] * 4, ["Purchases of ships", "1", "2"]]
+    wrapped = cells([["Sales of ships and"], ["other assets", "3", "4"]], top=302, leading=11)
+    assert [row[0] for row in rows(markdown(cells(table) + wrapped))[-2:]] == [
+        "Purchases of ships",
+        "Sales of ships and other assets",
+    ]
+
+
 def test_a_wrapped_heading_stays_in_its_column_though_it_comes_again_in_each_group():
     table = [["", "", "Net", "", "", "Net"], ["", "Cost", "sales", "Tax", "Cost", "sales", "Tax"]]
     table += [[name, *["1.5", "2.5", "3.5"] * 2] for name in ("North", "South")]

@@ -203,15 +203,16 @@ def _placed_heading(levels: list[Level], number: int, columns: list[Extent], rul
         if first <= last and sum(start < other.lines[0].middle < end for other in cells) == 1:
             cell.first, cell.last = first, last
         elif cell.first and (is_grouped or not is_wrapped):
-            cell.first, cell.last = _centred(cell, columns, low, high)
+            cell.first, cell.last = _centred(cell, cells[index + 1 :], columns, low, high)
     return {cell.first: cell for cell in cells}
 
 
-def _centred(cell: TableCell, columns: list[Extent], low: int, high: int) -> tuple[int, int]:
+def _centred(cell: TableCell, later: list[TableCell], columns: list[Extent], low: int, high: int) -> tuple[int, int]:
     """The widest range of columns, within bounds, whose middle a heading stands over."""
     line = cell.lines[0]
-    # It reaches only about halfway to the next heading.
-    limit = (line.middle + columns[high + 1][1]) / 2 + 2 * line.size if columns[high + 1 :] else math.inf
+    # It reaches only about halfway to the next heading, or to the end of the first column under that, if further.
+    following = max(later[0].lines[0].middle, columns[high + 1][1]) if later else math.inf
+    limit = (line.middle + following) / 2 + 2 * line.size
     lasts = [cell.last, *(last for last in range(cell.last, high + 1)[:9] if columns[last][1] < limit)]
     for first in range(max(low, cell.first - 8), cell.first + 1):
         error, last = min((abs((columns[first][0] + columns[last][1]) / 2 - line.middle), last) for last in lasts)

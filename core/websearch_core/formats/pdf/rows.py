@@ -31,8 +31,8 @@ def join_rows(lines: list[Row], columns: list[Extent], ruling: Ruling, is_grid: 
     for start, end in pairwise(cuts):
         band, groups = lines[start:end], [lines[start]]
         is_one_row = bands > 2 - is_grid and _is_one_row(band, len(columns), is_grid)
-        for row in band[1:]:
-            if is_one_row or _is_wrapped(groups[-1], row, columns, spacing):
+        for row, below in pairwise([*band[1:], {}]):
+            if is_one_row or (_is_wrapped(groups[-1], row, columns, spacing) and not _starts_label(row, below)):
                 _add(groups[-1], row)
             else:
                 groups.append(row)
@@ -42,6 +42,13 @@ def join_rows(lines: list[Row], columns: list[Extent], ruling: Ruling, is_grid: 
         open_cells = _merged_down(unruled, groups[0], gridded) if is_grid and not groups[1:] else {}
         rows += filter(None, groups)
     return [{at: cell for at, cell in row.items() if cell.lines} for row in rows]
+
+
+def _starts_label(row: Row, below: Row) -> bool:
+    """Whether a lone line is the start of the next row's label: it has a capital, and that label has none."""
+    if row.keys() != {0} or 0 not in below or len(below) < 2:
+        return False
+    return row[0].lines[0].text[0].isupper() and below[0].lines[0].text[0].islower()
 
 
 def _share_label(band: list[Row]) -> None:
