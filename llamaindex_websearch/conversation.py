@@ -153,6 +153,7 @@ class Run:
 
     async def record(self) -> Record:
         """The stored record, with all that the conversation has gained since."""
+        calls_stored = self.calls_stored  # before the store is read, since `update` may advance it during any await
         parent = await self.caller.run.record() if self.caller else None
         record = Record(await self.store.get(STATE_KEY, default={}), parent)
         for urls in (await self.store.get(_KEY_OF_0_2, default={})).values():
@@ -163,7 +164,7 @@ class Run:
         fetch_tools = {FetchTool.name, *(tool.name for tool in self.web_tools if isinstance(tool, FetchTool))}
         messages = [*(await memory.aget_all() if memory else []), *self.prompt]
         record.read(_remembered_turns(messages, fetch_tools, summaries))
-        for call in (await self.store.get("current_tool_calls", default=[]))[self.calls_stored :]:
+        for call in (await self.store.get("current_tool_calls", default=[]))[calls_stored:]:
             record.read(_turns_of(call, from_agent=call.tool_id in self.agent_calls))
         return record
 

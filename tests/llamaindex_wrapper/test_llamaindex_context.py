@@ -77,6 +77,18 @@ async def test_a_summary_gives_no_address(site, tools):
     assert paths(site) == []
 
 
+async def test_a_slow_memory_does_not_hide_the_last_result_from_the_guard(site, tools):
+    class SlowMemory(Memory):
+        async def aget_all(self, status=None):
+            await asyncio.sleep(0.3)  # as in a database; the model answers first, so the call and the update overlap
+            return await super().aget_all(status)
+
+    with in_order(SEARCH, fetch(f"{site.url}/PRIVATE"), "Done") as model:
+        await FunctionAgent(tools=tools, llm=llm(model)).run("Tea?", memory=SlowMemory.from_defaults())
+    assert "reads only URLs" in model.requests[-1].json["messages"][-1]["content"]
+    assert paths(site) == []
+
+
 async def test_the_record_follows_a_hand_off(site, tools, answer):
     hand_off = ("handoff", {"to_agent": "reader", "reason": f"Read {site.url}/PRIVATE"})
     reads = [fetch(f"{site.url}/{path}") for path in ("PRIVATE", "found", "handbook")]
