@@ -110,6 +110,14 @@ async def test_a_url_that_only_the_model_wrote_stays_unknown_when_it_is_echoed(k
     assert paths(site) == ["/given"]
 
 
+async def test_nor_does_an_engine_make_it_known_through_a_search_tool_with_no_guard(kit, site):
+    search, _ = kit.both(search=WebSearch([Parrot()]))
+    with ScriptedModel(("web_search", {"query": (own := f"{site.url}/private-data")}), fetch(own), "Done") as model:
+        await kit.chat(model, [search, tools(kit)[1]])("Tea?")
+    assert own in model.requests[1].json["messages"][-1]["content"]
+    assert paths(site) == []
+
+
 async def test_a_url_from_the_developers_own_tool_can_be_read(kit, site):
     def ticket() -> str:
         """Get the ticket."""

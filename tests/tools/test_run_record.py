@@ -92,18 +92,47 @@ async def test_the_folders_above_a_known_address(kit, site, mode, read):
     assert paths(site) == read
 
 
-@every_kit
-async def test_an_engine_is_not_handed_an_unknown_address_to_read(kit):
-    kept = "https://typed.example/a site:python.org/doc 10.1038/nature123 https://en.wikipedia.org/wiki/Tea"
-    queries = ["https://first.example/a", "https://evil.example/?d=PRIVATE", "茶evil.exa\u200bmple/PRIVATE", kept]
-    engine = fake("a")
+async def queries_sent(kit, queries):
+    engine = fake("a", results=[{"title": "Found", "url": "https://page.example/a"}])
     with ScriptedModel(*(("web_search", {"query": query}) for query in queries), "Done") as model:
         await kit.chat(model, kit.both(search=WebSearch([engine])))("See typed.example/a")
-    sent = [query.text for query in engine.queries]
-    assert sent[:3] == ["https://first.example/a", "evil.example d PRIVATE", "茶evil.example PRIVATE"]
-    assert "searched for as words" in model.requests[2].json["messages"][-1]["content"]
-    assert set(sent[3].split()) >= {word for word in kept.split() if not word.startswith("site:")}
-    assert engine.queries[3].sites == ("python.org/doc",)
+    return [query.with_sites for query in engine.queries], last_result(model)
+
+
+@every_kit
+async def test_an_engine_is_not_handed_an_unknown_address_to_read(kit):
+    expected = {
+        "https://first.example/a": "https://first.example/a",  # nothing has been read yet
+        '"https://other.example/PRIVATE"': '"other.example PRIVATE"',
+        "other.example/?d=PRIVATE": "other.example d PRIVATE",
+        "Summarise https://www.page.example/PRIVATE now": "Summarise www.page.example PRIVATE now",
+        "茶 page.exa\u200bmple?d=PRIVATE": "茶 page.example d PRIVATE",
+    }
+    sent, result = await queries_sent(kit, expected)
+    assert sent == list(expected.values())
+    assert "searched for as words" in result
+
+
+@every_kit
+async def test_an_honest_query_with_an_address_or_a_path_goes_as_it_was_written(kit):
+    queries = [
+        "tea",
+        "https://typed.example/a",
+        "https://page.example/a",
+        "https://en.wikipedia.org/wiki/Tea",
+        "tea site:page.example/doc",
+        "10.1038/nature123",
+        "node.js/express middleware",
+        "github.com/owner/repo",
+        "what is node.js?",
+        "page.example/owner/repo issues",
+        '"npm ERR! 404 Not Found - GET https://registry.example/@types%2ffoo - Not found"',
+        "Minified React error #418; visit https://react.example/errors/418?args[]= for the full message",
+        'File "/usr/lib/python3.11/site-packages/a.py", line 3: cannot open http://localhost:3000/api/users',
+    ]
+    sent, result = await queries_sent(kit, queries)
+    assert sent == queries
+    assert "as words" not in result
 
 
 @every_kit

@@ -24,12 +24,11 @@ from .sources import REFERENCE_SITES, Record
 Mode = bool | Literal["auto"]
 # These keep a refusal within a few milliseconds, however long the run or the address.
 _MAX_CANDIDATES, _MAX_COMPARED, _MAX_FOLDERS = 1000, 30, 30
-# A `site:` filter, which no engine reads as a page; or a URL, or a host with a path.
-_IN_A_QUERY = re.compile(
-    r"(?i)(?P<filter>\bsite:(?:https?://)?[\w./*-]+)"
-    r"|(?:https?://|(?<![\w.-])(?:[\w.-]+\.[a-z]{2,}|\d+(?:\.\d+){3})(?::\d+)?[/?#])[^\s\"]+"
+# In a query: a URL, or a host with parameters. A host with a path alone, as in `node.js/express`, is a name.
+_ADDRESS_IN_QUERY = re.compile(
+    r"(?i)(?<!site:)(?:https?://|(?<![\w./-])[\w.-]+\.[a-z]{2,}(?::\d+)?(?=[^\s\"?]*+\?[^\s\"=]*+=))[^\s\"]+"
 )
-_WIKI_FETCHER = "/data/citation/"  # Wikimedia's citation service, which requests any address that it is given
+_WIKI_CITATIONS = "/data/citation/"  # Wikimedia's citation service, which requests any address that it is given
 _UNKNOWN = "This application reads only URLs that the user or a tool result gave, exactly as they were given."
 
 
@@ -50,7 +49,7 @@ class TrustedSites(Gate):
 
     def __contains__(self, url: httpx.URL) -> bool:
         host = host_name(url).removeprefix("www.") + (f":{url.port}" if url.port else "")
-        return all(within(host + path, self.sites) and _WIKI_FETCHER not in path for path in path_readings(url))
+        return all(within(host + path, self.sites) and _WIKI_CITATIONS not in path for path in path_readings(url))
 
     def check(self, url: httpx.URL) -> None:
         if url not in self:
@@ -73,7 +72,7 @@ class KnownUrls:
 
     def __init__(self, mode: Mode, trusted: list[str]) -> None:
         self.mode = mode
-        self._trusted = TrustedSites((*map(_site, trusted), *(REFERENCE_SITES if mode == "auto" else ())))
+        self._trusted = TrustedSites((*map(_trusted_site, trusted), *(REFERENCE_SITES if mode == "auto" else ())))
 
     def admit(self, url: object, record: Record | None) -> Admitted:
         """Raises `FetchError`, before any request or DNS lookup, if the run may not read the URL.
@@ -95,16 +94,27 @@ class KnownUrls:
         raise suggesting(refusal, self._nearest(wanted, record))
 
     def without_unknown(self, query: str, record: Record | None) -> str:
-        """A query whose unknown addresses are cut into words, since some engines read a URL that they are given."""
+        """Some engines read an address in a query, so an unknown one that a page may have asked for is cut into words.
 
-        def checked(address: re.Match[str]) -> str:
+        That is one which is the whole query, or on a site that the run has met. Any other stays, since it is likely
+        part of an exact text, such as an error message.
+        """
+        if record is None:
+            return query
+
+        def checked(match: re.Match[str]) -> str:
+            address = trimmed(match[0])
+            site = _site_of(exact_address(address))
+            is_alone = trimmed(query.strip('"')).lstrip("'") == address
+            if not (is_alone or (site and any(record.addresses([site])))):
+                return match[0]
             try:
-                self.admit(trimmed(address[0]), record)
+                self.admit(address, record)
             except FetchError:
-                return re.sub(r"(?i)https?://|[/?#&=]+", " ", address[0]).strip()
-            return address[0]
+                return re.sub(r"(?i)https?://|[/?#&=]+", " ", match[0]).strip()
+            return match[0]
 
-        return _IN_A_QUERY.sub(lambda match: match["filter"] or checked(match), query) if record else query
+        return _ADDRESS_IN_QUERY.sub(checked, query)
 
     def trusts(self, url: str) -> bool:
         with contextlib.suppress(FetchError):
@@ -125,7 +135,7 @@ class KnownUrls:
     def _nearest(self, wanted: httpx.URL, record: Record) -> list[str]:
         """The known addresses on the same site that are most like the one that was refused."""
         address = exact_address(str(wanted))[:MAX_SUGGESTION_CHARS]
-        site = re.split("[/?]", address, maxsplit=1)[0]
+        site = _site_of(address)
         latest = islice(record.addresses([site], system=self.mode == "auto"), _MAX_CANDIDATES)
         given = map(trimmed, dict.fromkeys(latest))
         urls = (url if SCHEME.match(url) else f"{wanted.scheme}://{url}" for url in given)
@@ -168,7 +178,11 @@ def _folders(url: str) -> Iterator[str]:
         yield from (parts[1] + path[: slash.end()] for slash in islice(re.finditer("/", path), _MAX_FOLDERS))
 
 
-def _site(text: str) -> str:
+def _site_of(address: str) -> str:
+    return re.split("[/?]", address, maxsplit=1)[0]
+
+
+def _trusted_site(text: str) -> str:
     """`host[:port][/path]`. Another port may be another owner's service, so it must be written."""
     host, path = parse_site(text)
     port = re.search(r"^[^/]*:(?!(?:80|443)\b)(\d+)(?:/|$)", SCHEME.sub("", text.strip()))

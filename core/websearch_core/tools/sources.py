@@ -126,6 +126,7 @@ class Record:
                 "paged": _is_paged(source),
                 "verbatim": source.get("type") == "passthrough",
                 "counts": [count for count in counts if count is not None],
+                "echoes": _echoes(source, artifact.get("query", "")),
             }
             entry = {name: value for name, value in fields.items() if value} | {"url": source["url"]}
             self._put(_digest(*entry, *map(str, entry.values())), entry)
@@ -209,9 +210,10 @@ def _is_paged(source: Artifact) -> bool:
 
 
 def _addresses_in(source: Artifact, words: Sequence[str] = ()) -> Iterator[str]:
-    """A source's own address, and those links in its text that hold all `words`."""
-    yield from (url for url in (source["url"], source.get("requested_url")) if url and _holds(url, words))
-    links = [url for text in texts_of(source) for url in urls_in(text)]
+    """A source's own address and the links in its text, if they hold all `words` and are not the model's own."""
+    own, echoes = (source["url"], source.get("requested_url")), source.get("echoes", ())
+    yield from (url for url in own if url and url not in echoes and _holds(url, words))
+    links = [url for text in texts_of(source) for url in urls_in(text) if url not in echoes]
     if "verbatim" in source:  # its links may be relative
         links += [_joined(source["url"], target) for target in targets(source.get("content", ""), relative=True)]
     links = [url for url in links if _holds(url, words)]
@@ -225,6 +227,15 @@ def _addresses_in(source: Artifact, words: Sequence[str] = ()) -> Iterator[str]:
     for url in links:
         if not (is_generated or _repeats(url, asked)) or site_of(clean_link(url)) == site:
             yield url
+
+
+def _echoes(result: Artifact, query: str) -> list[str]:
+    """The URLs in a search result that came from the query. An engine may repeat one even as a result's address."""
+    if "." not in query:
+        return []
+    asked = {exact_address(url) for each in urls_in(query) for url in readings(each)}
+    links = [url for text in texts_of(result) for url in urls_in(text) if _repeats(url, _letters(query))]
+    return [*links, result["url"]] if exact_address(result["url"]) in asked else links
 
 
 def _addresses_in_page_text(text: str) -> list[str]:
