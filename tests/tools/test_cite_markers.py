@@ -163,6 +163,7 @@ def test_urls_in_chinese():
         ("[{a}, start=9003]", "[1]"),
         ("[id={a}]", "[1]"),
         ("[p. 12, {a}]", "[1] (p. 12)"),
+        ("[Table 3, {a}]", "[1] (Table 3)"),
         ("[{a}, 2023/24]", "[1] (2023/24)"),
         ("[{a}, Pots and 3 python3 tips]", "[1] (Pots and 3 python3 tips)"),
         ("[{a}, p. 6; {b}, p. 2]", "[1] (p. 6) [2] (p. 2)"),
@@ -206,6 +207,20 @@ def test_two_addresses_with_one_id_stay_two_sources():
     cited = cite(f'"Tea is bad" [{first.id}]. "Tea is bad" ({first.url})', [first, second])
     assert (cited.sources, problems(cited)) == ([], [("ambiguous_source", first.id), ("quote_not_found", "Tea is bad")])
     assert problems(cite(twin, [first])) == [("unseen_url", twin)]
+
+
+def test_a_redirect_takes_along_no_other_address_with_the_same_id():
+    seen = {}
+    urls = (f"https://a.example/{number}" for number in itertools.count())
+    twin = next(url for url in urls if seen.setdefault(source_id(url), url) != url)
+    other, landing = Page(seen[source_id(twin)], content="Tea is good."), Page("https://a.example/new", content="No.")
+    redirected = landing.to_artifact() | {"requested_id": source_id(twin), "requested_url": twin}
+    assert problems(cite(f'"Tea is good" [{landing.id}]', [other, redirected])) == [("quote_not_found", "Tea is good")]
+
+
+def test_a_definition_cannot_choose_the_spelling_of_a_shown_address():
+    respelled = POTS.url.replace("//", "//WWW.")
+    assert cite(f'[a`]: {respelled} "`"', SHOWN).answer == f'[a`]\\: {respelled} "`"'
 
 
 def test_a_number_that_links_to_a_source_cites_it():

@@ -108,9 +108,11 @@ class Evidence:
         # A redirect joins two addresses only within a site. Across sites, one's words are not the other's.
         landings = {(entry["requested_id"], site_of(clean_link(entry["url"]))): entry for entry in redirected}
         for entry in entries:
-            page = landings.get((entry["id"], site_of(clean_link(entry["url"]))), entry)
+            key, page = _key(entry["url"], entry["id"]), landings.get((entry["id"], site_of(clean_link(entry["url"]))))
+            if not page or _key(page.get("requested_url", entry["url"]), "") != key:  # 0.2 kept only the id
+                page = entry
             source = self._by_key.setdefault(_key(page["url"], page["id"]), Source())
-            self._by_key[_key(entry["url"], entry["id"])] = source
+            self._by_key[key] = source
             source.entries.append(entry)
             self.by_name.setdefault(entry["id"], set()).add(source)
         for entry in redirected:  # an address of which nothing else was shown names the page that it led to

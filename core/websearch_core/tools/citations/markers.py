@@ -22,9 +22,9 @@ _NOISE = re.compile(
     rf"(?i)\bstart=\d+|†[^\s,;]*|/(?=[a-z]\d\w{{4}}\b)|{_LABEL}(?=[a-z]\d\w{{4}}\b|\w*\d\w* *(?:[,;]|$))"
 )
 _SEPARATORS = " ,;:#|/，；：、—–"
-_PAGE = re.compile(r"(?i)(?:\b(?:pp?\.?|pages?)\s*(?=\d+\b)|第\s*(?=\d+\s*页))(\d{1,9})")
-_PAGE_FIRST = re.compile(r"^(?P<page>(?:pp?\.|page) ?\d+), *(?P<rest>.+)")
-_PLACE = re.compile(rf"{_PAGE.pattern}|(?:sec(?:tion|\.)|ch(?:apter|\.)|table|fig(?:ure|\.)|lines?|[§表图第])\s*\d")
+_PAGE = re.compile(r"(?i:\b(?:pp?\.?|pages?)\s*(?=\d+\b)|第\s*(?=\d+\s*页))(\d{1,9})")
+_PLACE = re.compile(rf"{_PAGE.pattern}|(?i:sec(?:tion|\.)|ch(?:apter|\.)|table|fig(?:ure|\.)|lines?|[§表图第])\s*\d")
+_PLACE_FIRST = re.compile(rf"^(?P<place>(?:{_PLACE.pattern})[\d.–-]*页?)[,，] *(?P<rest>.+)")
 _NAME = re.compile(r"(?<![\w/=.-])[A-Za-z0-9]{5,8}(?![\w=-]|\.\w)", re.ASCII)
 ID = re.compile(r"(?i)[a-hjkmnp-z][2-9][a-z0-9]{4}")
 # An id that a model made up, but not a name such as sha256.
@@ -74,7 +74,7 @@ def find_markers(prose: str, evidence: Evidence) -> Iterator[Marker]:
 def _names_in(match: re.Match[str], evidence: Evidence) -> dict[str, str]:
     """The ids or numbers that brackets cite, each with the words after it. Empty for an index or for other words."""
     inside = _NOISE.sub(" ", match["double"] or match["single"] or match["round"])
-    inside = _PAGE_FIRST.sub(r"\g<rest>, \g<page>", inside)
+    inside = _PLACE_FIRST.sub(r"\g<rest>, \g<place>", inside)
     words = [each for each in _NAME.finditer(inside) if ID.fullmatch(each[0]) or _FAKE_ID.match(inside, each.start())]
     is_known = any(word[0].lower() in evidence.by_name for word in words)
     if not words and (numbers := _NUMBERS.match(inside)):

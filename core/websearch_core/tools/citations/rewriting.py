@@ -57,8 +57,11 @@ class AnswerLine:
             return self.text
         line = _Links(self._renumbered(numbers, has_list), self._evidence, unseen).made_safe()
         # `[name]: address` would give a target to links and images anywhere in the answer.
-        if (defined := _DEFINITION.match(line)) and not self._evidence.spelling(defined["url"].strip("<>")):
-            return f"{line[: defined.start('colon')]}\\{line[defined.start('colon') :]}"
+        if defined := _DEFINITION.match(line):
+            url, colon = defined["url"].strip("<>"), defined.start("colon")
+            shown = self._evidence.spelling(url)
+            if not shown or safe_target(shown) != url.partition("#")[0]:
+                return f"{line[:colon]}\\{line[colon:]}"
         return line
 
     def _renumbered(self, numbers: dict[Source, int], has_list: bool) -> str:
