@@ -36,6 +36,8 @@ else:
 
     def __getattr__(name: str) -> object:
         """Import each name at its first use, so that a worker process or a command loads only what it needs."""
+        if name in ("providers", "store"):
+            return import_module(f".{name}", __name__)
         for module, names in _MODULES.items():
             if name in names:
                 return getattr(import_module(module, __name__), name)

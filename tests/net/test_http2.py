@@ -5,12 +5,16 @@ import contextlib
 import logging
 from types import SimpleNamespace
 
+import httpx
 import pytest
 import trustme
 
 from programs import free_port, running
 from replies import KEY, answer
 from websearch_core import WebFetch, WebSearch
+from websearch_core.net import body
+from websearch_core.net.guard import AddressGuard
+from websearch_core.net.pool import Pool
 from websearch_core.providers import Tavily
 
 CONFIG = """
@@ -75,6 +79,31 @@ def test_more_bytes_than_the_flow_control_window_arrive_whole(nginx, pages, tmp_
 def test_a_server_that_says_goaway_costs_no_page(nginx, pages, settings):
     url = nginx(settings).url
     assert all(pages.fetch(url).content.startswith("HTTP/") for _ in range(6))
+
+
+@pytest.mark.parametrize("settings", ["", "keepalive_requests 3;"])
+async def test_a_request_that_is_cancelled_at_any_step_spoils_no_later_one(nginx, tmp_path, settings):
+    (tmp_path / "files").mkdir()
+    for name in "ab":
+        (tmp_path / "files" / name).write_text(name * 100_000)
+    url, pool = nginx(settings).url, Pool()
+
+    async def get(name, guard):
+        async with pool.stream(httpx.Request("GET", f"{url}/files/{name}"), guard) as response:
+            return response.extensions["http_version"], await body.read(response)
+
+    for guard, version in [(AddressGuard.admitting("127.0.0.1"), b"HTTP/2"), (None, b"HTTP/1.1")]:
+        for steps in range(40):
+            assert await get("a", guard) == (version, b"a" * 100_000)
+            task = asyncio.create_task(get("b", guard))
+            for _ in range(steps):
+                await asyncio.sleep(0)
+            task.cancel()
+            await asyncio.wait([task])
+            assert task.cancelled() or task.result() == (version, b"b" * 100_000)
+    for connection in list(pool._idle):
+        pool._close(connection)
+    assert pool._open == 0
 
 
 def test_http2_passes_through_a_proxy(nginx, pages, monkeypatch, tmp_path):

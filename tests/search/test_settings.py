@@ -3,6 +3,7 @@
 import pytest
 from pydantic import SecretStr
 
+from interpreters import python
 from replies import SILENCE, answer, fake, outcomes, tavily
 from websearch_core import WebSearch
 from websearch_core.providers import Kimi, Tavily
@@ -53,6 +54,19 @@ def test_variables_are_read_when_the_client_is_made(serve, monkeypatch):
     web = WebSearch()
     monkeypatch.setenv("SEARXNG_URL", serve(answer("second")).url)
     assert web.search("tea")[0].site_name == "first.example"
+
+
+def test_so_are_those_for_reading_its_pages(serve, monkeypatch):
+    monkeypatch.setenv("KIMI_WEB_FETCH_API_KEY", "k")
+    monkeypatch.setenv("KIMI_WEB_FETCH_BASE_URL", serve("Green tea likes water at 80 degrees.").url)
+    web = WebSearch([fake("a", results=[{"title": "Tea", "url": "https://tea.example/green"}])])
+    monkeypatch.delenv("KIMI_WEB_FETCH_API_KEY")
+    assert "80 degrees" in web.search("green tea", include_content=True)[0].content
+
+
+def test_the_packages_that_the_docs_name_need_no_import_of_their_own():
+    program = "import websearch_core as core; print(core.store.Store.__name__, core.providers.Tavily.name)"
+    assert python(program) == ["Store", "tavily"]
 
 
 def test_given_providers_ignore_the_environments_engines_and_priority(monkeypatch):

@@ -62,7 +62,7 @@ def search(
     verbose: shared.Verbose = 0,
 ) -> None:
     """Search the web."""
-    from ..search.client import with_fetch
+    from ..search.client import PlainSearch, with_fetch
     from ..search.request import SearchOptions
 
     options: dict[str, Any] = {name: value for name, value in locals().items() if name in SearchOptions.model_fields}
@@ -70,7 +70,7 @@ def search(
     try:
         with usage_errors(), progress("Searching") as on_event:
             layout = read_style(style)
-            web = core.WebSearch(cache=search_cache, store=settings["store"])
+            web: core.WebSearch = PlainSearch(cache=search_cache, store=settings["store"])
             web = with_fetch(web, core.WebFetch(**settings)) if include_content else web
             found = web.search(" ".join(query), on_event=on_event, **options)
     except SearchError as error:

@@ -30,7 +30,7 @@ from .results import EngineUsage, SearchError, SearchResponse
 from .scheduler import Scheduler
 from .state import SearchState
 
-if TYPE_CHECKING:  # a plain search imports nothing that reads pages
+if TYPE_CHECKING:
     from ..fetch.client import WebFetch
     from ..fetch.pipeline import Pipeline
     from ..passages.rerank import Reranker
@@ -48,13 +48,15 @@ class WebSearch:
         cache: The seconds to keep good answers for. True is five minutes, and False turns it off.
         hedge: Whether to ask the next engine as well when one is much slower than usual.
         store: A file, a Redis address or a `Store` for the cache, pauses and limits. By default `WEBSEARCH_STORE`.
-        fetch: The client that reads pages for `include_content`. By default, one is made at its first use.
+        fetch: The client that reads pages for `include_content`. By default one from the environment.
         reranker: Scores passages for `include_content`. By default that of `fetch`.
         on_event: Hears the events of every call.
         allow: Globs; if there are any, a query must match one.
         deny: Globs that a query, its domains and a named engine's own fields must not match.
         **defaults: For any option of `search`. `WEBSEARCH_ENGINE`, `WEBSEARCH_MAX_RESULTS` and `WEBSEARCH_TIMEOUT` too.
     """
+
+    _reads_pages = True
 
     def __init__(
         self,
@@ -81,7 +83,9 @@ class WebSearch:
             raise TypeError("reranker takes a function from a query and passages to scores")
         self._cache_seconds, self._hedge = lifetime(cache, CACHE_SECONDS), is_unset(hedge) or flag("hedge", hedge)
         self._on_event, self._globs = on_event, (globs.patterns(allow), globs.patterns(deny))
-        self._fetch, self._has_own_fetch, self._store = fetch, fetch is not None, store
+        self._has_own_fetch = fetch is not None
+        if self._reads_pages:
+            self._pages = _pipeline(fetch, store)
         # Rerankers cannot be compared, so each has a random id, and no other client shares what it has ranked.
         self._reranker, self._reranker_id = reranker, uuid.uuid4().hex
         self._usage: dict[str, EngineUsage] = {}
@@ -94,13 +98,6 @@ class WebSearch:
 
     def __repr__(self) -> str:
         return f"WebSearch(chain={[engine.name for engine in self._registry.chain()]})"
-
-    @property
-    def _pages(self) -> "Pipeline":
-        from ..fetch.client import WebFetch, pipeline_of
-
-        self._fetch = self._fetch or WebFetch(store=self._store or "memory")
-        return pipeline_of(self._fetch)
 
     def list_engines(self) -> dict[str, bool]:
         """Every engine, and whether it is set up. One that you must opt in to counts only while it is in the chain."""
@@ -240,6 +237,18 @@ class WebSearch:
         return digest(asked, named and named.identity, reading, keys.tenant, self._cache_seconds)
 
 
+class PlainSearch(WebSearch):
+    """For a command that reads no page, and so starts sooner without importing the code for that."""
+
+    _reads_pages = False
+
+
+def _pipeline(fetch: "WebFetch | None", store: str | Store | None) -> "Pipeline":
+    from ..fetch.client import WebFetch, pipeline_of
+
+    return pipeline_of(fetch or WebFetch(store=store or "memory"))
+
+
 def _with_variables(defaults: dict[str, Any]) -> dict[str, Any]:
     for name in ("engine", "max_results", "timeout"):
         if name not in defaults and not is_unset(value := variable(f"WEBSEARCH_{name.upper()}")):
@@ -282,7 +291,7 @@ def registry_of(web: WebSearch) -> Registry:
 
 def with_fetch(web: WebSearch, fetch: "WebFetch") -> WebSearch:
     """The client as offered next to `fetch_url`, whose policy `include_content` obeys unless it has its own."""
-    return web if web._has_own_fetch else _twin(web, _fetch=fetch)
+    return web if web._has_own_fetch else _twin(web, _pages=_pipeline(fetch, None))
 
 
 def with_reranker(web: WebSearch, reranker: "Reranker") -> WebSearch:
