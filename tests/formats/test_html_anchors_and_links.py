@@ -21,7 +21,7 @@ from websearch_core.text.markdown import END_OF_TERMS, TERM
         ('<span id="x" hidden></span><h2>月亮</h2>', "## 月亮"),
         ('<h2>Moon <a id="x" class="anchor" href="#x">¶</a></h2>', "## Moon"),
         ('<h2 id="user-content-x">Moon</h2>', "## Moon"),
-        ('<p>\u200b\u200b😀 Sun and <b id="x">moon</b></p>', "moon**"),
+        ('<p>\u200b\u200b😀 Sun and <b id="x">moon</b></p>', "**moon**"),
         ('<ol><li>Sun<li id="x"><a href="/m">Moon</a></ol>', "2. [Moon]"),
         ('<table><tr><th>A<th>B<tr id="x"><td>Moon<td>1</table>', "| Moon | 1 |"),
         ('<pre id="x" class="language-py">moon()</pre>', "```py\nmoon()"),

@@ -35,6 +35,7 @@ _PARTS = (
     f"|{SITE_HEAD}|<mfrac>|<mn>|<ruby>|<rt>|<p id=a>|<img id=b alt=c src=d>|<div class=line>|<ul>|<button>|<dl><dt>"
     "|<template shadowrootmode=open><slot></slot></template>|<svg>|<b>|<p hidden>|<li class=sidebar>|"
     "<div role=table>|<p role=row>|<i role=cell>|<ol type=a>|<div role=tablist>|<a href=#a>|<object data=a>|# |$1|"
+    "<input type=checkbox>|<s>|"
     "<p style=color:#fff>|<p style=font-size:0>|<style>.line{display:none}</style>|\ufdd40|\ufdd3|\ufdd01\ufdd1"
 )
 
@@ -97,6 +98,7 @@ SHAPES = {
     "open blocks": lambda n: f"<style>{'@media all {a {' * n}</style><p>x",
     "code spans": lambda n: "<p>``" + "<code>a</code>" * n,
     "permalinks": lambda n: "<h2>" + "<a class=anchor href=#a><span>x</span></a>" * n,
+    "tables in a figure": lambda n: "<figure>" + "<table><tr><td>a<td>b</table>" * 2 * n,
     "menus": lambda n: "<div><a href=a>x</a></div><h1>T</h1>" + "<div><a href=a>x</a></div>" * n,
     "declared Markdown": lambda n: (
         f'<script type=application/ld+json>{{"@type": "Article", "articleBody": "{"![[a](" * 20 * n}"}}</script>'

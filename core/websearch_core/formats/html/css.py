@@ -63,6 +63,8 @@ _PROPERTY = re.compile(
     "|font(?:-size)?|background(?:-color|-image)?|clip(?:-path)?|text-(?:indent|shadow|decoration(?:-line)?)"
     "|overflow(?:-y)?|transform|will-change|animation(?:-name)?|transition(?:-property|-duration)?"
 )
+# A block with none of those properties, no variable and no escape is not worth matching.
+_MATTERS = re.compile(rf"[;}}]\s*+(?:(?:{_PROPERTY.pattern})\s*+:|--|[\w-]*+\\)")
 _ALIASES = {"text-decoration-line": "text-decoration", "overflow-y": "overflow"}
 _OLD_ATTRIBUTES = {"bgcolor": "background-color", "background": "background-image", "color": "color"}
 
@@ -100,10 +102,12 @@ class Cascade:
         names = {f".{name}" for name in " ".join(classes).lower().split()} | {f"#{name.lower()}" for name in ids}
         names |= {""} | {f".{prefix}{name}" for name in _STATE_CLASSES for prefix in ("", "is-")}
         rules = _with_variables(list(_screen_rules(css, names)))
-        if self._size > _MAX_SIBLINGS and self._page.xpath(f"boolean(//*[{_MAX_SIBLINGS}])"):
-            self.gave_up = any(_AMONG_SIBLINGS.search(head) and _MAY_HIDE.search(block) for head, block in rules)
-            rules = [rule for rule in rules if not _AMONG_SIBLINGS.search(rule[0])]
-        for order, (selector, block) in enumerate(rules):
+        slow = {rule for rule in rules if _AMONG_SIBLINGS.search(rule[0])} if self._size > _MAX_SIBLINGS else None
+        if slow and self._page.xpath(f"boolean(//*[{_MAX_SIBLINGS}])"):
+            self.gave_up = any(_MAY_HIDE.search(block) for _, block in slow)
+            rules = [rule for rule in rules if rule not in slow]
+        # Sites repeat rules with each component, and only the last copy counts.
+        for (selector, block), order in {rule: order for order, rule in enumerate(rules)}.items():
             with suppress(SelectorSyntaxError, RecursionError):  # a browser would skip it too
                 self._rules[_key(selector)].append(_Rule(css_specificity(selector)[0], order, selector, block))
 
@@ -167,8 +171,7 @@ def _screen_rules(css: str, names: set[str], depth: int = 0) -> Iterator[tuple[s
         head = head.rpartition(";")[2].rpartition("}")[2].strip()  # after an `@import`, or a stray brace
         if head.startswith("@"):
             yield from _screen_rules(block, names, depth + 1) if depth < 5 and _applies(head[:500].lower()) else ()
-        else:
-            declarations = block.lower()
+        elif _MATTERS.search(declarations := f";{block}".lower()):
             for selector in _ONE_SELECTOR.findall(head) if "(" in head or "[" in head else head.split(","):
                 if len(selector) < 1000 and names.issuperset(map(_unescaped, _NEEDED.findall(selector))):
                     yield selector, declarations

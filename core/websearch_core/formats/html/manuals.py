@@ -41,7 +41,8 @@ def choose_manual_lines(layout: BlockTree) -> list[bool]:
         elif block.end <= text[-1]:
             mark(kept, block, block.labels.isdisjoint(_CONTROLS) or block.tag in ("p", "li") or _has_sentence(block))
         else:  # a table of contents can be all that there is under a headline
-            mark(kept, block, _ends_the_text(block, main) or (is_short and "<nav>" in block.labels))
+            is_contents = is_short and "<nav>" in block.labels and len(block.element.select("li")) >= 5
+            mark(kept, block, is_contents or _ends_the_text(block, main))
     if main is root:
         _drop_bare_menus(layout, kept, title, first)
     _drop_site_menus(layout, kept)
@@ -116,7 +117,8 @@ def _ends_the_text(block: HtmlBlock, main: HtmlBlock) -> bool:
     if parent.text < main.text / 2 and parent.start < block.start and _has_sentence(block):
         return True
     is_titled = len(block.children) > 1 and _is_heading(block.children[0]) and block.labels.isdisjoint(_SIDE)
-    is_text = block.tag == "p" or ((is_titled or "section" in parent.labels) and block.prose > block.links)
+    in_text = "section" in parent.labels or (bool(block.children[1:]) and parent.element.matches(":not(body):has(> p)"))
+    is_text = block.tag == "p" or ((is_titled or in_text) and block.prose > block.links)
     return is_text and block.labels.isdisjoint(_ENDING)
 
 
@@ -138,11 +140,12 @@ def _drop_bare_menus(layout: BlockTree, kept: list[bool], title: int, first: int
 
 def _drop_site_menus(layout: BlockTree, kept: list[bool]) -> None:
     """Before the first sentence, drop a table of contents that folds away, and any long list in the page's header."""
-    opening = next((line.start for line in layout.lines if line.tag == "p" and line.own_prose > SENTENCE / 5), 0)
-    for block in takewhile(lambda block: block.start < opening, layout.blocks):
+    root, blocks, lines = layout
+    opening = next((line.start for line in lines if line.tag == "p" and line.own_prose > SENTENCE / 5), len(lines))
+    for block in takewhile(lambda block: block.start < opening, blocks):
         if block.links > block.text / 2 and block.end <= opening and not block.element.select_one("h1, p, pre"):
             in_header = block.element.closest("header") and len(block.element.select("a")) >= 10
-            if in_header or block.element.matches("details:is(#toc, .toc)"):
+            if (in_header or block.element.matches("details:is(#toc, .toc)")) and block.text < root.text:
                 mark(kept, block, False)
 
 

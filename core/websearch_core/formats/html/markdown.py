@@ -17,10 +17,12 @@ from .structures import flatten_layout_tables, table_converters
 
 _EMPHASIS = {"b": "**", "strong": "**", "i": "*", "em": "*", "s": "~~", "del": "~~", "strike": "~~"}
 _CODE = ":is(code, kbd, samp, tt)"
-_NESTED_EMPHASIS = ":is(b, strong) :is(b, strong), :is(i, em) :is(i, em), :is(s, del, strike) :is(s, del, strike)"
-_RESHAPED = "a[href], br, iframe, img, input, ruby, ol, center, form, fieldset, legend"
+_NEEDLESS_EMPHASIS = (
+    f":is(pre, {_CODE}) *, :is(b, strong) :is(b, strong), :is(i, em) :is(i, em), :is(s, del) :is(s, del)"
+)
 _BLOCKS = TEXT_TAGS | {"br", "div", "body"}
 _PERMALINK_SIGNS = "#¶§🔗◆ \n\t\xa0\u200b"
+_LINE_BREAKING = ", ".join([*TEXT_TAGS, "div", "li", "dd", "hr", "br"])
 _HEADING = ":is(h1, h2, h3, h4, h5, h6)"
 _PERMALINK_LABEL = f"{_HEADING} a[href^='#']:is([class*=anchor], [class*=headerlink], [class*=permalink]) span"
 _LAZY_SOURCES = ("data-src", "data-original", "data-lazy-src", "data-actualsrc", "src", "data-srcset", "srcset")
@@ -58,10 +60,10 @@ def render(content: Element, base: str, with_anchors: bool = True) -> tuple[str,
     _flag_prose(content)
     places = mark_targets(content) if with_anchors else []
     style = Markdown(
-        inline=Markdown.Inline(sup="^", sub="~"),
+        inline=Markdown.Inline(sup="^", sub="~", ignore_emphasis=True),
         # A model should read, and be able to search for, `snake_case` and `C:\dir` as they were written.
         escaping=Markdown.Escaping(mode="none", asterisks=False, underscores=False),
-        converters=table_converters() | dict.fromkeys(_EMPHASIS, _emphasise),
+        converters=table_converters(),
     )
     text = content.to_markdown(style)
     if "<code>" in text:  # the library writes HTML where two backticks would touch
@@ -76,18 +78,6 @@ def render(content: Element, base: str, with_anchors: bool = True) -> tuple[str,
     return take_marks(text.strip(), places)
 
 
-def _emphasise(element: Element, text: str) -> str:
-    """The library would write HTML tags wherever its marks might not parse back, as is common in Chinese."""
-    text = text.replace("<br>", "  \n") if "<br>" in text and element.find("br") else text
-    text += " " if element.next_sibling and element.find("p") else ""  # the library loses the space after it
-    marks, paragraphs = _EMPHASIS[element.tag], [(part, part.strip()) for part in text.split("\n\n")]
-    return "\n\n".join(part.replace(words, marks + words + marks) if words else part for part, words in paragraphs)
-
-
-def _unmarked(text: str) -> str:
-    return ANCHOR_MARK.sub("", text).replace(_PROSE, "")
-
-
 def _flag_prose(content: Element) -> None:
     """Flag each text that could pass for markup at the start of a line. Only the writer knows where lines start."""
     for node in content.descendants if _MARKUP_SIGNS.search(content.text) else ():
@@ -96,7 +86,7 @@ def _flag_prose(content: Element) -> None:
 
 
 def _escape_line(line: re.Match[str]) -> str:
-    rest = _unmarked(line["rest"])
+    rest = ANCHOR_MARK.sub("", line["rest"]).replace(_PROSE, "")
     return line[0] if escape(rest) == rest else f"{line['signs']}\\{line['rest']}"
 
 
@@ -115,12 +105,15 @@ def _reshape(content: Element, base: str) -> None:
             item.strip_tags("code")
     for label in content.select(_PERMALINK_LABEL):  # such as "Link to this section", but not the heading's own words
         heading = label.closest(_HEADING) or label
-        if len(heading) < 50 and heading.text.replace(label.text, "", 1).strip(_PERMALINK_SIGNS + "0123456789."):
+        rest = heading.text.replace(label.text, "", 1) if len(heading.find_all(limit=50)) < 50 else ""
+        if rest.strip(_PERMALINK_SIGNS + "0123456789."):
             label.clear()
     for element in content.select(f":is(div, li, a, td) > {_BOXES} + {_BOXES}:not(pre *, code *, dt *)"):
         _part_from_neighbour(element)
     beside_text = sum(map(len, islice(content.stripped_strings, 500))) > 500
-    for element in content.select(f"{_RESHAPED}, {_CODE}, {', '.join(_EMPHASIS)}"):
+    for element in content.select(
+        f"a[href], br, iframe, img, input, ruby, ol, center, form, fieldset, legend, {_CODE}"
+    ):
         match element.tag:
             case "a":
                 _tidy_link(element, base)
@@ -131,7 +124,7 @@ def _reshape(content: Element, base: str) -> None:
             case "img":
                 _find_source(element, base)
             case "input":  # the box of a task list
-                element.replace_with(Text("[x] " if "checked" in element.attrs else "[ ] "))
+                element.tag, element.text = "span", "[x] " if "checked" in element.attrs else "[ ] "
             case "ruby":  # the reading follows the whole word, so that the word can still be searched for
                 if reading := "".join(part.text.strip() for part in element.find_all("rt")):
                     element.remove("rt").append(Text(f"({reading})"))
@@ -139,14 +132,15 @@ def _reshape(content: Element, base: str) -> None:
                 _label_items(element)
             case "center" | "form" | "fieldset" | "legend":
                 element.tag = "div"
-            case "code" | "kbd" | "samp" | "tt":
-                _join_lines(element)
             case _:
-                _drop_needless_emphasis(element)
+                _join_lines(element)
     for run in reversed(content.select(f":is(b + b, strong + strong, i + i, em + em, {_CODE} + {_CODE}):not(pre *)")):
         if isinstance(before := run.previous_sibling, Element):  # the marks between them would run together
             before.append(run)
             run.tag = "span"
+    emphasised = content.select(", ".join(_EMPHASIS))
+    for element in [each for each in reversed(emphasised) if _needs_marks(each)]:
+        _emphasise(element)
 
 
 def _part_from_neighbour(element: Element) -> None:
@@ -179,7 +173,9 @@ def _break_paragraph(line_break: Element) -> None:
     before = next((node for node in line_break.previous_siblings if type(node) is not Text or node.data.strip()), None)
     neighbour = before or line_break.parent
     if isinstance(neighbour, Element) and neighbour.tag in _BLOCKS and not line_break.closest("pre"):
-        line_break.tag = "p" if before else "span"
+        line_break.tag = "p"
+        if not before:
+            line_break.extract()
 
 
 def _link_frame(frame: Element, base: str, beside_text: bool) -> None:
@@ -210,11 +206,28 @@ def _join_lines(code: Element) -> None:
             node.data = re.sub(r"(?<![ \t])[ \t]*+\n\s*+", " ", node.data)
 
 
-def _drop_needless_emphasis(element: Element) -> None:
-    """Marks around `*args` would read as `**args`, and those around nothing or inside their like do not close."""
-    text = element.text.strip()
-    if not text or "*" in (text[0], text[-1]) or element.matches(_NESTED_EMPHASIS):
-        element.tag = "span"
+def _needs_marks(element: Element) -> bool:
+    words = element.text.strip()  # with marks, `*args` would read as `**args`
+    return bool(words) and "*" not in (words[0], words[-1]) and not element.matches(_NEEDLESS_EMPHASIS)
+
+
+def _emphasise(element: Element) -> None:
+    """Write the marks as text. The library writes HTML where they might not parse back, as is common in Chinese."""
+    marks, words = _EMPHASIS[element.tag], element.text.strip()
+    texts = [node for node in element.descendants if type(node) is Text]
+    if element.select_one(_LINE_BREAKING):  # marks cannot span lines, so each text gets its own
+        for node in texts if marks == "~~" or len(words) < 300 else ():  # more is most likely a tag left unclosed
+            if (words := node.data.strip()) and not node.closest(f"pre, {_CODE}"):
+                node.data = node.data.replace(words, marks + words + marks)
+        return
+    before, _, after = element.text.partition(words)
+    for edge, strip in ((texts, str.lstrip), (texts[::-1], str.rstrip)):  # white space moves outside the marks
+        for node in edge:
+            node.data = strip(node.data)
+            if node.data:
+                break
+    element.insert(0, Text(before + marks))
+    element.append(Text(marks + after))
 
 
 def _label_items(items: Element) -> None:

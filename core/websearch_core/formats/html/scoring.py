@@ -181,6 +181,7 @@ def line_terms(page: Landmarks) -> Iterator[Terms]:
     for at, line in enumerate(lines):
         text, size, item, linked = line.line, line.own_text, line.item, line.own_links / line.own_text
         short = text.lower() if size < 300 else ""
+        han = short if size > len(text) else ""
         near = line.around(max(150, 1.5 * size))
         far = near.around(max(1000, 3 * size))
         since_headline = log1p(max(prose_before[at] - prose_before[headline.start], 0) / 500) if headline else 0
@@ -190,7 +191,7 @@ def line_terms(page: Landmarks) -> Iterator[Terms]:
             -1.41 * (size < 20 and not _LETTER.search(text)),
             -0.94 * (size < 40 and kind == "thread"),
             -1.10 * (size < 40 and bool(_COMMAND.match(short))),
-            -1.40 * (not _SMALL_PRINT.isdisjoint(short.split()) or bool(_CHINESE_SMALL_PRINT.search(short))),
+            -1.40 * (not _SMALL_PRINT.isdisjoint(short.split()) or bool(_CHINESE_SMALL_PRINT.search(han))),
             -0.88 * (size < 300 and text.isascii() and text.isupper()),
             0.79 * (text[-1] in LAST_SIGNS),
             -2.47 * (line.tag in INLINE),  # a control

@@ -79,10 +79,10 @@ def build_aria_tables(body: Element) -> None:
 
 def flatten_layout_tables(content: Element) -> None:
     """Make plain blocks of the tables that only arrange the page, and ready the cells of the others for one line."""
+    # A caption is written above its table, where it cannot be taken for the start of what follows.
+    for caption in content.select("figure:has(table) > figcaption:last-child"):
+        elements(caption.ancestors, 1)[0].insert(0, caption)
     for table in content.select("table:not(pre *)"):
-        # A caption is written above its table, where it cannot be taken for the start of what follows.
-        if (figure := table.closest("figure")) and (caption := figure.select_one(":scope > figcaption:last-child")):
-            figure.insert(0, caption.extract())
         if _is_layout(table):
             parts = [table]
             for part in parts:
