@@ -82,6 +82,9 @@ def shows(css, markup="<p class=a id=b>Wheat</p>", head=""):
         "DISPLAY : none !important",
         r"display:/**/n\6f ne",
         "visibility: collapse",
+        "display:/**/none",
+        "font-size: 0.5px",
+        "font: italic 400 0/0 serif",
         "opacity: 0.0",
         "font-size: 0",
         "font: 1px/0 serif",
@@ -113,6 +116,7 @@ def test_a_style_hides_text_inline_or_by_a_rule(style):
         (".a:hover, .a::before, .a .c, .c .a {display: none}", True),
         (":root {--how: none} .a {display: var(--how)}", False),
         ("@charset 'utf-8'; @layer a, b; .c, .a {display: none}", False),
+        (".c {content: '{'} .a {display: none}", False),
         (".c {.a {display: none}}", True),
         ("@media print {.a {display: none}}", True),
         ("@media screen and (max-width: 40em) {.a {display: none}}", True),
@@ -145,6 +149,10 @@ def test_struck_out_blocks_and_cells_are_each_marked():
     struck = "style='text-decoration: line-through'"
     page = f"<div {struck}><p>80</p><p>90</p></div><table><tr><th>A<th>B<tr {struck}><td>1<td>2</table>"
     assert extract(page) == "~~80~~\n\n~~90~~\n\n| A | B |\n| --- | --- |\n| ~~1~~ | ~~2~~ |"
+
+
+def test_a_class_may_have_escapes():
+    assert not shows(r".md\:top-\[1px\] {display: none}", "<p class='md:top-[1px]'>Wheat</p>")
 
 
 def test_a_sheet_for_print_hides_nothing():

@@ -93,6 +93,7 @@ def test_letters_in_a_link_are_written_as_themselves():
         ("<ul><li><a href=#a><input type=checkbox></a>Done</ul>", "- Done"),
         ("<b><font><p>One</p><blockquote>Two</blockquote></font></b>", "**One**\n\n> **Two**"),
         ("<p><font><b>One</b><br><br><b>Two</b></font>", "**One**\n\n**Two**"),
+        ("<b><p><i>One</i></p><p>Two</p></b>", "***One***\n\n**Two**"),
         ("<p><b>High</b><b> water</b></p>", "**High water**"),
         ("<div><i>One<br><br>Two</i> three</div>", "*One*\n\n*Two* three"),
         ("<ul><li><span></span><p>One</ul><p><br>Two</p>", "- One\n\nTwo"),

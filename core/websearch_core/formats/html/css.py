@@ -29,11 +29,12 @@ _MAX_SIBLINGS = 3000
 _AMONG_SIBLINGS = re.compile("~|:nth-|-of-type")
 
 _COMMENT = re.compile(r"""/\*(?<!["']/\*).*?(?:\*/|\Z)""", re.DOTALL)
+_QUOTED_BRACE = re.compile(r"""\{(?<=["']\{)(?=["'])""")
 _NAME = re.compile(r"[.#](?:[\w-]++|\\[0-9a-fA-F]{1,5} ?|\\.)++")
 _BLOCK = r"[^{}]*+(?:\{" * 5 + r"[^{}]*+" + r"\}[^{}]*+)*+" * 5
 # A rule's selectors; if there is only one, the first class or id in it; and its block.
 _RULE = re.compile(rf"([a-z\s>]*+({_NAME.pattern})[^,{{]*+|[^{{]*+)(?:\{{({_BLOCK})\}}?|\Z)")
-_ARGUMENTS = re.compile(r"\[[^\[\]]*+\]|\((?:[^()]++|\([^()]*+\))*+\)")
+_ARGUMENTS = re.compile(r"\[(?<!\\\[)[^\[\]]*+\]|\((?:[^()]++|\([^()]*+\))*+\)")
 _ONE_SELECTOR = re.compile(rf"(?:[^,()\[\\]++|\\.|{_ARGUMENTS.pattern})++")
 # The names that a page must have for a selector to match, and what no element at rest matches.
 _NEEDED = re.compile(rf"(?=[.#:(\[])(?:{_ARGUMENTS.pattern}|({_NAME.pattern}|::|:(?:hover|before|after)))")
@@ -49,8 +50,10 @@ _STATE = re.compile(
 
 # A quick first test of a block of declarations, which lets through all that could hide text or strike it out.
 _MAY_HIDE = re.compile(
-    r"display\s*+:\s*+none|visibility|line-through|clip|scale|(?:left|right|top|indent|translate)[^;\d]{1,9}+"
-    r"(?:(?<=-)\d\d|\d{3})|(?:opacity|font|font-size|height)\s*+:[\sa-z]*+(?:0*+\.[01]|0(?!\.)|1(?:\.\d+)?p|\d%)|\\"
+    r"display\s*+:\s*+none|visibility|line-through|clip|scale|\\|/\*"
+    r"|(?:left|right|top|indent|translate)[^;\d]{1,20}+(?:(?<=-)\d\d|\d{3}|\d++(?:in|cm))"  # far away
+    r"|(?:opacity|font|font-size|height)\s*+:(?:[\sa-z+-]|\d00 )*+"
+    r"(?:0*+\.[01]|0(?!\.)|[01]?(?:\.\d++)?(?<=\d)p|\d%|(?<=-)\d)"  # next to nothing
 )
 _COLOR = re.compile(r"#[0-9a-f]{3,8}\b|(?:rgb|hsl)a?\([^()]*+\)|[a-z]++\(?")
 _INK = re.compile(rf"color(?<![\w-]color)\s*+:\s*+({_COLOR.pattern})")
@@ -94,13 +97,14 @@ class Cascade:
         self.gave_up = False
         self._size = count_elements(page) if css else 0
         if css:
-            self._index(_COMMENT.sub("", css).replace("<!--", "").replace("-->", ""))
+            self._index(_QUOTED_BRACE.sub("", _COMMENT.sub("", css)).replace("<!--", "").replace("-->", ""))
 
     def _index(self, css: str) -> None:
         """File the rules whose classes and ids the page has."""
         classes, ids = (set(cast("list[str]", self._page.xpath(f"//@{name}"))) for name in ("class", "id"))
         names = {f".{name}" for name in " ".join(classes).lower().split()} | {f"#{name.lower()}" for name in ids}
-        names |= {""} | {f".{prefix}{name}" for name in _STATE_CLASSES for prefix in ("", "is-")}
+        names.add("")  # what `_NEEDED` finds in an argument
+        names |= {f".{prefix}{name}" for name in _STATE_CLASSES for prefix in ("", "is-")}
         rules = _with_variables(list(_screen_rules(css, names)))
         slow = {rule for rule in rules if _AMONG_SIBLINGS.search(rule[0])} if self._size > _MAX_SIBLINGS else None
         if slow and self._page.xpath(f"boolean(//*[{_MAX_SIBLINGS}])"):

@@ -17,9 +17,8 @@ from .structures import flatten_layout_tables, table_converters
 
 _EMPHASIS = {"b": "**", "strong": "**", "i": "*", "em": "*", "s": "~~", "del": "~~", "strike": "~~"}
 _CODE = ":is(code, kbd, samp, tt)"
-_NEEDLESS_EMPHASIS = (
-    f":is(pre, {_CODE}) *, :is(b, strong) :is(b, strong), :is(i, em) :is(i, em), :is(s, del) :is(s, del)"
-)
+_NEEDLESS_EMPHASIS = f"pre *, {_CODE} *, :is(b, strong) :is(b, strong), :is(i, em) :is(i, em), :is(s, del) :is(s, del)"
+_RESHAPED = f"a[href], br, iframe, img, input, ruby, ol, center, form, fieldset, legend, {_CODE}"
 _BLOCKS = TEXT_TAGS | {"br", "div", "body"}
 _PERMALINK_SIGNS = "#¶§🔗◆ \n\t\xa0\u200b"
 _LINE_BREAKING = ", ".join([*TEXT_TAGS, "div", "li", "dd", "hr", "br"])
@@ -111,9 +110,7 @@ def _reshape(content: Element, base: str) -> None:
     for element in content.select(f":is(div, li, a, td) > {_BOXES} + {_BOXES}:not(pre *, code *, dt *)"):
         _part_from_neighbour(element)
     beside_text = sum(map(len, islice(content.stripped_strings, 500))) > 500
-    for element in content.select(
-        f"a[href], br, iframe, img, input, ruby, ol, center, form, fieldset, legend, {_CODE}"
-    ):
+    for element in content.select(_RESHAPED):
         match element.tag:
             case "a":
                 _tidy_link(element, base)
@@ -228,6 +225,7 @@ def _emphasise(element: Element) -> None:
                 break
     element.insert(0, Text(before + marks))
     element.append(Text(marks + after))
+    element.normalize()  # so that emphasis around this takes the marks and their words for one text
 
 
 def _label_items(items: Element) -> None:
