@@ -31,8 +31,8 @@ def join_rows(lines: list[Row], columns: list[Extent], ruling: Ruling, is_grid: 
     for start, end in pairwise(cuts):
         band, groups = lines[start:end], [lines[start]]
         is_one_row = bands > 2 - is_grid and _is_one_row(band, len(columns), is_grid)
-        for row, below in pairwise([*band[1:], {}]):
-            if is_one_row or (_is_wrapped(groups[-1], row, columns, spacing) and not _starts_label(row, below)):
+        for row, after in pairwise([*band[1:], {}]):
+            if is_one_row or (_is_wrapped(groups[-1], row, columns, spacing) and not _starts_label(row, after)):
                 _add(groups[-1], row)
             else:
                 groups.append(row)
