@@ -74,7 +74,8 @@ class PageStream:
         self.failures, self.partial = batch.report.failures, batch.report.partial
 
     def __iter__(self) -> Self:
-        # A loop drops its copy when it is left, which stops the work. A generator would end at a cancelled wait.
+        # Each `for` loop gets a copy, whose `__del__` stops the work when the loop is left. A generator would do that
+        # too, but it ends for good when a wait is cancelled.
         iterator = self if self._is_iterator else copy.copy(self)
         iterator._is_iterator = True
         return iterator
@@ -165,7 +166,7 @@ class Host:
             self._pauses_in_a_row, self._spacing = 0, self._spacing * _RECOVERY
 
     def pause(self, status: int, retry_after: float | None) -> bool:
-        """The host is busy. Returns whether to ask it again."""
+        """The host is busy. Returns whether to ask it again. A pause above `_MAX_WAIT` gives the host up."""
         now, too_long = self._clock.now(), (retry_after or 0) > _MAX_WAIT
         asked = None if too_long else retry_after
         if status != 429 and asked is None:
@@ -209,6 +210,7 @@ class Batch(ABC, Generic[Job, T]):
         self.hosts: defaultdict[Origin, Host] = defaultdict(lambda: Host(options.concurrency, self.call.clock))
         #: Oldest first, until their results are taken.
         self._running: dict[asyncio.Task[T], Job] = {}
+        #: Those that `stop` has cancelled. They start again when the next page is asked for.
         self._stopped: set[asyncio.Task[T]] = set()
         #: The loop puts each result here and the caller takes it, so a wait that is interrupted leaves it for the next.
         self._ready: deque[Page | FetchError] = deque()

@@ -18,9 +18,10 @@ T = TypeVar("T")
 CACHE_BYTES = 64 * 1024 * 1024
 #: A larger entry would hold up the store's other users.
 _MAX_SHARED_BYTES = 8 * 1024 * 1024
-#: How long a store keeps a stale page that the site can be asked about. One that evicts keeps every page, as a crawl's
-#: are kept, to tell what has changed.
-_REVALIDATE_SECONDS, LONG_SECONDS = 86_400, 60 * 86_400
+#: How long a store keeps a stale page that has an `ETag` or a date to revalidate it with.
+_REVALIDATE_SECONDS = 86_400
+#: How long a crawl's pages are kept, and every page in a store with a size cap, so as to tell later what has changed.
+HISTORY_SECONDS = 60 * 86_400
 _adapter: Callable[[Any], TypeAdapter[Any]] = functools.cache(TypeAdapter)
 
 
@@ -45,45 +46,47 @@ class PageCache:
         own = self.local.get(key)
         if own and self.is_fresh(own, context):
             return own
-        shared = await self.recall(key, Loaded, context.time_left)
+        shared = await self.get_shared(key, Loaded, context.time_left)
         if not shared or (own and own.checked_at >= shared.checked_at):
             return own
-        self._keep_here(key, shared)
+        self._put_local(key, shared)
         return shared
 
     async def put(self, key: str, page: Loaded, replaces: bool, context: PageContext) -> None:
+        """`replaces` tells that there was an earlier copy, which must leave the store if this one may not go there."""
         if not self._seconds or not (page.document.complete or page.conversion):
             return
-        self._keep_here(key, page)
+        self._put_local(key, page)
         seconds = _REVALIDATE_SECONDS if page.validators and page.validators.headers else 0
-        seconds = LONG_SECONDS if getattr(self.store, "evicts", False) else seconds
-        is_stored = may_be_stored(page) and await self.keep(
-            key, Loaded, replace(page, conversion=None), max(self._seconds, seconds), context.time_left
-        )
-        if replaces and not is_stored:
-            await self.forget_shared(key, context.time_left)
+        seconds = HISTORY_SECONDS if getattr(self.store, "evicts", False) else seconds
+        shared = replace(page, conversion=None) if may_be_stored(page) else None
+        if shared or replaces:
+            await self.put_shared(key, shared, max(self._seconds, seconds), context.time_left)
 
-    def _keep_here(self, key: str, page: Loaded) -> None:
+    async def delete(self, key: str, timeout: float) -> None:
+        self.local.pop(key, None)
+        await self.put_shared(key, None, 0, timeout)
+
+    def _put_local(self, key: str, page: Loaded) -> None:
         self.local.pop(key, None)
         with contextlib.suppress(ValueError):  # it is larger than the whole cache
             self.local[key] = page
 
     # The store, where a crawl keeps its own entries too. `timeout` is that of the call.
 
-    async def recall(self, key: str, kind: type[T], timeout: float) -> T | None:
+    async def get_shared(self, key: str, kind: type[T], timeout: float) -> T | None:
         if self.store is not None and (data := (await within(self.store, timeout).get([entry("page", key)]))[0]):
             with contextlib.suppress(ValueError):  # an unreadable entry is a miss
                 return cast(T, _adapter(kind).validate_json(data))
         return None
 
-    async def keep(self, key: str, kind: type[T], value: T, seconds: float, timeout: float) -> bool:
-        if self.store is None or len(data := _adapter(kind).dump_json(value)) > _MAX_SHARED_BYTES:
-            return False
-        await within(self.store, timeout).set(entry("page", key), data, seconds)
-        return True
-
-    async def forget_shared(self, key: str, timeout: float) -> None:
-        if self.store is not None:
+    async def put_shared(self, key: str, value: object, seconds: float, timeout: float) -> None:
+        """For None, or a value that is too large, it deletes the entry, which would be out of date."""
+        if self.store is None:
+            return
+        if value is not None and len(data := _adapter(type(value)).dump_json(value)) <= _MAX_SHARED_BYTES:
+            await within(self.store, timeout).set(entry("page", key), data, seconds)
+        else:
             await within(self.store, timeout).delete(entry("page", key))
 
 

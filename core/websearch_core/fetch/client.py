@@ -223,9 +223,9 @@ class WebFetch:
     def _job(self, arguments: Mapping[str, Any]) -> loop.Job[Page]:
         """Check the arguments now, and return the work for the loop."""
         # "None" and "null" mean "not set" elsewhere, but they are words that one may look for.
-        find, usual = arguments["find"] if unquote(arguments["find"] or "") else "", self.defaults
+        find = arguments["find"] if unquote(arguments["find"] or "") else ""
         try:
-            options = _checked(FetchOptions, arguments, find=find, max_chars=usual.max_chars, timeout=usual.timeout)
+            options = _checked(FetchOptions, arguments, **vars(self.defaults) | {"find": find})
         except ValueError as error:
             raise FetchError(f"Invalid argument: {error}.", "invalid") from None
         url, fragment = split_url(arguments["url"])
@@ -233,9 +233,9 @@ class WebFetch:
 
 
 def _checked(model: type[Model], arguments: Mapping[str, Any], **defaults: Any) -> Model:
-    """The model of those arguments that are its fields."""
+    """Validate those of the arguments that are fields of the model. An argument that is not set takes its default."""
     values = defaults | given({name: arguments.get(name) for name in model.model_fields})
-    return validate(model, values) if values else model.model_construct()  # which builds no schema
+    return validate(model, values) if values else model.model_construct()  # building the schema would slow the start
 
 
 def pipeline_of(client: WebFetch) -> Pipeline:
@@ -258,11 +258,13 @@ async def _fetch(
     pipeline: Pipeline, url: httpx.URL, fragment: str, options: FetchOptions, call_id: str | None, emit: loop.Emit
 ) -> Page:
     """One whole fetch, on the loop: load the page, follow any `#to=` link, and cut the view that was asked for."""
-    before, _, last = fragment.rpartition("#")
-    asks_fresh = last.strip().lower() == "fresh"  # the model's way, since its schema has no such argument
-    fragment = before or fragment if asks_fresh else fragment
+    # A model asks for a new copy with `#fresh`, since its schema has no such argument. It may also name a section.
+    section, _, last = fragment.rpartition("#")
+    if asks_fresh := last.strip().lower() == "fresh":
+        fragment = section or fragment
     call = CallContext.start(options.timeout, call_id, emit)
-    pictures, fresh = "pages" if options.image else pipeline.pictures, options.fresh or asks_fresh
+    pictures = "pages" if options.image else pipeline.pictures
+    fresh = options.fresh or asks_fresh
     context = pipeline.context(call, options.whole_page, pictures, fresh=fresh, skips_text=options.image)
 
     async def load(url: httpx.URL, fragment: str) -> tuple[Loaded, str]:
@@ -288,10 +290,9 @@ async def _fetch(
         elif loaded.is_excerpt:
             page = excerpt_view(loaded, fragment, options)
         else:
-            page = await _dated_view(loaded, fragment, options, pipeline, context)
-            if asks_fresh and not (before or options.start or options.find or page.fragment):
-                # The page has no section of that name.
-                page = await _dated_view(loaded, "", options, pipeline, context)
+            page = await _view_with_age(loaded, fragment, options, pipeline, context)
+            if asks_fresh and not (section or options.start or options.find or page.fragment):
+                page = await _view_with_age(loaded, "", options, pipeline, context)  # no section is named "fresh"
         page = await picture_view(page, loaded, fragment, options, context)
     except FetchError as error:
         emit(failed_event(url, error))
@@ -300,17 +301,17 @@ async def _fetch(
     return page
 
 
-async def _dated_view(
+async def _view_with_age(
     loaded: Loaded, fragment: str, options: FetchOptions, pipeline: Pipeline, context: PageContext
 ) -> Page:
     """The view, with a note if the cached copy is old, or if the page has changed since `start` was given out."""
     offsets = cache.offsets if (cache := pipeline.cache(context)) else {}
-    name, changed = hash((loaded.url, options.whole_page)), ""
+    key, changed = hash((loaded.url, options.whole_page)), ""
     if not options.start:
         if loaded.cached and loaded.age >= _MIN_NOTED_AGE_SECONDS:
             loaded = loaded.noting(f"This copy is {_in_words(loaded.age)} old. For a new one, end the URL with #fresh.")
-    elif (name, options.start) in offsets:
-        if offsets[name, options.start] != loaded.checksum:
+    elif (key, options.start) in offsets:
+        if offsets[key, options.start] != loaded.checksum:
             changed = "The page has changed since the last window was read, so text may be skipped or repeated."
     elif loaded.changed_at:  # the offset comes from a passage, an outline or another process
         changed = f"The page was found changed {_in_words(time.time() - loaded.changed_at)} ago; older offsets are off."
@@ -320,7 +321,7 @@ async def _dated_view(
     except FetchError as error:
         raise (reworded(error, f"{error} {changed}") if changed else error) from None
     if page.next_start is not None:
-        offsets[name, page.next_start] = loaded.checksum
+        offsets[key, page.next_start] = loaded.checksum
     return page
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import httpx
 
 from ..errors import FetchError
-from ..formats.document import Options, Pictures
+from ..formats.document import Options
 from ..runtime.clock import Stopwatch
 from ..runtime.context import CallContext
 from ..runtime.loop import Event
@@ -73,10 +73,6 @@ class PageContext(CallContext):
     keys: "Mapping[Key, str | Failure]" = field(default_factory=dict, repr=False)
     #: Why the page could not be read from this machine, once that has been tried.
     failure: FetchError | None = None
-
-    @property
-    def pictures(self) -> Pictures:
-        return self.options.pictures
 
     @property
     def in_batch(self) -> bool:

@@ -103,7 +103,8 @@ def reworded(error: FetchError, message: str) -> FetchError:
 class Visit(body.Reservation):
     """One download with all its redirects. Credentials and cookies stay with their origin, and with this visit.
 
-    Enter it to read a page, and leave it once that is converted. For any other file, give the way to `read` its body.
+    For a page, use it in `async with` until the page is converted, since it holds one of the slots for large bodies.
+    For any other file, such as a sitemap, pass the function that is to `read` its body.
     """
 
     def __init__(self, context: PageContext, read: Callable[[httpx.Response], Awaitable[bytes]] | None = None) -> None:
@@ -115,7 +116,7 @@ class Visit(body.Reservation):
         self.is_private = False
         #: Whether the address that was asked for has moved for good.
         self.has_moved = False
-        # The rest is of the last response.
+        # The rest describes the last response.
         self.headers = httpx.Headers()
         self.validators: Validators | None = None
         #: Whether the site sent only a part of the page, with status 206, although we asked for all of it.
@@ -168,16 +169,17 @@ class Visit(body.Reservation):
 
     async def _request_with_retries(self, url: httpx.URL, optional: bool) -> Download | httpx.URL:
         """Ask again while the site is busy, and the wait that it or the gate names fits in the deadline."""
-        context, busy, attempt = self._context, None, 1
+        context, attempt = self._context, 1
+        last_error: BadStatus | None = None  # it stands if a cassette lacks the retry
         context.sender.policy.check(url)  # before the gate, which may ask the host for its robots.txt
         while True:
             try:
                 async with context.gate.enter(url, context):
                     return await self._request(url, optional or attempt > 1)
             except NetError as error:
-                raise (busy if busy and error.kind == "declined" else error) from None
+                raise (last_error if last_error and error.kind == "declined" else error) from None
             except BadStatus as error:
-                busy = error
+                last_error = error
                 wait = context.gate.back_off(url, error.status, error.retry_after) if error.is_busy else None
                 if wait is None or wait + _MIN_RETRY_SECONDS >= context.time_left or attempt == context.gate.attempts:
                     raise
@@ -284,7 +286,7 @@ async def check_status(response: httpx.Response, context: PageContext) -> None:
             else " It refuses clients that name no contact. The developer can give an e-mail address or a URL with "
             "WebFetch(contact=...) or WEBSEARCH_CONTACT, or inside user_agent= if that is set."
         )
-    is_busy = status in (429, 503) or (status == 406 and within(response.url.host, ["arxiv.org"]))  # its sign of load
+    is_busy = status in (429, 503) or (status == 406 and within(response.url.host, ["arxiv.org"]))  # it sheds load so
     if wait := Reply(status, response.headers, b"").retry_after if is_busy else None:
         message += f" It asks for a wait of {wait:.0f} s."
     reason: Reason = "blocked" if under_policy and not is_busy else "status"

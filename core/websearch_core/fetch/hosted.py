@@ -29,7 +29,7 @@ from .sender import Sender
 from .sites.wayback import WaybackReader
 from .urls import parse_url, shown, without_fragment
 
-_WOULD_NOT = "it would not or could not read this URL"
+_URL_REJECTED = "it would not or could not read this URL"
 #: Words in Jina's `warning` that leave the text usable, and the note for each.
 _JINA_NOTES = {
     "iframe": "The page has frames whose text Jina left out.",
@@ -97,7 +97,7 @@ class KimiReader(KimiPlatform, HostedReader):
 
     def failure(self, reply: Reply) -> Failure | None:
         if reply.get("error.type") in ("security_risk", "markdown_not_found", "invalid_url"):
-            return Failure("rejected", _WOULD_NOT)
+            return Failure("rejected", _URL_REJECTED)
         return super().failure(reply)
 
 
@@ -125,7 +125,7 @@ class JinaReader(HostedReader):
     key_variables = ("JINA_API_KEY",)
     key_optional = True
     statuses = {451: "rejected"}
-    advice = {"rejected": _WOULD_NOT, "rate_limited": "too many requests; wait, or set JINA_API_KEY"}
+    advice = {"rejected": _URL_REJECTED, "rate_limited": "too many requests; wait, or set JINA_API_KEY"}
 
     def build(self, url: str, context: PageContext) -> Call:
         return Call(json={"url": url})
@@ -148,7 +148,7 @@ class FirecrawlReader(HostedReader):
     key_optional = True
     statuses = Firecrawl.statuses
     volatile = ("maxAge",)  # so that cassettes match with or without it
-    advice = {"rejected": _WOULD_NOT, "rate_limited": "too many requests; wait, or set FIRECRAWL_API_KEY"}
+    advice = {"rejected": _URL_REJECTED, "rate_limited": "too many requests; wait, or set FIRECRAWL_API_KEY"}
 
     def build(self, url: str, context: PageContext) -> Call:
         options = {"formats": ["markdown"], "onlyMainContent": not context.options.whole_page, "maxAge": MAX_AGE_MS}
@@ -173,14 +173,14 @@ class TavilyReader(HostedReader):
     path = "/extract"
     key_variables = Tavily.key_variables
     statuses = Tavily.statuses
-    advice = {"rejected": _WOULD_NOT}
+    advice = {"rejected": _URL_REJECTED}
 
     def build(self, url: str, context: PageContext) -> Call:
         return Call(json={"urls": [url], "format": "markdown"})
 
     def parse(self, reply: Reply, url: str) -> Page:
         if not (rows := reply.rows("results", empty_if=("failed_results",))):
-            raise Failure("rejected", _WOULD_NOT)
+            raise Failure("rejected", _URL_REJECTED)
         return Page(_text(rows[0], "url") or url, _text(rows[0], "title"), content=_text(rows[0], "raw_content"))
 
 
@@ -191,26 +191,23 @@ READERS: dict[str, type[HostedReader]] = {
     "tavily": TavilyReader,
     "kimi": KimiReader,
 }
+_NAMED: dict[str, Callable[[], object]] = {**READERS, "wayback": WaybackReader}
 
 
 def readers_of(setting: str, given: Iterable[object] | str | None) -> list[Reader]:
     """The readers that a setting lists, as objects or by name. None stands for Kimi Code's, if its key is set."""
-    named: dict[str, Callable[[], object]] = {**READERS, "wayback": WaybackReader}
     if given is None:
         given = [reader for reader in [KimiCodeReader()] if reader.configured]
-    chosen = []
-    for item in given if isinstance(given, Iterable) and not isinstance(given, str) else [given]:
-        if not isinstance(item, str | None):
-            chosen.append(item)
-            continue
-        for name in (word(each).removesuffix("_reader") for each in items(item)):
-            if name not in named:
-                raise ValueError(f"{setting}: no reader is named {name[:40]!r}. The names are {', '.join(named)}.")
-            chosen.append(named[name]())
-    return [_as_reader(setting, each) for each in chosen]
+    listed = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    groups = (items(each) if isinstance(each, str | None) else [each] for each in listed)  # a string may name several
+    return [_as_reader(setting, each) for group in groups for each in group]
 
 
 def _as_reader(setting: str, given: object) -> Reader:
+    if isinstance(given, str):
+        if (name := word(given).removesuffix("_reader")) not in _NAMED:
+            raise ValueError(f"{setting}: no reader is named {name[:40]!r}. The names are {', '.join(_NAMED)}.")
+        given = _NAMED[name]()
     if isinstance(given, WaybackReader):
         if setting != "fallbacks":
             raise ValueError("The Wayback Machine is only for pages that are gone or down, so give it in fallbacks.")
@@ -237,7 +234,7 @@ class _OutsideReader:
 
     async def read(self, url: httpx.URL, context: PageContext) -> Loaded:
         url, policy = without_fragment(url), context.sender.policy
-        await policy.check_for_others(url, context)
+        await policy.check_by_lookup(url, context)
         if self._hosted and self._hosted.at_vendor and await policy.is_internal(url, context):
             raise Declined  # a vendor could not reach it, and should not learn of it
         async with context.gate.enter(url, context):

@@ -125,16 +125,18 @@ class Pipeline:
     async def _read_through(
         self, cache: PageCache, url: httpx.URL, context: PageContext, member: Loaded | None
     ) -> Loaded:
+        """The cached copy if it will do. Otherwise read the page, once for all who ask meanwhile, and cache it."""
         if self._key_functions:
             context = replace(context, keys={key: await _token(key, context) for key in self._key_functions})
-        tenant, in_archive, ran = [*context.keys.values()], member and (member.url, member.validators), False
-        key = digest(self._namespace, str(url), in_archive, context.options.whole_page, tenant)
+        in_archive = member and (member.url, member.validators)
+        key = digest(self._namespace, str(url), in_archive, context.options.whole_page, [*context.keys.values()])
         if (own := cache.local.get(key)) and self._serves(own, context) and cache.is_fresh(own, context):
             return replace(own, cached=True)
+        has_run = False
 
         async def job(emit: Emit) -> Loaded:
-            nonlocal ran
-            ran, earlier = True, await cache.get(key, context)
+            nonlocal has_run
+            has_run, earlier = True, await cache.get(key, context)
             earlier = earlier if earlier and self._is_compatible(earlier, context) else None
             if earlier and cache.is_fresh(earlier, context):
                 if _has_enough(earlier, context):
@@ -145,8 +147,7 @@ class Pipeline:
                     page = await self._revalidate(url, replace(context, emit=emit), member, earlier)
                 except FetchError as error:
                     if earlier and error.status in GONE:
-                        cache.local.pop(key, None)
-                        await cache.forget_shared(key, context.time_left)
+                        await cache.delete(key, context.time_left)
                     raise
             await cache.put(key, page, bool(earlier), context)
             return page
@@ -154,13 +155,14 @@ class Pipeline:
         # A batch's page shares no download: its timeout would count the time that the other call spends in our queues.
         if context.in_batch:
             return await job(context.emit)
-        flight = key, context.fresh, context.pictures, own and context.pages
+        flight = key, context.fresh, context.options.pictures, own and context.pages
         page = await self._single_flight.get().share(flight, job, context.emit, _is_timeout)
-        return page if ran or self._serves(page, context) else await job(context.emit)
+        # Another call's job may have read other pages of a PDF than this call needs.
+        return page if has_run or self._serves(page, context) else await job(context.emit)
 
     def _is_compatible(self, page: Loaded, context: PageContext) -> bool:
         """Whether a cached page, which may have been read with another `pictures` setting, can serve this call."""
-        if page.document.has_pictures(context.pictures):
+        if page.document.has_pictures(context.options.pictures):
             return page.conversion is not None
         is_hosted = any(reader.name == page.reader for reader in self._first)
         return not (page.document.is_textless or (context.skips_text and is_hosted))
@@ -177,10 +179,10 @@ class Pipeline:
         try:
             page = await self._read(url, replace(context, validators=earlier.validators), member)
         except NotModified as unchanged:
-            visit, is_private = unchanged.visit, earlier.private or unchanged.visit.is_private
+            visit = unchanged.visit
             max_age = earlier.max_age if visit.max_age is None else visit.max_age
             page = replace(earlier, checked_at=time.time(), max_age=max_age, validators=visit.validators)
-            page = replace(page, private=is_private, cached=page.document.complete)
+            page = replace(page, private=earlier.private or visit.is_private, cached=page.document.complete)
             return page if page.cached else await self._read(url, context, page)
         return replace(page, changed_at=earlier.changed_at if page.checksum == earlier.checksum else time.time())
 
@@ -190,13 +192,13 @@ class Pipeline:
             page = await converted(begun, context)
         else:
             warm_up()
-            readers = self.readers[len(self._first) :] if context.skips_text else self.readers  # those give only text
+            readers = self.readers[len(self._first) :] if context.skips_text else self.readers  # they give no file
             page = await read_in_turn(readers, url, context)
-        # Only the local reader knows every request that went into a page.
+        # Only the local reader knows every request that went into a page, so for the others we assume the worst.
         if page.reader != LOCAL:
             is_signed = secrets.has_credentials(url) or secrets.has_credentials(httpx.URL(page.url))
             page = replace(page, private=page.private or is_signed or bool(self.sender.sites))
-        with secrets.using(*self.sender.hidden):
+        with secrets.using(*self.sender.secret_values):
             return _finalize(page) if len(page.document.text) < _MAX_INLINE_CHARS else await in_thread(_finalize, page)
 
     def _unfinished(self, page: Loaded, context: PageContext) -> Loaded:
@@ -204,7 +206,7 @@ class Pipeline:
         if not (conversion := page.conversion):
             return page
         if excerpt := context.pages and conversion.excerpt(context.pages):
-            with secrets.using(*self.sender.hidden):
+            with secrets.using(*self.sender.secret_values):
                 return _finalize(replace(page, document=excerpt, is_excerpt=True).noting(page.caveat))
         if context.pages and 0 < page.document.pages < context.pages.start:
             raise no_such_page(context.pages.start, page.document.pages)
@@ -227,7 +229,7 @@ class Pipeline:
                 elif error.page.body:
                     addresses = await in_worker(nearest_links, error.page, size=len(error.page.body))
         for address in addresses:
-            with contextlib.suppress(FetchError, NetError), secrets.using(*self.sender.hidden):
+            with contextlib.suppress(FetchError, NetError), secrets.using(*self.sender.secret_values):
                 self.policy.check(other := parse_url(address))
                 is_secret = secrets.has_credentials(other) or secrets.redact(address) != address
                 if other != url and other in context.gate and not is_secret:

@@ -59,7 +59,7 @@ class Policy:
             raise FetchError(f"This application does not allow reading that URL on {host_name(url)}.", "refused")
         self.guard.check_name(host_name(url))
 
-    async def check_for_others(self, url: httpx.URL, context: CallContext) -> None:
+    async def check_by_lookup(self, url: httpx.URL, context: CallContext) -> None:
         """Before a proxy or a hosted reader connects for us: look the name up here, and check what can be checked."""
         if literal_address(host := host_name(url)):
             return
@@ -80,7 +80,7 @@ class Policy:
         try:
             public.check(url)
             # The made-up scheme tells this lookup from the one for the same URL under the developer's own guard.
-            await public.check_for_others(url.copy_with(scheme="internal"), context)
+            await public.check_by_lookup(url.copy_with(scheme="internal"), context)
         except NetError:
             return True
         return False

@@ -66,7 +66,7 @@ class Loaded:
         notes = tuple(filter(None, notes))
         return replace(self, document=replace(self.document, notes=(*notes, *self.document.notes))) if notes else self
 
-    def sent_in(self, visit: Visit) -> Self:
+    def with_response(self, visit: Visit) -> Self:
         """The page, with what the site's response said about it."""
         document = replace(self.document, robots=self.document.robots | visit.robots)
         page = replace(self, document=document, private=self.private or visit.is_private, max_age=visit.max_age)
@@ -169,7 +169,7 @@ async def converted(page: Loaded, context: PageContext) -> Loaded:
     """The page with the document that its conversion gives, as far as there is time."""
     if not (conversion := page.conversion):
         return page
-    conversion.want(context.pictures)
+    conversion.want(context.options.pictures)
     pages = range(0) if context.skips_text else context.pages
     document = await conversion.run(lambda: context.final_deadline - context.clock.now(), pages)
     has_more = document.members or not document.complete or document.has_pictures(conversion.options.pictures)
@@ -226,7 +226,7 @@ class LocalReader:
             shell = Shell(str(error))
             shell.download, shell.visit = download, visit
             raise shell from None
-        return replace(page, validators=visit.validators, has_moved=visit.has_moved).sent_in(visit)
+        return replace(page, validators=visit.validators, has_moved=visit.has_moved).with_response(visit)
 
 
 class RawFileReader(LocalReader):

@@ -25,7 +25,7 @@ _NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _SET_BY_THE_CONNECTION = ("host", "connection", "content-length", "transfer-encoding")
 
 
-class _Site(NamedTuple):
+class _SiteHeaders(NamedTuple):
     """An entry of `headers=`. A bare host means https on its usual port."""
 
     scheme: str
@@ -49,19 +49,20 @@ class Sender:
     #: What robots.txt calls us.
     robot_name: str = ""
     contact: str = ""
-    sites: Sequence[_Site] = field(default=(), repr=False)
-    #: The secrets in their headers.
-    hidden: Sequence[str] = field(default=(), repr=False)
+    sites: Sequence[_SiteHeaders] = field(default=(), repr=False)
+    #: The tokens in those headers, which are masked if a site echoes them.
+    secret_values: Sequence[str] = field(default=(), repr=False)
 
     @classmethod
     def of(cls, policy: Policy, contact: str | None, user_agent: str | None, headers: HostHeaders | None) -> Self:
-        sites = [_site(host, values) for host, values in dict(headers or {}).items()]
-        secrets.remember(*(hidden := [secret for site in sites for secret in secrets.in_site_headers(site.headers)]))
+        sites = [_site_headers(host, values) for host, values in dict(headers or {}).items()]
+        values = [secret for site in sites for secret in secrets.in_site_headers(site.headers)]
+        secrets.remember(*values)
         if own_agent := _printable(user_agent):
-            return cls(policy, own_agent, own_agent, "", sites, hidden)
+            return cls(policy, own_agent, own_agent, "", sites, values)
         contact = _printable(variable("WEBSEARCH_CONTACT") if contact is None else contact)
         about = f"{USER_AGENT}; +{contact}" if contact else USER_AGENT
-        return cls(policy, f"Mozilla/5.0 (compatible; {about})", USER_AGENT.partition("/")[0], contact, sites, hidden)
+        return cls(policy, f"Mozilla/5.0 (compatible; {about})", USER_AGENT.partition("/")[0], contact, sites, values)
 
     def headers_for(self, url: httpx.URL, asked: httpx.URL | None = None) -> dict[str, str]:
         """The developer's headers for a request. `asked` is the address that led to it, if that is another."""
@@ -84,7 +85,7 @@ class Sender:
         url = request.url = bare_url(request.url)
         self.policy.check(url)
         if route(url).proxy:  # otherwise the guard checks the addresses at the socket
-            await self.policy.check_for_others(url, context)
+            await self.policy.check_by_lookup(url, context)
         request.extensions = extensions
         request.headers.update({"User-Agent": self.user_agent, "Accept-Encoding": body.ACCEPT_ENCODING})
         own = {name.encode(): value.encode() for name, value in self.headers_for(url, asked).items()}
@@ -92,7 +93,7 @@ class Sender:
             sent = (value for name, value in request.headers.raw if name.lower() == b"cookie")
             own[b"cookie"] = b"; ".join([own[b"cookie"], *sent])
         request.headers.update(own)
-        with secrets.using(*self.hidden):
+        with secrets.using(*self.secret_values):
             async with context.transport.stream(request, self.policy.guard) as response:
                 yield response
 
@@ -101,7 +102,7 @@ def _printable(text: str | None) -> str:
     return "" if is_unset(text) else quote(one_line(unquote(text)), safe=PRINTABLE)
 
 
-def _site(key: str, given: Mapping[str, str | SecretStr]) -> _Site:
+def _site_headers(key: str, given: Mapping[str, str | SecretStr]) -> _SiteHeaders:
     if not isinstance(given, Mapping):
         raise TypeError('headers takes headers for each host, as in {"wiki.example": {"Authorization": "..."}}')
     try:
@@ -120,4 +121,4 @@ def _site(key: str, given: Mapping[str, str | SecretStr]) -> _Site:
             raise ValueError(f"The header {name} must be one line of ASCII text")
         headers[name] = text
     any_port = "://" in key and not re.search(r":\d+/?$", unquote(key))
-    return _Site(url.scheme, host_name(url), origin(url)[2], any_port, headers)
+    return _SiteHeaders(url.scheme, host_name(url), origin(url)[2], any_port, headers)

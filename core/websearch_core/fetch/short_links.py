@@ -1,6 +1,7 @@
 """Links as a model reads them: relative to their page, or as a code such as `#to=k3f7a` that can still be followed."""
 
 import base64
+import contextlib
 import hashlib
 import re
 from collections import Counter
@@ -63,11 +64,8 @@ def _relative(url: str, page_url: str) -> str:
         return url
     forms = [url.removeprefix(page_url)] if url.startswith(f"{page_url}#") else []
     forms += [url.removeprefix(prefix) for prefix in (base[0], base[1]) if url.startswith(prefix)]
-    return next((form for form in forms if form and _joins(page_url, form, url)), url)
-
-
-def _joins(page_url: str, form: str, url: str) -> bool:
-    try:
-        return urljoin(page_url, form) == url
-    except ValueError:
-        return False
+    for form in filter(None, forms):
+        with contextlib.suppress(ValueError):
+            if urljoin(page_url, form) == url:
+                return form
+    return url

@@ -52,9 +52,8 @@ _NEEDED_VARIABLE = re.compile(
 #: What it takes to convert and show an HTML page.
 _PRELOADED = ("websearch_core.formats.html", "websearch_core.formats.webpage", "websearch_core.passages.window")
 
-#: A function, its arguments and its memory cap; and how it ended, with its value, its error or its traceback.
-_Job = tuple[Callable[..., Any], tuple[Any, ...], int]
-_Ending = tuple[str, Any]
+_Job = tuple[Callable[..., Any], tuple[Any, ...], int]  # a function, its arguments and its memory cap
+_Ending = tuple[str, Any]  # how a job ended, and its value, its error or its traceback
 
 
 class NoWorkers(FetchError):
@@ -119,7 +118,7 @@ def warm_up() -> None:
 
 
 async def _attempt(worker: "Worker", job: _Job, slot: contextlib.ExitStack | None) -> _Ending:
-    """Ends as `returned`, `raised` or `preempted`. A job that holds no slot is never preempted."""
+    """Run a job. It ends as `returned`, `raised` or `preempted`, which one that holds no slot never is."""
     ending, is_new = "cancelled", not worker.has_started
     try:
         ending, value = await _watch(worker, job, slot)
@@ -129,7 +128,7 @@ async def _attempt(worker: "Worker", job: _Job, slot: contextlib.ExitStack | Non
             _idle.append(worker)
         else:
             worker.kill()
-    if not is_kept:
+    if not is_kept:  # so that its memory is free before the next job starts
         await asyncio.to_thread(worker.process.wait)
     if ending == "out of memory":
         raise OutOfMemory(job[2], worker.reports.get("step"))
@@ -151,7 +150,8 @@ async def _watch(worker: "Worker", job: _Job, slot: contextlib.ExitStack | None)
     while not (await asyncio.wait([reply], timeout=_WATCH_SECONDS))[0]:
         if not worker.has_started:  # its start-up is not the job's time
             continue
-        worker.unmeasured_jobs, seconds = _JOBS_PER_MEASURE, worker.measure()
+        worker.unmeasured_jobs = _JOBS_PER_MEASURE  # a job that takes this long is measured at its end too
+        seconds = worker.measure()
         began = seconds if began is None else began
         if worker.memory - idle_memory > job[2]:
             return "out of memory", None
@@ -255,6 +255,7 @@ class Worker:
         self.disown()
 
     def _next_job(self) -> tuple[_Job, Future[_Ending]] | None:
+        """None once the worker has been killed, which it is after `_IDLE_SECONDS` with no job."""
         with contextlib.suppress(queue.Empty):
             return self._jobs.get(timeout=_IDLE_SECONDS)
         with contextlib.suppress(ValueError):  # it has just been taken for a job
@@ -269,7 +270,7 @@ class Worker:
             while True:
                 kind, value = pickle.load(self._output)
                 self.has_started = True
-                if isinstance(value, bytes):
+                if isinstance(value, bytes):  # the job's end; any other message is a report
                     return kind, pickle.loads(value)
                 self.reports[kind] = value
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):

@@ -42,7 +42,7 @@ _KILL_AT_BYTES = (MAX_PAGE_MEGABYTES - 64) * 2**20  # a script can fill this muc
 _MEMORY_CHECK_SECONDS, _CHECKS_PER_PROCESS_LIST = 0.02, 5
 _START_SECONDS = 60
 _SERIES_SECONDS = 0.3  # a page that comes this soon after the last is likely to have a next one
-#: A page keeps the browser busy for about this long, and then mostly waits. Tabs are made and closed then.
+#: A new page keeps the browser busy for about this long, and then mostly waits. Only then are tabs made and closed.
 _HEAD_START_SECONDS = 0.12
 # How Playwright reports a start that failed for want of resources, or that was killed.
 _TRANSIENT = re.compile(r"Too many open files|EMFILE|ENFILE|ENOMEM|EAGAIN|signal=SIG(?:KILL|TERM)|Connection closed")
@@ -156,9 +156,10 @@ class Tab:
         self._page, self.session, self.frame_id = page, session, frame_id
         self._gone: asyncio.Future[Any] = asyncio.Future()
         self._watchdog, self._kills_before = watchdog, 0
+        # The requests that the page has begun, and those that are no longer on their way between it and the relay.
         self._announced, self._arrived = set[str](), set[str]()
         session.on("Network.requestWillBeSent", lambda event: self._announced.add(event["requestId"]))
-        session.on("Fetch.requestPaused", self._note_paused)
+        session.on("Fetch.requestPaused", self._count_as_arrived)
         for ending in ("Network.responseReceived", "Network.loadingFailed"):  # such as for a data: address
             session.on(ending, lambda event: self._arrived.add(event["requestId"]))
         page.on("crash", self.lose)
@@ -224,7 +225,7 @@ class Tab:
         answer = await self.send("Runtime.evaluate", expression=expression, returnByValue=True, **params)
         return answer["result"].get("value") if answer and "exceptionDetails" not in answer else None
 
-    def _note_paused(self, event: dict[str, Any]) -> None:
+    def _count_as_arrived(self, event: dict[str, Any]) -> None:
         """A request for data stays pending until the page has its reply, which a busy host may be slow to pass on."""
         if event["resourceType"] not in ("XHR", "Fetch"):
             self._arrived.add(event.get("networkId", ""))

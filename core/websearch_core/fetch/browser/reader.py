@@ -57,7 +57,7 @@ class BrowserReader:
             # In a task of its own, so that a replay sees work under way and skips no time while requests wait.
             page = await asyncio.create_task(_render(landed, tab, relay, context))
         page = replace(page, private=relay.is_private).noting(relay.note)
-        return page.sent_in(shell.visit) if shell else page
+        return page.with_response(shell.visit) if shell else page
 
 
 async def _render(url: httpx.URL, tab: Tab, relay: Relay, context: PageContext) -> Loaded:
@@ -68,7 +68,7 @@ async def _render(url: httpx.URL, tab: Tab, relay: Relay, context: PageContext) 
     stop_waiting = end - min(context.time_left / 4, 1.5)
     async with asyncio.timeout_at(end):
         await tab.open(url, context.sender.user_agent)
-    async for caveat in _moments(tab, relay, stop_waiting):
+    async for caveat in _times_to_read(tab, relay, stop_waiting):
         async with asyncio.timeout_at(end):
             download, note = (relay.file, "") if relay.file else await tab.snapshot(stop_waiting - clock())
         if download:
@@ -83,8 +83,11 @@ async def _render(url: httpx.URL, tab: Tab, relay: Relay, context: PageContext) 
     raise FetchError(f"The page's scripts ran, and showed no content. {relay.note}".strip(), "unreadable")
 
 
-async def _moments(tab: Tab, relay: Relay, end: float) -> AsyncIterator[str]:
-    """Yields each time that the page rests with new text: a caveat, or "". Ends when it has long done nothing."""
+async def _times_to_read(tab: Tab, relay: Relay, end: float) -> AsyncIterator[str]:
+    """Yields each time that the page rests with new text: a note if it has not finished loading, or else "".
+
+    It ends at `end`, or when the page has long done nothing.
+    """
     clock = asyncio.get_running_loop().time
     texts, is_unread = set[float](), False
     first_change = last_change = clock()

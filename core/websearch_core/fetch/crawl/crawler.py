@@ -64,6 +64,7 @@ class Crawler(Batch[PageJob | SitemapJob, _Outcome]):
         self._capacity = 5 * options.max_pages + 200
         self._site = Site(self, self._start, options, self._capacity + 1)  # one more tells that pages were left
         self._pages, self._sitemaps = deque[PageJob](), deque[SitemapJob]()
+        #: The key of each page that has been queued, and the URL of each such sitemap.
         self._seen, self._seen_sitemaps = set[str](), set[str]()
         #: The limit that has kept an address out of the queue, if any has.
         self._limit: Limit | None = None
@@ -96,7 +97,7 @@ class Crawler(Batch[PageJob | SitemapJob, _Outcome]):
                 found = self._deferred.popleft()
             elif not self._queue_orphans():
                 await self._end()
-            if found and self._is_new(found):
+            if found and self._add_unless_duplicate(found):
                 self._site.compare(found)
                 url, queued = found.loaded.url, len(self._pages) + self._pending_pages()
                 counts = {"pages": len(self._given), "queued": queued, "failed": len(self.report.failures)}
@@ -156,6 +157,7 @@ class Crawler(Batch[PageJob | SitemapJob, _Outcome]):
         return None
 
     def _follow(self, job: PageJob, found: FoundPage) -> FoundPage | None:
+        """Queue the page's links. Returns the page, unless it is skipped or has to wait for its canonical one."""
         loaded, scan, referrer, skipped = found.loaded, found.scan, job.referrer, self.report.skipped
         if found.address.key != job.address.key:  # it has moved
             self._seen.add(found.address.key)
@@ -166,7 +168,7 @@ class Crawler(Batch[PageJob | SitemapJob, _Outcome]):
             return None
         is_trap, noindex = referrer and _is_trap(found, referrer), "noindex" in loaded.document.robots
         if not is_trap:
-            # A page that is not given cannot stand in for a copy of it.
+            # A noindex page is not given, so a copy of it is no repeat.
             this = Referrer(loaded.url, None if noindex else loaded.checksum, scan.fingerprint)
             self._add_pages(scan.links, job.depth + 1, this)
             self._unfollowed.update(scan.unfollowed[: max(self._capacity - len(self._unfollowed), 0)])
@@ -213,8 +215,8 @@ class Crawler(Batch[PageJob | SitemapJob, _Outcome]):
                 else:
                     self._warn(f"Only the first {MAX_SITEMAPS} sitemaps were read. Start from another for its pages.")
 
-    def _is_new(self, found: FoundPage) -> bool:
-        """Count the page as given, unless it is a duplicate."""
+    def _add_unless_duplicate(self, found: FoundPage) -> bool:
+        """Count the page as given. False for a duplicate."""
         names, fingerprint = found.scan.names, found.scan.fingerprint
         if found.address.key in self._given:
             return False

@@ -17,7 +17,7 @@ from ...runtime.workers import in_worker
 from ...store.base import digest
 from ...version import __version__
 from ..batch import Batch, parse_in_worker
-from ..cache import LONG_SECONDS, PageCache, may_be_stored
+from ..cache import HISTORY_SECONDS, PageCache, may_be_stored
 from ..context import PageContext
 from ..download import GONE, Visit, read_start
 from ..options import CrawlOptions
@@ -65,31 +65,28 @@ class Site:
 
     async def read_start(self) -> FoundPage:
         """The start may redirect anywhere, and the crawl goes on from where it lands."""
-        found = await self._read(address_of(self._start), is_start=True)
+        found = await self.read_page(address_of(self._start), is_start=True)
         if not self._scope.contains(httpx.URL(landed := found.loaded.url)) and found.address != address_of(self._start):
             self._batch.report.notes.append(f"The start redirects to {landed}, so the crawl went on from there.")
         self._scope = found.scan.scope
         return found
 
-    async def read_page(self, address: Address) -> FoundPage:
-        return await self._read(address, is_start=False)
-
-    async def _read(self, address: Address, is_start: bool) -> FoundPage:
-        url, cache = self._signed_in(httpx.URL(address.url)), self._cache
-        key, scope = digest(__version__, self._namespace, str(url)), self._asked if is_start else self._scope
-        known = await cache.recall(key, FoundPage, self._timeout)
+    async def read_page(self, address: Address, is_start: bool = False) -> FoundPage:
+        url, scope = self._signed_in(httpx.URL(address.url)), self._asked if is_start else self._scope
+        key = digest(__version__, self._namespace, str(url))
+        known = await self._cache.get_shared(key, FoundPage, self._timeout)
         context = self._context(lambda hop: is_start or scope.contains(hop))
         try:
             loaded = await self._batch.pipeline.get(url, context, earlier=known and known.loaded)
         except FetchError as error:
             if known and error.status in GONE:
-                await cache.forget_shared(key, self._timeout)
+                await self._cache.delete(key, self._timeout)
             raise
         settings = scope, is_start, self._max_links
         if known and loaded.cached and known.scanned_with == digest(settings):
             found = known._replace(loaded=loaded)
             is_same = not loaded.private and known.loaded.validators == loaded.validators
-            if is_same and known.loaded.age < LONG_SECONDS / 2:
+            if is_same and known.loaded.age < HISTORY_SECONDS / 2:
                 return found  # its entry need only be renewed before it expires
         else:
             arguments = (loaded.document, loaded.url, *settings)
@@ -98,9 +95,9 @@ class Site:
             found = FoundPage(loaded, address, scan, digest(settings))
         if loaded.validators and may_be_stored(loaded):
             kept = found._replace(loaded=replace(loaded, conversion=None))
-            await cache.keep(key, FoundPage, kept, LONG_SECONDS, self._timeout)
+            await self._cache.put_shared(key, kept, HISTORY_SECONDS, self._timeout)
         elif known:
-            await cache.forget_shared(key, self._timeout)
+            await self._cache.delete(key, self._timeout)
         return found
 
     def first_sitemaps(self) -> tuple[tuple[str, ...], list[str]]:
@@ -134,11 +131,11 @@ class Site:
     # The last crawl
 
     async def open_history(self) -> None:
-        self.history = await self._cache.recall(self._history_key, _Pages, self._timeout) or {}
+        self.history = await self._cache.get_shared(self._history_key, _Pages, self._timeout) or {}
 
     async def save_history(self) -> None:
         if self.history:
-            await self._cache.keep(self._history_key, _Pages, self.history, LONG_SECONDS, self._timeout)
+            await self._cache.put_shared(self._history_key, self.history, HISTORY_SECONDS, self._timeout)
 
     def compare(self, found: FoundPage) -> None:
         """Report how a page compares with the last crawl. Without a store, nothing is known."""

@@ -66,7 +66,7 @@ class WaybackReader(SiteReader):
     async def _load(self, url: httpx.URL, context: PageContext) -> Loaded:
         url, policy = without_fragment(url), context.sender.policy
         try:
-            await policy.check_for_others(url, context)
+            await policy.check_by_lookup(url, context)
         except NetError:
             raise Declined from None
         if await policy.is_internal(url, context):
