@@ -34,7 +34,7 @@ from office_files import (
 )
 from websearch_core import FetchError
 from websearch_core.formats import read
-from websearch_core.formats.office import sheets
+from websearch_core.formats.office import workbooks
 
 
 def text_of(document):
@@ -225,6 +225,14 @@ def test_an_open_document_sheet_with_repeats_merges_and_a_white_column():
         read(open_document("spreadsheet", "", repeated), "", "")
 
 
+def test_white_words_stay_in_an_open_document_sheet_with_conditional_formats():
+    white = '<style:style style:name="w" style:family="table-cell"><style:text-properties fo:color="#ffffff"/>'
+    condition = '<style:map style:condition="cell-content()!=0" style:apply-style-name="Dark"/></style:style>'
+    row = '<table:table-row><table:table-cell table:style-name="w"><text:p>Late</text:p></table:table-cell>'
+    sheet = f'<table:table table:name="A">{row}</table:table-row></table:table>'
+    assert "Late" in read(open_document("spreadsheet", white + condition, sheet), "", "").text
+
+
 def test_open_document_sheets():
     def row(label, attributes=""):
         loss = '<table:table-cell office:value-type="float" office:value="-5"><text:p>5.00</text:p></table:table-cell>'
@@ -272,7 +280,7 @@ def test_a_loss_in_red_keeps_its_sign_in_an_old_excel_file():
 
 @pytest.mark.parametrize("max_cells", [0, 1000], ids=["as stored", "formatted"])
 def test_a_sheet_with_merged_headers_and_two_tables(max_cells, monkeypatch):
-    monkeypatch.setattr(sheets, "MAX_FORMATTED_CELLS", max_cells)
+    monkeypatch.setattr(workbooks, "MAX_FORMATTED_CELLS", max_cells)
     book = openpyxl.Workbook()
     sheet, area = book.active, CellRichText("m", TextBlock(InlineFont(vertAlign="superscript"), "2"))
     rows = [[], ["Ports"], [], ["Port", 2024], [None, "H1", "H2"], ["Hull", 1, 2], [], ["Leith", 3, 4], [SECRET, 5, 6]]
@@ -293,8 +301,19 @@ def test_a_sheet_with_merged_headers_and_two_tables(max_cells, monkeypatch):
     ]
 
 
+@pytest.mark.parametrize(
+    ("font", "first", "shown"),
+    [(Font(vertAlign="superscript"), "1", "^1^"), (Font(name="Wingdings"), "ü", "✓"), (Font(color="FFFFFF"), "a", "")],
+)
+def test_the_font_of_a_cell_does_not_reach_a_run_that_has_its_own(font, first, shown):
+    book = openpyxl.Workbook()
+    book.active["A1"] = CellRichText(first, TextBlock(InlineFont(rFont="Arial", color="FF000000"), " Audited"))
+    book.active["A1"].font = font
+    assert f"{shown} Audited".strip() in re.split(r" ?\| ?|\n", text_of(book))
+
+
 def test_a_large_sheet_leaves_out_its_hidden_rows_and_columns(monkeypatch):
-    monkeypatch.setattr(sheets, "MAX_FORMATTED_CELLS", 0)
+    monkeypatch.setattr(workbooks, "MAX_FORMATTED_CELLS", 0)
     book = openpyxl.Workbook()
     for row in [], [None, "Port", SECRET, "Fee"], [None, SECRET, 1, 2], [None, "Hull", 3, 4]:
         book.active.append(row)

@@ -1,5 +1,6 @@
 """DOC, PPT, XLS, XLSB and OpenDocument files keep what they show, and lose what they hide."""
 
+import io
 import random
 import re
 import shutil
@@ -10,6 +11,7 @@ import docx
 import pptx
 import pytest
 import xlwt
+from olefile import OleFileIO
 from pptx.dml.color import RGBColor
 from pptx.util import Cm
 
@@ -26,7 +28,7 @@ from office_files import (
     zipped,
 )
 from websearch_core.formats import read
-from websearch_core.formats.office import sheets
+from websearch_core.formats.office import workbooks
 
 WHITE = '<w:color w:val="FFFFFF"/>'
 
@@ -81,6 +83,9 @@ def light_words(behind):
     deck = pptx.Presentation()
     slide = deck.slides.add_slide(deck.slide_layouts[6])
     fill = {"slide": slide.background, "master": deck.slide_master.background}.get(behind)
+    if behind == "line":
+        fill = slide.shapes.add_connector(1, Cm(0), Cm(2.5), Cm(9), Cm(2.5)).line
+        fill.width = Cm(2)
     fill = (fill or slide.shapes.add_shape(1, Cm(1), Cm(1), Cm(5), Cm(5))).fill
     fill.solid()
     fill.fore_color.rgb = RGBColor(0, 0, 80)
@@ -95,10 +100,25 @@ def light_words(behind):
 
 def test_ppt(resaved):
     deck, shown = generated_deck(random.Random(3))
-    old, *dark = resaved("pptx", "ppt", deck, *map(light_words, ["slide", "master", "shape"]))
+    old, *dark = resaved("pptx", "ppt", deck, *map(light_words, ["slide", "master", "shape", "line"]))
     assert sorted(read(old, "", "").text.split("\n\n")) == sorted(text.replace("^", "") for text in shown)
     assert SECRET in read(old, "", "", whole_page=True).text
-    assert [read(body, "", "").text for body in dark] == ["Light"] * 3
+    assert [read(body, "", "").text for body in dark] == ["Light"] * 4
+
+
+def test_white_words_on_a_thick_line_stay_and_a_shape_beside_the_slide_goes(resaved):
+    deck = pptx.Presentation(io.BytesIO(light_words("line")))
+    deck.slides[0].shapes.add_textbox(Cm(40), Cm(2), Cm(3), Cm(1)).text = SECRET
+    for body in saved(deck), *resaved("pptx", "odp", saved(deck)):
+        assert re.findall(f"Light|{SECRET}", read(body, "", "").text) == ["Light"]
+
+
+def test_a_doc_file_with_damaged_formatting_keeps_its_words_and_says_what_was_not_checked(resaved):
+    [body] = resaved("docx", "doc", saved(word_file(run("Tides"), run(SECRET, "<w:vanish/>"))))
+    main = OleFileIO(io.BytesIO(body)).openstream("WordDocument").read()
+    header = main[:0xFE]  # up to the length of the list of formatting pages, which is made odd
+    document = read(body.replace(main[:0xFF], header + bytes([main[0xFE] + 1])), "", "")
+    assert (document.text.split(), document.notes[-1][:16]) == (["Tides", SECRET], "Any hidden words")
 
 
 @pytest.mark.parametrize("kind", ["xls", "ods"])
@@ -107,13 +127,13 @@ def test_workbooks(resaved, kind, monkeypatch):
     [body] = resaved("xlsx", kind, book)
     assert missing([row for row in shown if "http" not in row and "2024" not in row], read(body, "", "").text) == []
     assert SECRET not in read(body, "", "").text
-    monkeypatch.setattr(sheets, "MAX_FORMATTED_CELLS", 0)
+    monkeypatch.setattr(workbooks, "MAX_FORMATTED_CELLS", 0)
     assert SECRET not in read(body, "", "").text
 
 
 @pytest.mark.parametrize("max_cells", [0, 1000], ids=["as stored", "formatted"])
 def test_an_xls_file_loses_white_tiny_and_hidden_cells(max_cells, monkeypatch):
-    monkeypatch.setattr(sheets, "MAX_FORMATTED_CELLS", max_cells)
+    monkeypatch.setattr(workbooks, "MAX_FORMATTED_CELLS", max_cells)
     book = xlwt.Workbook()
     sheet, drafts = book.add_sheet("港口"), book.add_sheet("Drafts")
     sheet.write(0, 0, "Port", xlwt.easyxf("font: colour white; pattern: pattern solid, fore_colour dark_blue"))
@@ -125,6 +145,19 @@ def test_an_xls_file_loses_white_tiny_and_hidden_cells(max_cells, monkeypatch):
     drafts.write(0, 0, SECRET)
     sheet.row(2).hidden, drafts.visibility = True, 1
     assert [word for word in read(saved(book), "", "").text.split() if word.isalnum()] == ["港口", "Port", "Hull"]
+
+
+def test_an_xls_file_keeps_rich_text_in_a_white_cell_and_the_sign_of_a_time():
+    book, white = xlwt.Workbook(), xlwt.easyxf("font: colour white")
+    sheet = book.add_sheet("Sheet")
+    for row in range(40):  # long texts, narrow and wide, run on from one record into the next
+        sheet.write(row, 0, f"{SECRET}{row}" + "x潮"[row % 2] * 997 * (row % 11), white)
+        sheet.write_rich_text(row, 1, [("shown", xlwt.Font()), (f"{row}é" * row, xlwt.Font())], white)
+    for column, days in enumerate([-0.0625, -0.25, -1 / 3, -1]):
+        sheet.write(40, column, days, xlwt.easyxf(num_format_str="h:mm"))
+    text = read(saved(book), "", "").text
+    assert (text.count("shown"), text.count(SECRET)) == (40, 0)
+    assert text.endswith("| -1:30:00 | -6:00:00 | -8:00:00 | -24:00:00 |")
 
 
 def test_an_xlsb_file_keeps_the_sign_of_a_loss_and_loses_a_hidden_row():

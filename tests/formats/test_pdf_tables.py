@@ -73,8 +73,8 @@ def test_a_heading_over_several_columns_is_given_to_each(rules):
 
 def test_an_unruled_heading_reaches_the_last_column_of_its_group():
     table = [["", *["Cost", "Tax", "Fee", "Sum"] * 2], *([name, *["10.5"] * 8] for name in ("North", "South"))]
-    years = text(133, 182, "Three Months to June 30, 2022") + text(353, 182, "Three Months to June 30, 2023")
-    header = rows(markdown(years + cells(table, (40, *range(120, 506, 55)))))[0]
+    years = text(117, 182, "Three Months to June 30, 2022") + text(297, 182, "Three Months to June 30, 2023")
+    header = rows(markdown(years + cells(table, (40, *range(120, 436, 45)))))[0]
     assert [name.split()[-2] for name in header[1:]] == ["2022"] * 4 + ["2023"] * 4
 
 

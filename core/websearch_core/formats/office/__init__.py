@@ -1,8 +1,8 @@
 """Office files and EPUB books as a format. Its libraries come with the `office` extra.
 
 anydoc parses a file, but drops symbols, signs and raised digits, and reads hidden text. So the file is first edited to
-hold, as plain text, just what it shows, and `writer.py` then writes what anydoc parsed as Markdown. `reading.py` lists
-the module for each kind of file. They share `package.py`, for parts and notes, and `look.py`, for what a reader sees.
+hold, as plain text, just what it shows, and `markdown.py` then writes what anydoc parsed. `dispatch.py` lists the
+module for each kind of file. They share `package.py`, for parts and notes, and `fonts.py`, for what a reader sees.
 """
 
 import re
@@ -38,7 +38,7 @@ class Office(Format):
                 'This is an office file or an EPUB book. Reading it needs: pip install "websearch-tools[office]".',
                 "unreadable",
             )
-        from .reading import read_office_file
+        from .dispatch import read_office_file
 
         return read_office_file(download.body, options, _is_rtf(download))
 

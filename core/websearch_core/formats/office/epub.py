@@ -9,8 +9,8 @@ import anydoc
 from ...text.clean import one_line
 from ...text.markdown import rewrite_targets
 from ..document import Document, Download, joined
+from .markdown import under_heading
 from .package import Element, Package, resolve, value
-from .writer import under_heading
 
 #: What a chapter's relative links are resolved against. They lead nowhere on the web, so only their words are kept.
 _BOOK = "https://book.invalid/"
@@ -22,7 +22,7 @@ _STYLE_SHEET = re.compile(r"""href=["']([^"'<>]+\.css)["']""")
 def read(package: Package) -> Document:
     from ..html import read_fragment
 
-    root = package.xml(listing := package.book_name())
+    root = package.xml(listing := package.epub_listing())
     items = {item.get("id"): item for item in root.iterfind("{*}manifest/*")}
     spine = (items.get(entry.get("idref")) for entry in root.iterfind("{*}spine/*"))
     names = list(dict.fromkeys(resolve(listing, item.get("href", "")) for item in spine if item is not None))

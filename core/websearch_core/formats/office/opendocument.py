@@ -12,11 +12,11 @@ from ...text.clean import one_line
 from ...text.markdown import escape, link
 from ..document import Document
 from ..table import Cell
-from .look import TICKED, UNTICKED, WHITE, Look, shift_by, with_marks
+from .fonts import TICKED, UNTICKED, WHITE, Font, shift_by, with_marks
+from .markdown import MarkdownWriter
 from .package import COMMENTS, HIDDEN_CELLS, HIDDEN_WORDS, MARGINS, Element, Package, attributes, local_name, number
-from .sheets import tables, workbook
-from .slides import in_reading_order
-from .writer import Writer
+from .pptx import in_reading_order
+from .workbooks import join_sheets, tables
 
 _MAX_STYLE_DEPTH = 20
 _MAX_CELLS, _MAX_COLUMNS = 5_000_000, 16_384  # a few bytes can repeat a cell or a row a million times
@@ -24,7 +24,7 @@ _STYLE_FAMILIES = {"p": "paragraph", "h": "paragraph", "span": "text", "a": "tex
 _HIDDEN = {"table": "Hidden tables", "table-row": HIDDEN_CELLS, "page": "Hidden slides"}
 _HIDING_STATES = {"none", "false", "hidden", "collapse", "filter", "printer"}
 _SHAPES = {"frame", "custom-shape", "rect", "ellipse", "g"}
-_DRAWN = [f"{{*}}{name}" for name in ("frame", "custom-shape", "rect", "ellipse", "image", "polygon", "path", "table")]
+_DRAWN = [f"{{*}}{name}" for name in (*_SHAPES - {"g"}, "image", "polygon", "path", "table", "line", "connector")]
 _UNITS = {"cm": 10, "mm": 1, "in": 25.4, "pt": 0.353}  # in millimetres
 
 
@@ -32,10 +32,13 @@ def read(package: Package) -> Document:
     content, shared = package.xml("content.xml"), package.xml("styles.xml")
     for margin in shared.iter("{*}header", "{*}footer") if content.find("{*}body/{*}text") is not None else ():
         package.asides[MARGINS] += _lines(margin)
+    # The notes' paper is listed too. A shape beyond the largest is beyond the slide.
+    papers = [attributes(paper) for paper in shared.iter("{*}page-layout-properties")] or [{}]
+    width, height = (max(_mm(paper.get(side, "9999cm")) for paper in papers) for side in ("page-width", "page-height"))
     for page in content.iter("{*}page"):
         boxes = {shape: box for shape in page if local_name(shape) in _SHAPES and (box := _box(shape))}
-        for shape, (_, _, right, bottom) in boxes.items():
-            if min(right, bottom) < 0:  # it lies beside the slide
+        for shape, (left, top, right, bottom) in boxes.items():
+            if min(right, bottom) < 0 or left > width or top > height:  # it lies beside the slide
                 shape.set("display", "none")
         titles = [shape for shape in boxes if attributes(shape).get("class") == "title"]
         page[:] = dict.fromkeys(
@@ -43,8 +46,8 @@ def read(package: Package) -> Document:
         )
     editor = _Editor(package, [shared, content])
     for body in content.iterfind("{*}body"):
-        editor.walk(body, Look(background="" if editor.is_painted else WHITE))
-    return Writer(package.saved()).document()
+        editor.walk(body, Font(background="" if editor.is_painted else WHITE))
+    return MarkdownWriter(package.saved()).document()
 
 
 class _Editor:
@@ -64,7 +67,7 @@ class _Editor:
             for each in map(attributes, layers)
         )
 
-    def walk(self, element: Element, look: Look) -> None:
+    def walk(self, element: Element, font: Font) -> None:
         name, own = local_name(element), attributes(element)
         style = self.style(_STYLE_FAMILIES.get(name, name), own.get("style-name", ""))
         if name == "annotation":
@@ -72,19 +75,19 @@ class _Editor:
             element.clear(keep_tail=True)
         elif self.is_hidden(element):
             if name not in _HIDDEN and name not in _SHAPES:
-                look = look._replace(hidden=True)
+                font = font._replace(hidden=True)
             elif self._package.leaves_out(_HIDDEN.get(name, "Hidden shapes")):
                 element.clear(keep_tail=True)
         if name == "page" and (self._has_painted_master or any(map(self._is_filled, element.iter("{*}page", *_DRAWN)))):
-            look = look._replace(background="")
-        look = _look(style, look._replace(background="") if name in _SHAPES and self._is_filled(element) else look)
+            font = font._replace(background="")
+        font = _font(style, font._replace(background="") if name in _SHAPES and self._is_filled(element) else font)
         if name == "fieldmark" and own.get("type", "").endswith("FORMCHECKBOX"):
             ticked = any(attributes(parameter).get("value") == "true" for parameter in element)
             element.tail = (TICKED if ticked else UNTICKED) + (element.tail or "")
-        element.text = self._package.shown(element.text or "", look)
+        element.text = self._package.shown(element.text or "", font)
         for child in element:
-            child.tail = self._package.shown(child.tail or "", look)
-            self.walk(child, look)
+            child.tail = self._package.shown(child.tail or "", font)
+            self.walk(child, font)
 
     def is_hidden(self, element: Element) -> bool:
         name, own = local_name(element), attributes(element)
@@ -98,7 +101,8 @@ class _Editor:
         style = self.style("graphic", name) or self.style("presentation", name) or self.style("drawing-page", name)
         is_white = style.get("fill") == "solid" and style.get("fill-color") == "#ffffff"
         is_plain = local_name(shape) in ("page", "master-page", "frame") and "fill" not in style
-        return not (is_white or is_plain or style.get("fill") == "none")
+        is_line = local_name(shape) in ("line", "connector")  # it may be as thick as a banner
+        return is_line or not (is_white or is_plain or style.get("fill") == "none")
 
     def _style_properties(self, family: str, name: str) -> dict[str, str]:
         properties: dict[str, str] = {}
@@ -110,25 +114,29 @@ class _Editor:
         return properties
 
 
-def _look(style: dict[str, str], around: Look) -> Look:
+def _font(style: dict[str, str], around: Font) -> Font:
     if not style:
         return around
     size, position = style.get("font-size", ""), style.get("text-position", "")
     height = {"super": 1, "sub": -1}.get(position.partition(" ")[0]) or number(position)
     background = style.get("background-color", "transparent")
-    return Look(
+    return Font(
         hidden=around.hidden and style.get("display") != "true",
         points=number(size) if size.endswith("pt") else around.points,
         colour=style.get("color", around.colour).removeprefix("#"),
         background=around.background if background == "transparent" else background.removeprefix("#"),
-        font=re.sub(r"(?<=[a-z])\d+$", "", style.get("font-name", around.font)),  # LibreOffice numbers a font's copies
+        name=re.sub(r"(?<=[a-z])\d+$", "", style.get("font-name", around.name)),  # LibreOffice numbers a font's copies
         shift=shift_by(height) if position else around.shift,
     )
 
 
+def _mm(length: str) -> float:
+    return number(length) * _UNITS.get(length[-2:], 1)
+
+
 def _box(shape: Element) -> tuple[float, float, float, float] | None:
     lengths = [attributes(shape).get(name, "") for name in ("x", "y", "width", "height")]
-    x, y, width, height = (number(length) * _UNITS.get(length[-2:], 1) for length in lengths)
+    x, y, width, height = map(_mm, lengths)
     return (x, y, x + width, y + height) if all(lengths) else None
 
 
@@ -151,7 +159,7 @@ _UNSIGNED = re.compile(r"[^-−–(△▲1-9]*+[1-9][^-−–)]*+")
 
 
 def read_sheets(package: Package) -> Document:
-    return workbook(package, dict(_Sheets(package).read()), as_stored=package.options.whole_page)
+    return join_sheets(package, dict(_Sheets(package).read()), as_stored=package.options.whole_page)
 
 
 class _Sheets:
@@ -159,7 +167,11 @@ class _Sheets:
 
     def __init__(self, package: Package) -> None:
         self._package, self._editor = package, _Editor(package, [package.xml("styles.xml")])
-        self._look = cache(lambda style: _look(self._editor.style("table-cell", style), Look()))
+        self._content = package.read("content.xml")
+        # A conditional format or a picture may put a colour behind any cell.
+        is_painted = re.search(rb":(?:conditional-format|apply-style-name|background-image xlink)", self._content)
+        default = Font(background="" if is_painted else WHITE)
+        self._font = cache(lambda style: _font(self._editor.style("table-cell", style), default))
         self._text_boxes: list[str] = []
         #: Whether each column of the sheet is hidden, and the style of its cells that name none.
         self._columns: list[tuple[bool, str]] = []
@@ -168,8 +180,7 @@ class _Sheets:
         """The name and the Markdown of each sheet."""
         package, rows, width = self._package, list[list[Cell | None]](), 0
         tags = [f"{{*}}{name}" for name in ("automatic-styles", "table-column", "table-row", "table")]
-        content = io.BytesIO(package.read("content.xml"))
-        for _, element in etree.iterparse(content, tag=tags, huge_tree=True, resolve_entities=False):
+        for _, element in etree.iterparse(io.BytesIO(self._content), tag=tags, huge_tree=True, resolve_entities=False):
             own = attributes(element)
             match local_name(element):
                 case "automatic-styles":
@@ -185,7 +196,7 @@ class _Sheets:
                     rows += [row] * count
                 case "table":
                     if not (self._editor.is_hidden(element) and package.leaves_out("Hidden sheets")):
-                        self._editor.walk(element, Look(background=""))  # only shapes are left in it
+                        self._editor.walk(element, Font(background=""))  # only shapes are left in it
                         grid = [[*filter(None, row), *[_EMPTY] * (width - len(row))] for row in rows]
                         yield own.get("name", ""), [*tables(grid), *map(escape, self._text_boxes + _lines(element))]
                     rows, width, self._columns, self._text_boxes = [], 0, [], []
@@ -215,11 +226,11 @@ class _Sheets:
     def _shown(self, cell: Element, own: dict[str, str], style: str) -> str:
         stored = own.get("value") or own.get("date-value") or own.get("string-value") or ""
         if not len(cell):
-            text = self._package.shown(one_line(stored), self._look(style))
+            text = self._package.shown(one_line(stored), self._font(style))
         elif len(cell) == 1 and not len(cell[0]) and not cell[0].attrib:  # as most are
-            text = self._package.shown(one_line(cell[0].text or ""), self._look(style))
+            text = self._package.shown(one_line(cell[0].text or ""), self._font(style))
         else:
-            self._editor.walk(cell, self._look(style))
+            self._editor.walk(cell, self._font(style))
             self._text_boxes += (line for shape in cell if local_name(shape) != "p" for line in _lines(shape))
             text = "<br>".join(filter(None, (one_line(_text(paragraph)) for paragraph in cell.iterfind("{*}p"))))
         if stored and not text:  # a number format may show nothing, as `;;;` does

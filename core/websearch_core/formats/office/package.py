@@ -3,28 +3,43 @@
 import io
 import posixpath
 import re
+import struct
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import TypeAlias
 from urllib.parse import unquote
-from zipfile import ZipFile
+from zipfile import BadZipFile, ZipFile
 
 import anydoc
 from lxml import etree
+from olefile import OleFileIO
+from python_calamine import CalamineError
 
 from ...text.clean import one_line, visible
 from ...text.dates import iso_date
 from ...text.markdown import escape
 from ..document import Document, Options, unpacks_past
-from .look import Look, with_marks
+from .fonts import Font, with_marks
 
 Element: TypeAlias = etree._Element
 
+#: What a damaged file makes the libraries, or our own parsing, raise.
+DAMAGE = (
+    *(anydoc.ConvertError, CalamineError, BadZipFile, zlib.error, etree.LxmlError, struct.error),
+    *(LookupError, ValueError, OverflowError, OSError, EOFError, NotImplementedError, RecursionError),
+)
 SCHEMAS = "http://schemas.openxmlformats.org"
 HIDDEN_WORDS, HIDDEN_CELLS = "Hidden, tiny or invisible words", "Hidden rows or columns"
+HIDDEN_NOT_CHECKED = "Any hidden words are included, although a reader would not see them."
+OLD_FORMAT = (
+    "In this old format, raised digits come as plain ones, "
+    "and symbols, tick boxes, comments and page headers may be missing."
+)
 COMMENTS, MARGINS = "Comments", "Page headers and footers"
 _ASIDE_PARTS = {
     COMMENTS: r"(?:word|xl|ppt)/(?:comments/[^/]+|comments\d*)\.xml",
@@ -34,12 +49,12 @@ _MEDIA = re.compile(r"\.(?:png|jpe?g|gif|tiff?|bmp|webp|[ew]mf|wdp|mp[34]|m4[av]
 
 
 class Package:
-    """An office file. Those that are no ZIP archive, such as RTF and XLS, have no parts."""
+    """An office file. A ZIP archive has parts; DOC, PPT and XLS files have streams; RTF has neither."""
 
     def __init__(self, body: bytes, options: Options) -> None:
         self.body, self.options = body, options
         self._notes: dict[str, None] = {}
-        #: The lines that stand beside the document.
+        #: The lines of comments, and of page headers and footers.
         self.asides: dict[str, list[str]] = {COMMENTS: [], MARGINS: []}
         #: The parts that were parsed, and so perhaps edited.
         self.trees: dict[str, Element] = {}
@@ -94,6 +109,17 @@ class Package:
                     copy.writestr(name, b"" if _MEDIA.search(name) else replaced.get(name) or self.read(name))
         return file.getvalue()
 
+    def stream(self, name: str) -> bytearray:
+        return bytearray(OleFileIO(io.BytesIO(self.body)).openstream(name).read())
+
+    def with_streams(self, streams: Mapping[str, bytearray]) -> bytes:
+        """The file with these streams overwritten. Each must have kept its length."""
+        file = OleFileIO(copy := io.BytesIO(self.body), write_mode=True)
+        for name, data in streams.items():
+            with suppress(OSError):  # raised once all is written, if the stream has sectors to spare
+                file.write_stream(name, bytes(data))
+        return copy.getvalue()
+
     def note(self, *notes: str) -> None:
         self._notes.update(dict.fromkeys(notes))
 
@@ -110,13 +136,13 @@ class Package:
             self.note(f"{what} were left out; whole_page keeps them.")
         return not self.options.whole_page
 
-    def shown(self, text: str, look: Look) -> str:
+    def shown(self, text: str, font: Font) -> str:
         """What a reader sees of a run of text."""
         if not text.strip():
             return text
-        return "" if look.is_unseen and self.leaves_out(HIDDEN_WORDS) else look.drawn(text)
+        return "" if font.is_invisible and self.leaves_out(HIDDEN_WORDS) else font.drawn(text)
 
-    def check(self, texts: Iterable[str], written: Iterable[str]) -> None:
+    def note_missing(self, texts: Iterable[str], written: Iterable[str]) -> None:
         """Note it if the file shows characters that were not written, as in a kind of part that anydoc passes over."""
         missing = Counter(visible("".join(texts))) - Counter("".join(written))
         if count := sum(count for character, count in missing.items() if character.isalnum()):
@@ -140,7 +166,7 @@ class Package:
         if not text:
             self.note("The file holds no text; pictures are not read.")
         # All three families of files use Dublin Core's names.
-        properties = self.xml(self.book_name() or ("meta.xml" if "meta.xml" in self.sizes else "docProps/core.xml"))
+        properties = self.xml(self.epub_listing() or ("meta.xml" if "meta.xml" in self.sizes else "docProps/core.xml"))
         title, author, language, date, modified = (
             one_line(properties.findtext(f".//{{*}}{name}", "")[:500])
             for name in ("title", "creator", "language", "date", "modified")
@@ -149,7 +175,7 @@ class Package:
         text, notes = text.lstrip("\n"), tuple(self._notes)
         return replace(document, text=text, notes=notes, title=title, author=author, language=language, date=day)
 
-    def book_name(self) -> str:
+    def epub_listing(self) -> str:
         """The part that lists an EPUB's chapters, or empty."""
         return value(self.xml("META-INF/container.xml"), ".//{*}rootfile", "full-path")
 

@@ -5,9 +5,9 @@ from array import array
 from collections.abc import Iterator
 
 from ..document import Document
-from .look import LOWERED, RAISED, TICKED, UNTICKED, WHITE, Look
+from .fonts import LOWERED, RAISED, TICKED, UNTICKED, WHITE, Font
+from .markdown import MarkdownWriter
 from .package import Package
-from .writer import Writer
 
 _TOKEN = re.compile(
     r"(?P<text>(?:\\u-?\d{1,6} ?|\\'[0-9a-fA-F]{2}|\\[\\{}~_-]|[^\\{}])++)"
@@ -35,7 +35,7 @@ def read(package: Package) -> Document:
     if re.search(r"\\mmath|fldinst[ {]*EQ ", rtf):
         package.note("Equations, and characters with a reading over them, may be missing.")
     edited = "".join(_Editor(package, rtf).tokens())
-    return Writer(edited.encode("latin-1"), "rtf").document()
+    return MarkdownWriter(edited.encode("latin-1"), "rtf").document()
 
 
 class _Editor:
@@ -60,7 +60,7 @@ class _Editor:
             elif text == "}" and len(groups) > 1:
                 groups.pop()
             elif token["text"] and "fldinst" in groups[-1] and (symbol := _SYMBOL_FIELD.search(text)):
-                field = self._package.shown(chr(int(symbol[1])), Look(font=symbol[2]))
+                field = self._package.shown(chr(int(symbol[1])), Font(name=symbol[2]))
             elif token["text"]:
                 text = self._text(text, groups[-1])
             elif word == "bin":
@@ -83,22 +83,22 @@ class _Editor:
             return text
         fill = words.get("highlight") or words.get("chcbpat") or words.get("cbpat")
         is_painted = "shptxt" in words or ("intbl" in words and self._has_shaded_cells)
-        look = Look(
+        font = Font(
             hidden=bool(words.get("v") or words.get("deleted")),
             points=words.get("fs", 24) / 2,
             colour=self._colours.get(words.get("cf", -1), ""),
             background=self._colours.get(fill, "") if fill else "" if is_painted else self._page,
-            font=self._fonts.get(words.get("f", -1), ""),
+            name=self._fonts.get(words.get("f", -1), ""),
             shift=RAISED if "super" in words else LOWERED if "sub" in words else "",
         )
-        if look.font:
+        if font.name:
             found = _CHARACTER.findall(text)
             codes = (
                 chr(int(code) % 65536) if code else chr(int(byte, 16)) if byte else plain for code, byte, plain in found
             )
-            return _as_rtf(self._package.shown("".join(codes), look))
+            return _as_rtf(self._package.shown("".join(codes), font))
         # The text itself stays as it is, since anydoc knows its code page.
-        return self._package.shown(text, look._replace(shift="")) and _as_rtf(look.shift) + text + _as_rtf(look.shift)
+        return self._package.shown(text, font._replace(shift="")) and _as_rtf(font.shift) + text + _as_rtf(font.shift)
 
 
 def _as_rtf(text: str) -> str:

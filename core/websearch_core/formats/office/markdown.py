@@ -11,13 +11,13 @@ from ...text.clean import one_line, visible
 from ...text.markdown import escape, fenced, link
 from ..document import Document
 from ..table import Cell, write_table
-from .look import TICKED, UNTICKED, with_marks, wrapped
+from .fonts import TICKED, UNTICKED, with_marks, wrapped
 
 _ROMAN = dict(m=1000, cm=900, d=500, cd=400, c=100, xc=90, l=50, xl=40, x=10, ix=9, v=5, iv=4, i=1)  # noqa: C408
 _MAX_LETTERED = 4000  # letters and Roman numerals grow with the number, which the file sets
 
 
-class Writer:
+class MarkdownWriter:
     """Writes the blocks of one file. `skips_italics` is for DOC files, where they stand for hidden text."""
 
     def __init__(self, body: bytes, kind: anydoc.Format | None = None, skips_italics: bool = False) -> None:

@@ -7,9 +7,9 @@ from functools import cache
 from ...errors import FetchError
 from ...text.markdown import escape
 from ..document import Document, Download
-from .look import BLACK, SHIFTS, TICKED, UNTICKED, WHITE, Look
+from .fonts import BLACK, SHIFTS, TICKED, UNTICKED, WHITE, Font
+from .markdown import MarkdownWriter
 from .package import Element, Package, attributes, is_true, local_name, number, value
-from .writer import Writer
 
 _MAX_STYLE_DEPTH = 20
 # Noncharacters carry through anydoc the place of an embedded file, and a number that is to be written in Chinese.
@@ -24,9 +24,9 @@ def read(package: Package) -> Document:
     shown = _Editor(package, main).edit()
     embedded = _mark_embedded_files(package, main)
     _mark_chinese_numbers(package.xml(package.first_related(main, "numbering")))
-    writer = Writer(package.saved(), "docx")
+    writer = MarkdownWriter(package.saved(), "docx")
     text = _CHINESE_NUMBER.sub(_in_chinese, writer.document().text)
-    package.check(shown, writer.texts)
+    package.note_missing(shown, writer.texts)
     return Document("", "extracted", _EMBEDDED.sub(lambda mark: embedded.get(mark[1], ""), text))
 
 
@@ -43,7 +43,7 @@ class _Editor:
         self._defaults = _properties(styles.find(".//{*}rPrDefault/{*}rPr"))
         self._style = cache(self._inherited_properties)
         #: A long file has a great many runs, and few ways to draw them.
-        self._looks: dict[object, Look] = {}
+        self._fonts: dict[object, Font] = {}
 
     def edit(self) -> list[str]:
         """Return the text that should come out."""
@@ -88,32 +88,32 @@ class _Editor:
     def _run(self, run: Element, style: str, background: str) -> None:
         formatting = run[0] if len(run) and local_name(run[0]) == "rPr" else None
         key = style, background, *([] if formatting is None else [(each.tag, *each.items()) for each in formatting])
-        if not (look := self._looks.get(key)):
+        if not (font := self._fonts.get(key)):
             own = _properties(formatting)
             named = self._style(own["rStyle"].get("val", ""), "rPr") if "rStyle" in own else {}
-            look = self._looks[key] = _look(self._defaults | self._style(style, "rPr") | named | own, background)
+            font = self._fonts[key] = _font(self._defaults | self._style(style, "rPr") | named | own, background)
         for child in list(run):
             match local_name(child):
-                case "t" if not look.is_plain:
-                    child.text = self._package.shown(child.text or "", look)
+                case "t" if not font.is_plain:
+                    child.text = self._package.shown(child.text or "", font)
                 case "noBreakHyphen":
-                    _set_text(child, self._package.shown("-", look._replace(font="")))
+                    _set_text(child, self._package.shown("-", font._replace(name="")))
                 case "sym":
-                    code, font = value(child, ".", "char") or "FFFD", value(child, ".", "font")
-                    _set_text(child, self._package.shown(chr(int(code, 16)), look._replace(font=font)))
+                    code, name = value(child, ".", "char") or "FFFD", value(child, ".", "font")
+                    _set_text(child, self._package.shown(chr(int(code, 16)), font._replace(name=name)))
                 case "fldChar" if choice := _form_field(child):
                     child.addprevious(text := child.makeelement(child.tag))
-                    _set_text(text, self._package.shown(choice, look._replace(font="")))
+                    _set_text(text, self._package.shown(choice, font._replace(name="")))
                 case "ruby":  # a reading, such as pinyin, over its characters
                     base, reading = (_text_at(child, path) for path in ("{*}rubyBase", "{*}rt"))
-                    _set_text(child, self._package.shown(f"{base}({reading})", look))
+                    _set_text(child, self._package.shown(f"{base}({reading})", font))
                 case "pict" if word_art := value(child, "{*}shape/{*}textpath", "string"):
-                    _set_text(child, self._package.shown(word_art, Look(look.hidden)))
+                    _set_text(child, self._package.shown(word_art, Font(font.hidden)))
                 case "drawing" | "pict" | "object" | "AlternateContent" | "footnoteReference" | "endnoteReference":
-                    if look.hidden and self._package.leaves_out("Hidden shapes"):
+                    if font.hidden and self._package.leaves_out("Hidden shapes"):
                         run.remove(child)
                     else:
-                        self._walk(child, "", WHITE if _is_unfilled(child) and look.background == WHITE else "")
+                        self._walk(child, "", WHITE if _is_unfilled(child) and font.background == WHITE else "")
 
     def _lineage(self, name: str) -> list[Element]:
         """A style and those that it is based on, furthest first."""
@@ -135,17 +135,17 @@ def _properties(parent: Element | None) -> _Properties:
     return {} if parent is None else {local_name(child): attributes(child) for child in parent}
 
 
-def _look(properties: _Properties, background: str) -> Look:
+def _font(properties: _Properties, background: str) -> Font:
     def get(name: str, default: str = "") -> str:
         return properties[name].get("val", "true") if name in properties else default
 
     highlight = get("highlight", "none")
-    return Look(
+    return Font(
         hidden=is_true(get("vanish")),
         points=number(get("sz"), 22) / (1 if get("sz").endswith("pt") else 2),
         colour=get("color").replace("auto", ""),
         background=_fill(properties, background) if highlight == "none" else _HIGHLIGHTS.get(highlight, ""),
-        font=properties.get("rFonts", {}).get("ascii", ""),
+        name=properties.get("rFonts", {}).get("ascii", ""),
         shift=SHIFTS.get(get("vertAlign"), ""),
     )
 

@@ -1,4 +1,4 @@
-"""How a run of text is drawn, and so what a reader sees of it. Each family of files has its way to find that."""
+"""A run of text's font, and what a reader then sees: nothing, symbols, or raised or lowered text."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -25,27 +25,27 @@ _SYMBOL_FONTS = {
 SYMBOL_CODES = range(0xF020, 0xF100)  # the private characters that stand for codes 32 to 255 of such a font
 
 
-class Look(NamedTuple):
-    """A colour is `RRGGBB` or a theme's name for it, and empty if it is not known."""
+class Font(NamedTuple):
+    """How a run is drawn. A colour is `RRGGBB` or a theme's name for it, and empty if it is not known."""
 
     hidden: bool = False
     points: float = 11
     colour: str = ""
     background: str = WHITE
-    font: str = ""
+    name: str = ""
     shift: str = ""  # RAISED, LOWERED or neither
 
     @property
-    def is_unseen(self) -> bool:
+    def is_invisible(self) -> bool:
         return self.hidden or self.points <= _MAX_UNREADABLE_POINTS or _are_alike(self.colour, self.background)
 
     @property
     def is_plain(self) -> bool:
         """Whether text shows just as it is stored."""
-        return not (self.is_unseen or self.shift or self.font.lower() in _SYMBOL_FONTS)
+        return not (self.is_invisible or self.shift or self.name.lower() in _SYMBOL_FONTS)
 
     def drawn(self, text: str) -> str:
-        if codes := _SYMBOL_FONTS.get(self.font.lower()):
+        if codes := _SYMBOL_FONTS.get(self.name.lower()):
             text = "".join(
                 codes.get(ord(c) & 0xFF, "\ufffd") if ord(c) < 256 or ord(c) in SYMBOL_CODES else c for c in text
             )

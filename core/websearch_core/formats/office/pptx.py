@@ -8,9 +8,9 @@ from typing import TypeVar
 import anydoc
 
 from ..document import Document, joined
-from .look import BLACK, SYMBOL_CODES, WHITE, Look, shift_by
+from .fonts import BLACK, SYMBOL_CODES, WHITE, Font, shift_by
+from .markdown import MarkdownWriter, under_heading
 from .package import MARGINS, Element, Package, attributes, is_true, local_name, number, paragraphs, value
-from .writer import Writer, under_heading
 
 T = TypeVar("T")
 _Box = tuple[float, float, float, float]  # left, top, right, bottom
@@ -35,7 +35,7 @@ def read(package: Package) -> Document:
     texts = [text for name in dict.fromkeys(shown.values()) for text in _SlideEditor(package, name).edit(screen)]
     for name in set(names):  # anydoc marks where a slide starts only if some slide refers to it
         package.relate(name, "slide", name)
-    writer = Writer(package.saved(), "pptx")
+    writer = MarkdownWriter(package.saved(), "pptx")
     found: dict[str, list[anydoc.Block]] = {}
     blocks: list[anydoc.Block] = []
     for block in writer.blocks:
@@ -47,7 +47,7 @@ def read(package: Package) -> Document:
         for position in shown
     }
     package.note_damage("slides", [position for position in shown if f"slide-{position}" not in found])
-    package.check(texts, writer.texts)
+    package.note_missing(texts, writer.texts)
     return joined(slides)
 
 
@@ -71,24 +71,24 @@ class Drawing:
             has_edge = "highlight" in children or any(len(children.get(name, ())) for name in ("ln", "effectLst"))
             fill = children.get("solidFill")
             is_clear = "noFill" in children or (fill is not None and value(fill, "*/{*}alpha") == "0")
-            look = Look(
+            font = Font(
                 hidden=is_clear and not has_edge,
                 points=number(own.get("sz"), 1800) / 100,
                 colour=self._colour(fill),
                 background="" if has_edge else background,
-                font=attributes(children.get("latin")).get("typeface", ""),
+                name=attributes(children.get("latin")).get("typeface", ""),
                 shift=shift_by(number(own.get("baseline"))),
             )
             words = text.text
             if "sym" in children:  # a second font, for the private codes alone
-                symbols = Look(font=children["sym"].get("typeface", ""))
+                symbols = Font(name=children["sym"].get("typeface", ""))
                 words = "".join(symbols.drawn(c) if ord(c) in SYMBOL_CODES else c for c in words)
-            text.text = self._package.shown(words, look)
+            text.text = self._package.shown(words, font)
 
     def fill(self, shape: Element) -> str | None:
         """A shape's colour, which is empty if it is not one known colour. None if the shape is see-through."""
-        if local_name(shape) != "sp":
-            return None if local_name(shape) == "cxnSp" else ""
+        if local_name(shape) != "sp":  # a picture, a table, a group, or a line, which may be as thick as a banner
+            return ""
         for fill in shape.iterfind("{*}spPr/*"):
             if local_name(fill) in _FILLS:
                 return None if local_name(fill) == "noFill" else self._colour(fill)
@@ -140,13 +140,13 @@ class _SlideEditor(Drawing):
         titles, others = [], []
         for shape in _shapes(group):
             box, role = self._box(shape), _placeholder(shape).get("type")
-            is_unseen = is_true(value(shape, ".//{*}cNvPr", "hidden")) or (screen and box and not _overlap(box, screen))
+            is_hidden = is_true(value(shape, ".//{*}cNvPr", "hidden")) or (screen and box and not _overlap(box, screen))
             has_text = any(text.text for text in shape.iter("{*}t")) or local_name(shape) == "graphicFrame"
             group.remove(shape)
             if role in _MARGINS:
                 self._package.asides[MARGINS] += paragraphs(shape)
                 continue
-            if is_unseen and (not has_text or self._package.leaves_out("Hidden shapes")):
+            if is_hidden and (not has_text or self._package.leaves_out("Hidden shapes")):
                 continue
             if (fill := self.fill(shape)) is None and role and self._may_inherit_fill:
                 fill = ""
@@ -166,15 +166,15 @@ class _SlideEditor(Drawing):
         group.extend([*titles, *in_reading_order(boxes), *others])
 
     def _box(self, shape: Element) -> _Box | None:
-        """A placeholder with no place of its own has that of its twin in the layout, or else in the master."""
+        """A placeholder with no place of its own has that of the matching one in the layout, or else in the master."""
         own = _placeholder(shape)
-        twins = (
+        inherited = (
             each
             for root, key in zip(self._templates, ("idx", "type"), strict=True)
             for each in root.iterfind("{*}cSld/{*}spTree/{*}sp")
             if own and _placeholder(each).get(key) == own[key]
         )
-        for each in chain([shape], twins):
+        for each in chain([shape], inherited):
             if (frame := each.find(".//{*}xfrm")) is not None:
                 place = attributes(frame.find("{*}off")) | attributes(frame.find("{*}ext"))
                 x, y, width, height = (number(place.get(name)) for name in ("x", "y", "cx", "cy"))

@@ -1,11 +1,12 @@
 """Workbooks: the tables of each sheet under its name.
 
-calamine gives each cell's value as it is stored, and `excel.py` finds what changes how it shows. That does not know
-XLSB or the XLS of before 1997, so anydoc reads those, unless they are large: it needs 2 kB for each cell.
+calamine gives each cell's value as it is stored, and `xlsx.py` or `xls.py` finds what changes how it shows. They do
+not know XLSB or the XLS of before 1997, so anydoc reads those, unless they are large: it needs 2 kB for each cell.
 """
 
 import datetime
 import io
+import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
@@ -20,11 +21,11 @@ from ...text.clean import one_line, visible
 from ...text.markdown import escape, link
 from ..document import Document
 from ..table import Cell, is_amount, write_table
-from . import excel
-from .look import with_marks
-from .number_formats import format_values
+from . import xls, xlsx
+from .cell_styles import OWN_FONT, CellStyle, SheetLayout, format_values
+from .fonts import with_marks
+from .markdown import MarkdownWriter
 from .package import HIDDEN_CELLS, Package
-from .writer import Writer
 
 MAX_FORMATTED_CELLS = 100_000
 
@@ -33,7 +34,7 @@ _Rows = list[list[Cell]]
 
 def read(package: Package) -> Document:
     is_xlsx = "xl/workbook.xml" in package.sizes
-    body = package.saved() if is_xlsx and excel.edit_rich_text(package) else package.body
+    body = package.saved() if is_xlsx and xlsx.edit_rich_text(package) else package.body
     book = CalamineWorkbook.from_filelike(io.BytesIO(body))
     sheets = [
         book.get_sheet_by_name(each.name, load_merged_cells=True, load_hyperlinks=is_xlsx)
@@ -43,27 +44,35 @@ def read(package: Package) -> Document:
     ]
     is_large = sum(sheet.height * sheet.width for sheet in sheets) > MAX_FORMATTED_CELLS
     as_stored = is_large or package.options.whole_page
-    layouts = excel.xlsx_layouts(package, sheets, as_stored) if is_xlsx else excel.xls_layouts(package, as_stored)
+    layouts = xlsx.layouts(package, sheets, as_stored) if is_xlsx else xls.layouts(package, as_stored)
     if layouts is None and not as_stored:
-        parts = _by_anydoc(excel.signed_xlsb(package), [sheet.name for sheet in sheets])
+        parts = _by_anydoc(_with_signed_losses(package), [sheet.name for sheet in sheets])
     else:
-        known = defaultdict(excel.Layout, layouts or {})
+        known = defaultdict(SheetLayout, layouts or {})
         parts = {sheet.name: _sheet(package, sheet, known[sheet.name]) for sheet in sheets}
     if as_stored and layouts is None:
         package.note("Any hidden rows or columns are included, although a reader would not see them.")
-    return workbook(package, parts, as_stored)
+    return join_sheets(package, parts, as_stored)
 
 
-def workbook(package: Package, parts: dict[str, list[str]], as_stored: bool) -> Document:
-    """Join the Markdown of each sheet."""
+def join_sheets(package: Package, parts: dict[str, list[str]], as_stored: bool) -> Document:
+    """`parts` has the blocks of Markdown for each sheet's name."""
     if as_stored:
         package.note("Numbers are given as stored, without formats such as % or currency.")
     texts = {one_line(name): "\n\n".join(filter(None, blocks)) for name, blocks in parts.items()}
     return Document("", "extracted", "\n\n".join(f"## {name}\n\n{text}" for name, text in texts.items() if text))
 
 
+def _with_signed_losses(package: Package) -> bytes:
+    """An XLSB file in which losses that only red marks have a sign. The edited format keeps its length."""
+    package.note("Any hidden rows or columns were left out; whole_page keeps them.")
+    red, signed = (text.encode("utf-16-le") for text in (";[Red]", ';-""""'))
+    styles = re.sub(re.escape(red) + rb"(?=[#0]\0)", signed, package.read("xl/styles.bin"))
+    return package.saved({"xl/styles.bin": styles}) if styles else package.body
+
+
 def _by_anydoc(body: bytes, names: list[str]) -> dict[str, list[str]]:
-    writer, parts = Writer(body), {one_line(name): list[str]() for name in names}
+    writer, parts = MarkdownWriter(body), {one_line(name): list[str]() for name in names}
     blocks = next(iter(parts.values()), [])  # anydoc gives no heading to a workbook's only sheet
     for block in writer.blocks:
         if block.kind == "heading":
@@ -73,7 +82,7 @@ def _by_anydoc(body: bytes, names: list[str]) -> dict[str, list[str]]:
     return parts
 
 
-def _sheet(package: Package, sheet: CalamineSheet, layout: excel.Layout) -> list[str]:
+def _sheet(package: Package, sheet: CalamineSheet, layout: SheetLayout) -> list[str]:
     if not (sheet.height and sheet.start):
         return layout.text_boxes
     top, left = sheet.start
@@ -95,23 +104,28 @@ def _sheet(package: Package, sheet: CalamineSheet, layout: excel.Layout) -> list
     return [*tables([list(filter(None, line)) for line in grid]), *layout.text_boxes]
 
 
-def _cells(package: Package, sheet: CalamineSheet, layout: excel.Layout, top: int, left: int) -> _Rows:
+def _cells(package: Package, sheet: CalamineSheet, layout: SheetLayout, top: int, left: int) -> _Rows:
     """What each cell shows, from the first row and column that hold a value."""
     values = sheet.to_python(preserve_errors=True)
     cell_of = lru_cache(2**16, typed=True)(lambda value: Cell(_as_text(value)))  # values repeat down a column
     cells = [[Cell(each.value) if type(each) is CellError else cell_of(each) for each in line] for line in values]
-    changed = {
-        (row, column): (values[row - top][column - left], layout.styles.get((row, column), excel.Style()))
-        for row, column in [*layout.styles, *layout.links]
-        if 0 <= row - top < sheet.height and 0 <= column - left < sheet.width
-    }
-    formatted = format_values((value, style.code) for value, style in changed.values())
-    for ((row, column), (_, style)), text in zip(changed.items(), formatted, strict=True):
-        stored = cells[row - top][column - left].text if text is None else text
-        text = with_marks(package.shown(stored, style.look(layout.background)))
-        if (url := layout.links.get((row, column))) and (text or not stored):
-            text = link(one_line(text or url), one_line(url))
-        cells[row - top][column - left] = Cell(text)
+    styled: dict[tuple[int, int], tuple[object, CellStyle]] = {}
+    for row, column in [*layout.styles, *layout.links]:
+        if 0 <= row - top < sheet.height and 0 <= column - left < sheet.width:
+            value: object = values[row - top][column - left]
+            if isinstance(value, datetime.time) and (days := layout.negatives.get((row, column))):
+                value = datetime.timedelta(days)
+            styled[row, column] = value, layout.styles.get((row, column), CellStyle())
+    formatted = format_values((value, style.code) for value, style in styled.values())
+    for ((row, column), (value, style)), text in zip(styled.items(), formatted, strict=True):
+        if text is None:
+            text = value if isinstance(value, str) else _as_text(value)
+        runs = text.split(OWN_FONT)
+        runs[::2] = (package.shown(run, style.font_over(layout.background)) for run in runs[::2])
+        shown = _as_text("".join(runs))
+        if (url := layout.links.get((row, column))) and (shown or not text):
+            shown = link(one_line(shown or url), one_line(url))
+        cells[row - top][column - left] = Cell(shown)
     return cells
 
 
@@ -120,7 +134,9 @@ def _as_text(value: object) -> str:
         case float():
             return format(Decimal(text), "f") if "e" in (text := f"{value:.15g}") else text
         case str():
-            return with_marks(visible(value)).strip()
+            return with_marks(visible(value).replace(OWN_FONT, "")).strip()
+        case CellError():
+            return value.value
         case bool():
             return str(value).upper()
         case datetime.timedelta():
@@ -132,7 +148,8 @@ def _as_text(value: object) -> str:
 def tables(rows: _Rows) -> Iterator[str]:
     """A sheet may hold notes and several tables, with empty rows between. Each table gets its own header."""
     filled = [len(list(filter(attrgetter("text"), row))) for row in rows]
-    start = end = reach = 0  # of the table so far, of its last rows with several cells, and of its merged cells
+    # The current table starts at `start`. Its rows of several cells stop at `end`, and its merged cells at `reach`.
+    start = end = reach = 0
     for run in (list(run) for is_filled, run in groupby(range(len(rows)), lambda at: filled[at] > 0) if is_filled):
         first, last, wide = run[0], run[-1] + 1, next((at for at in run if filled[at] > 1), None)
         if wide is not None and first >= reach and (not end or _starts_table(rows[wide : min(last, wide + 4)])):
