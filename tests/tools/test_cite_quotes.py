@@ -2,7 +2,7 @@
 
 import pytest
 
-from websearch_core import Page, Result, SearchResponse
+from websearch_core import Page, Picture, Result, SearchResponse
 from websearch_core.tools.citations import cite
 
 TEA = Page(
@@ -114,6 +114,20 @@ def test_a_quotation_can_span_windows_but_not_a_gap_between_passages():
     passages = Page(POTS.url, content="[start=0]\nClay holds\n\n[start=900]\nno water at all", find="clay")
     assert kinds(f'"Clay holds no water" [{B}]', [passages]) == ["quote_not_found"]
     assert kinds(f'"Clay holds … no water" [{B}]', [passages]) == []
+
+
+def test_what_was_read_from_a_picture_is_not_said_to_be_absent():
+    url, claim = "https://a.example/report.pdf", '"Sales rose to 412 tonnes" [{}].'
+    image = Page("https://a.example/chart.png", images=(Picture(b"", "image/png"),))
+    text = Page(url, content="<!-- page 2 -->\nSales fell.", pages=9)
+    figure = Page(url, content="<!-- page 3 -->\n", pages=9, images=(Picture(b"", "image/png", 3),))
+
+    def reported(citation):
+        cited = cite(claim.format(citation), [image, text, figure, TEA])
+        return [problem.kind for problem in cited.problems] + cited.unmatched_numbers
+
+    assert reported(image.id) == reported(text.id) == reported(f"{text.id}, p. 3") == []
+    assert reported(A) == reported(f"{text.id}, p. 2") == ["quote_not_found", "412"]
 
 
 def test_a_pdf_is_linked_at_the_page():

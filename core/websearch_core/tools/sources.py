@@ -126,6 +126,7 @@ class Record:
                 "paged": _is_paged(source),
                 "verbatim": source.get("type") == "passthrough",
                 "counts": [count for count in counts if count is not None],
+                "pictures": [picture["page"] for picture in source.get("images", ())],
                 "echoes": _echoes(source, artifact.get("query", "")),
             }
             entry = {name: value for name, value in fields.items() if value} | {"url": source["url"]}

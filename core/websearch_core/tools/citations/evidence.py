@@ -59,6 +59,11 @@ class Source:
         contents = (_content(entry) for entry in self.entries if entry.get("paged"))
         return {page for content in contents for page, _ in pdf_pages(content) if page}
 
+    def was_pictured(self, page: int | None) -> bool:
+        """Whether the model saw it as a picture: this page of a PDF, or with no page any part of it."""
+        pictures = [each for entry in self.entries for each in entry.get("pictures", ())]
+        return page in pictures if page and any(pictures) else bool(pictures)
+
     @cached_property
     def texts(self) -> list["ShownText"]:
         """Each text that a quotation may come from, the page's own first."""

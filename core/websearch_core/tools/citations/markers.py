@@ -52,6 +52,11 @@ class Marker(NamedTuple):
         """Whether it is a number that names no source, such as a footnote's."""
         return not self.sources and next(iter(self.names)).isdigit()
 
+    @property
+    def cites_a_picture(self) -> bool:
+        """We cannot read a picture, so no words or numbers can be said to be absent from one."""
+        return any(source and source.was_pictured(self.page_of(name)) for name, source in self.names.items())
+
     def page_of(self, name: str) -> int | None:
         return int(page[1]) if (page := _PAGE.search(self.places.get(name, ""))) else None
 
@@ -151,7 +156,9 @@ class Attribution:
         text = blanked(self._prose, self._markers)
         ends = [end.end() for end in _SENTENCE_AND_SPACES.finditer(text)]
         for start, end in pairwise([0, *ends, len(text)]):
-            yield text[start:end], {source for marker in self._between(start, end) for source in marker.sources}
+            markers = self._between(start, end)
+            if not any(marker.cites_a_picture for marker in markers):
+                yield text[start:end], {source for marker in markers for source in marker.sources}
 
     def quotations(self) -> Iterator[Quotation]:
         for match in _QUOTATION.finditer(self._prose):

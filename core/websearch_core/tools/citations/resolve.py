@@ -225,9 +225,11 @@ class _Checks:
             if location := next(filter(None, found), None):
                 self.locations.setdefault(source, []).append(location)
                 is_found = True
+        if is_found or not sources or any(marker.cites_a_picture for marker in quotation.markers):
+            return None
         words = [word for piece in pieces_of(texts[-1]) for word in piece]
         least = _QUOTATION_CHARACTERS if sum(map(len, words)) < 2 * len(words) else _QUOTATION_WORDS
-        if is_found or not sources or len(words) < (1 if quotation.direct else least):
+        if len(words) < (1 if quotation.direct else least):
             return None
         text, names = one_line(texts[0].replace("\n>", " ")), " or ".join(source.best("url") for source in sources)
         message = f"“{shorten(text, 200)}” is not in what the tools returned of {names}{self._caveat}"
