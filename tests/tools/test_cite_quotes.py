@@ -120,7 +120,7 @@ def test_what_was_read_from_a_picture_is_not_said_to_be_absent():
     url, claim = "https://a.example/report.pdf", '"Sales rose to 412 tonnes" [{}].'
     image = Page("https://a.example/chart.png", images=(Picture(b"", "image/png"),))
     text = Page(url, content="<!-- page 2 -->\nSales fell.", pages=9)
-    figure = Page(url, content="<!-- page 3 -->\n", pages=9, images=(Picture(b"", "image/png", 3),))
+    figure = Page(url, content="<!-- page 3 -->\n[a picture]", pages=9, images=(Picture(b"", "image/png", 3),))
 
     def reported(citation):
         cited = cite(claim.format(citation), [image, text, figure, TEA])
