@@ -20,11 +20,16 @@ _ORIGIN_AND_FOLDER = re.compile(r"(https?://[^/?#]+)(/(?:[^?#]*/)?)?")
 
 def shorten_links(text: str, page_url: str) -> str:
     """Write targets relative to the page. If they still crowd out the words, the longest become `#to=` codes."""
-    uses = Counter(targets(text))
-    if not uses:
+    if "](" not in text:
         return text
+    uses = Counter[str]()
+
+    def count_and_drop(url: str) -> str:
+        uses[url] += 1
+        return ""
+
+    words = len(rewrite_targets(text, count_and_drop))
     short = {url: _relative(url, page_url) for url in uses}
-    words = len(rewrite_targets(text, lambda _: ""))
     share = max(_KEPT_SHARE * (1 - words / len(text)), _SMALL_SHARE)
     excess = sum(len(short[url]) * count for url, count in uses.items()) - words * share / (1 - share)
     for url in sorted(uses, key=lambda url: -len(short[url])):
