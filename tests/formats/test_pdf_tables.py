@@ -78,6 +78,24 @@ def test_an_unruled_heading_reaches_the_last_column_of_its_group():
     assert [name.split()[-2] for name in header[1:]] == ["2022"] * 4 + ["2023"] * 4
 
 
+def test_one_row_under_a_header_that_wraps_in_some_columns():
+    table = [["Votes for", "Votes for"], ["1 year", "2 years", "Blank", "Void"], ["6,076", "43", "352", "194"]]
+    assert rows(markdown(cells(table, leading=12))) == [
+        ["Votes for 1 year", "Votes for 2 years", "Blank", "Void"],
+        table[2],
+    ]
+
+
+def test_a_heading_over_a_wide_line_of_units_is_not_taken_for_a_wrapped_one():
+    head = (
+        text(190, 176, "2017 vs. 2016")
+        + text(350, 176, "2016 vs. 2015")
+        + text(170, 188, "(in thousands of pounds, except for percentages)")
+    )
+    body = cells([[name, *["1,200,000", "12.5%"] * 2] for name in ("North", "South")], (40, 160, 255, 320, 415))
+    assert [name[:13] for name in rows(markdown(head + body))[0][1:3]] == ["2017 vs. 2016"] * 2
+
+
 def test_the_first_line_of_a_label_does_not_join_the_row_above():
     table = [YEARS[0], *[YEARS[1]] * 4, ["Purchases of ships", "1", "2"]]
     wrapped = cells([["Sales of ships and"], ["other assets", "3", "4"]], top=302, leading=11)

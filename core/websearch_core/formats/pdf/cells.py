@@ -199,7 +199,8 @@ def _placed_heading(levels: list[Level], number: int, columns: list[Extent], rul
         spans = pairwise([-math.inf, *xs, math.inf]) if xs else (rule[1:] for rule in under if cell.first)
         start, end = next((span for span in spans if span[0] < line.middle <= span[1]), (0, 0))
         first, last = max(bisect_left(middles, start - 2), low), min(bisect_left(middles, end + 2) - 1, high)
-        is_wrapped = sum(line.left < x.right and x.left < line.right for x in below) == 1 == len(_reach(line, columns))
+        spans_below = [len(_reach(x, columns)) for x in below if line.left < x.right and x.left < line.right]
+        is_wrapped = len(_reach(line, columns)) == 1 and spans_below in ([0], [1])
         if first <= last and sum(start < other.lines[0].middle < end for other in cells) == 1:
             cell.first, cell.last = first, last
         elif cell.first and (is_grouped or not is_wrapped):

@@ -294,7 +294,7 @@ def _has_columns(table: Table) -> bool:
     cells = [cell for row in body for cell in row.values()]
     amounts = sum(is_amount(cell.lines[0].text) for cell in cells if cell.first)
     if len(body) < 2:
-        is_named = table.header_rows > 0 and len(table.rows[table.header_rows - 1]) >= max(width - 1, 2)
+        is_named = len({at for row in table.rows[: table.header_rows] for at in row}) >= max(width - 1, 2)
         is_blank_form = table.has_header and not body and len(table.rows) > 3
         return is_named and (amounts > max(1, width / 2 - 1) or is_blank_form)
     worded = sum(bool(_TWO_LETTERS.search(cell.lines[0].text)) for row in table.rows for cell in row.values())
