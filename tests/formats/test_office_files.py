@@ -14,6 +14,8 @@ import openpyxl
 import pptx
 import pytest
 import xlwt
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
 
 from corpus import CORPUS, needs_corpus
 from office_files import run, saved, unzipped, word_file, zipped
@@ -141,6 +143,22 @@ async def test_a_large_sheet_is_read_whole_within_the_memory_cap():
     assert document.text.splitlines()[4].startswith("| 0 | a\\|b | 0.25 | 0 |")
     assert document.text.endswith("| 10099 | a\\|b | 0.25 | 0 | 1 | 2 | 3 | 4 | 5 | 6 |")
     assert "as stored" in document.notes[0]
+
+
+async def test_rich_text_does_not_take_a_large_sheet_past_the_memory_cap():
+    book = openpyxl.Workbook()
+    book.active["A1"] = CellRichText("m", TextBlock(InlineFont(vertAlign="superscript"), "2"))
+    files, name = unzipped(saved(book)), "xl/worksheets/sheet1.xml"
+    row = b"<row>" + b'<c s="0" t="n"><v>7</v></c>' * 10 + b"</row>"
+    files[name] = files[name].replace(b"</sheetData>", row * 70_000 + b"</sheetData>")
+    assert "m^2^" in (await Conversion(Download("", "", zipped(files)), Options()).run()).text
+
+
+def test_a_cell_in_the_far_corner_of_a_sheet_is_not_called_damage():
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["XFD1048576"] = 1
+    with pytest.raises(FetchError, match="more cells"):
+        read(saved(book), "", "")
 
 
 def test_each_slide_is_under_a_heading():

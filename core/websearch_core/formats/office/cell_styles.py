@@ -13,9 +13,10 @@ from itertools import takewhile
 from typing import NamedTuple
 from zipfile import ZipFile
 
+import anydoc
+
 from ...text.clean import one_line
 from .fonts import BLACK, WHITE, Font
-from .markdown import MarkdownWriter
 from .package import SCHEMAS
 
 #: A built-in format's number, such as 9 for `0%`, or a format's text. 0 is "General".
@@ -125,9 +126,14 @@ def _formatted(cells: set[tuple[object, NumberFormat]]) -> dict[tuple[object, Nu
         book.writestr("xl/_rels/workbook.xml.rels", _WORKBOOK_RELATIONS)
         book.writestr("xl/styles.xml", f"<styleSheet {_MAIN}>{styling}</styleSheet>")
         book.writestr("xl/sheet.xml", f"<worksheet {_MAIN}><sheetData>{edge}{rows}{edge}</sheetData></worksheet>")
-    writer = MarkdownWriter(file.getvalue(), "xlsx")
-    texts = [cell.text for block in writer.blocks if block.table for [cell] in writer.rows(block.table)]
-    return dict(zip(cells, texts[1:-1], strict=True))
+    grid = [
+        row for block in anydoc.to_document(file.getvalue(), "xlsx").blocks if block.table for row in block.table.grid
+    ]
+    return dict(zip(cells, (_text(slot.cell) for [slot] in grid[1:-1]), strict=True))
+
+
+def _text(cell: anydoc.Cell | None) -> str:
+    return "".join([inline.text or "" for block in (cell.blocks if cell else ()) for inline in block.content or ()])
 
 
 def _row(value: object, style: int) -> str:

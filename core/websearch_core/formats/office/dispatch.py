@@ -31,9 +31,9 @@ def read_office_file(body: bytes, options: Options, is_rtf: bool) -> Document:
         package = Package(body, options)
         kind = "rtf" if is_rtf else anydoc.format_from_bytes(body)
         return package.finish(_READ_BY_KIND[kind or ""](package))
-    except anydoc.ResourceLimitError:
-        raise FetchError("The file holds more cells, parts or nesting than can be read.", "too_large") from None
     except DAMAGE as error:
+        if isinstance(error, anydoc.ResourceLimitError) or "Cell limit" in str(error):  # calamine has no type for it
+            raise FetchError("The file holds more cells, parts or nesting than can be read.", "too_large") from None
         is_locked = "EncryptedPackage".encode("utf-16-le") in body
         if is_locked or isinstance(error, anydoc.EncryptedError | PasswordError):
             raise FetchError(NEEDS_PASSWORD, "unreadable") from None

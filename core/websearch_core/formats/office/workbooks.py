@@ -34,7 +34,7 @@ _Rows = list[list[Cell]]
 
 def read(package: Package) -> Document:
     is_xlsx = "xl/workbook.xml" in package.sizes
-    body = package.saved() if is_xlsx and xlsx.edit_rich_text(package) else package.body
+    body = xlsx.with_runs_shown(package) if is_xlsx else package.body
     book = CalamineWorkbook.from_filelike(io.BytesIO(body))
     sheets = [
         book.get_sheet_by_name(each.name, load_merged_cells=True, load_hyperlinks=is_xlsx)
@@ -117,11 +117,17 @@ def _cells(package: Package, sheet: CalamineSheet, layout: SheetLayout, top: int
                 value = datetime.timedelta(days)
             styled[row, column] = value, layout.styles.get((row, column), CellStyle())
     formatted = format_values((value, style.code) for value, style in styled.values())
+    fonts = {
+        style: font
+        for style in set(layout.styles.values())
+        if not (font := style.font_over(layout.background)).is_plain
+    }
     for ((row, column), (value, style)), text in zip(styled.items(), formatted, strict=True):
         if text is None:
             text = value if isinstance(value, str) else _as_text(value)
         runs = text.split(OWN_FONT)
-        runs[::2] = (package.shown(run, style.font_over(layout.background)) for run in runs[::2])
+        if style in fonts:
+            runs[::2] = (package.shown(run, fonts[style]) for run in runs[::2])
         shown = _as_text("".join(runs))
         if (url := layout.links.get((row, column))) and (shown or not text):
             shown = link(one_line(shown or url), one_line(url))

@@ -6,8 +6,9 @@ The tree of a large sheet would take seconds and not fit in memory, so its tags 
 import html
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache, reduce
+from functools import cache, lru_cache, reduce
 
+from lxml import etree
 from python_calamine import CalamineSheet
 
 from ...text.markdown import escape
@@ -22,18 +23,29 @@ _ATTRIBUTE = re.compile(r"""\s(r|s|hidden|ht|width|min|max)\s*=\s*["']([^"']*)""
 _MAY_HIDE = re.compile(r"h(?<!righ)(?:idden|t\s*=\s*.0)")  # also `ht="0"`, but no margin
 _LINK_FORMULA = re.compile(r'HYPERLINK\((?:"|&quot;)(https?://[^"<]+?)(?:"|&quot;)\s*[,)]')
 _FORMULA_WITHOUT_VALUE = re.compile(r'<f(?<!t="str"><f)(?: [^<>]*)?(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>')
+_RUN = re.compile(
+    r"(?s)(?P<font><(?:\w++:)?rPr(?> ?/>|>.{0,2000}?rPr>))(?P<tag>\s*+<(?:\w++:)?t\b[^<>/]*+>)(?P<text>[^<]*+)"
+)
 _NEGATIVE = re.compile(r"v>(-\d++(?:\.\d++)?(?:[eE]-\d++)?)</")
 _WORKBOOK = "xl/workbook.xml"
 
 
-def edit_rich_text(package: Package) -> bool:
-    """Put in each run of a text what it shows, for calamine to read. Return whether there are any such runs."""
-    names = [package.first_related(_WORKBOOK, "sharedStrings"), *package.related(_WORKBOOK, "worksheet").values()]
-    names = [name for name in names if re.search(rb"rPr(?<=[<:]rPr)", package.read(name))]
-    for run in (run for name in names for run in package.xml(name).iter("{*}r")):
-        if (text := run.find("{*}t")) is not None and (font := run.find("{*}rPr")) is not None:
-            text.text = OWN_FONT + package.shown(text.text or "", _font(font)) + OWN_FONT
-    return bool(names)
+def with_runs_shown(package: Package) -> bytes:
+    """The file with what each run of a text shows put into it, since calamine joins the runs and drops their fonts."""
+
+    @cache
+    def font(xml: str) -> Font:
+        return _font(etree.fromstring(re.sub(r"(</?)\w+:", r"\1", xml), etree.XMLParser(recover=True)))
+
+    def edit(run: re.Match[str]) -> str:
+        shown = package.shown(html.unescape(run["text"]), font(run["font"]))
+        return f"{run['font']}{run['tag']}{OWN_FONT}{html.escape(shown)}{OWN_FONT}"
+
+    edited = {}
+    for name in [package.first_related(_WORKBOOK, "sharedStrings"), *package.related(_WORKBOOK, "worksheet").values()]:
+        if re.search(rb"rPr(?<=[<:]rPr)", xml := package.read(name)):
+            edited[name] = _RUN.sub(edit, xml.decode(errors="replace")).encode()
+    return package.saved(edited) if edited else package.body
 
 
 def layouts(package: Package, sheets: Sequence[CalamineSheet], as_stored: bool) -> dict[str, SheetLayout]:
