@@ -190,7 +190,7 @@ class OpenCall(BaseCallbackHandler):
     run_inline = True
 
     def __init__(self, runtime: Any) -> None:
-        self.record = record_in(runtime.state, runtime.config, is_kept=True) or Record()
+        self.record = record_in(runtime.state, runtime.config, is_stored=True) or Record()
         self.namespace = _namespace(runtime.config)
         self.ran_agent = self.has_ended = False
 
@@ -217,17 +217,17 @@ def open_call() -> OpenCall | None:
     return None if call is None or call.has_ended else call
 
 
-def record_in(state: Any, config: Mapping[str, Any], is_kept: bool = False) -> Record | None:
+def record_in(state: Any, config: Mapping[str, Any], is_stored: bool = False) -> Record | None:
     """The record of the run that has this state. None if that is no conversation.
 
-    `is_kept` says that the middleware has been keeping it, so that only the model's last turn and what follows is new.
+    `is_stored` says that the middleware has stored the earlier messages, so only the model's last turn on is read.
     """
     call, namespace = open_call(), _namespace(config)
     if call and call.namespace == namespace:
         return call.record
     if (messages := messages_in(state)) is None:
         return None
-    if is_kept:
+    if is_stored:
         turns = (at for at in reversed(range(len(messages))) if isinstance(messages[at], AIMessage))
         messages = messages[next(turns, 0) :]
     in_a_tool = _is_in_a_tool(namespace.rpartition("|")[0])

@@ -73,7 +73,7 @@ class WebMiddleware(AgentMiddleware[WebState, Any]):
         return self._after_model(request, await handler(_with_pictures_moved(request)))
 
     def _after_model(self, request: ModelRequest[Any], response: ModelResponse[Any]) -> ExtendedModelResponse[Any]:
-        record = record_in(request.state, get_config(), is_kept=True) or Record()
+        record = record_in(request.state, get_config(), is_stored=True) or Record()
         if request.system_message:  # which is not among the state's messages
             record.read([Turn("system", request.system_message.text)])
         response = replace(response, result=[self._with_whole_links(each, record) for each in response.result])

@@ -30,7 +30,7 @@ _NO_PICTURES = (
 )
 
 
-class _Call(NamedTuple):
+class _CallDetails(NamedTuple):
     """What `run` knows about a call and LangChain does not pass on to `_run`."""
 
     tool: Tool
@@ -125,14 +125,15 @@ class _WebTool(BaseTool, ToolSettings):
         has_middleware = (outer := open_call()) and outer.record is record
         is_text_only = self.images and not has_middleware and uses_chat_completions(messages_in(state) or [])
         tool = self._tool.without_pictures(_NO_PICTURES if is_text_only else "")
-        call, config = _Call(tool, arguments, options.get("tool_call_id"), record, runtime), options.get("config") or {}
+        call = _CallDetails(tool, arguments, options.get("tool_call_id"), record, runtime)
+        config = options.get("config") or {}
         options["config"] = {**config, "configurable": {**config.get("configurable", {}), _CALL: call}}
         return arguments
 
-    def _call_in(self, config: RunnableConfig, args: tuple[Any, ...], kwargs: dict[str, Any]) -> _Call:
+    def _call_in(self, config: RunnableConfig, args: tuple[Any, ...], kwargs: dict[str, Any]) -> _CallDetails:
         """Some adapters for other frameworks call `_run` directly, with the arguments alone."""
-        call: _Call | None = config.get("configurable", {}).get(_CALL)
-        return call or _Call(self._tool, dict(zip(self.args, args, strict=False)) | kwargs)
+        call: _CallDetails | None = config.get("configurable", {}).get(_CALL)
+        return call or _CallDetails(self._tool, dict(zip(self.args, args, strict=False)) | kwargs)
 
     def _run(self, /, *args: Any, config: RunnableConfig = _NO_CONFIG, run_manager: Any = None, **kwargs: Any) -> Any:
         call, on_event = self._call_in(config, args, kwargs), _listener(run_manager, dispatch_custom_event)

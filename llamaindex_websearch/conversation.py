@@ -29,7 +29,7 @@ from websearch_core.tools.citations import Answer, AnswerStream, Cited, Remarks,
 from websearch_core.tools.documents import as_artifact
 from websearch_core.tools.sources import STATE_KEY, Record, Turn, model_turn, tool_turn
 
-_KEY_OF_0_2 = "websearch_given_urls"
+_KEY_OF_0_2 = "websearch_given_urls"  # where a context that 0.2 saved has its known addresses
 
 
 def cite(output: AgentOutput | Response | str, sources: Any = ()) -> Cited:
@@ -120,7 +120,7 @@ def _translated(source: Any) -> Any:
     return None
 
 
-class Call(NamedTuple):
+class OpenCall(NamedTuple):
     """A tool call that is under way."""
 
     run: "Run"
@@ -132,7 +132,7 @@ class Run:
     """One run of an agent or of another workflow."""
 
     store: Any = None  # its context's
-    caller: Call | None = None
+    caller: OpenCall | None = None
     workflow: Any = None
     agent: Any = None  # the one whose turn it is
     prompt: list[ChatMessage] = field(default_factory=list)  # what its model was last sent, with the system prompt
@@ -177,6 +177,7 @@ class Run:
             await self.caller.run.save(record.parent)
 
     async def update(self) -> None:
+        """Bring the stored record up to date. A run that has no web tool and no record is left alone."""
         if self.web_tools or await self.store.get(STATE_KEY, default=None):
             calls = len(await self.store.get("current_tool_calls", default=[]))
             await self.save(await self.record())
@@ -198,12 +199,12 @@ async def allow_url(ctx: Context, url: str) -> None:
     await Run(ctx.store).save(record)
 
 
-def current_call(ctx: Context) -> Call:
+def current_call(ctx: Context) -> OpenCall:
     """The call of the tool that asks. A workflow of one's own may pass its context outside any tool call."""
     span = _TRACKER.open_spans.get(active_span_id.get() or "")
     if span and span.run.store is ctx.store:
-        return span.call if span.call and span.call.run is span.run else Call(span.run)
-    return Call(Run(ctx.store))
+        return span.call if span.call and span.call.run is span.run else OpenCall(span.run)
+    return OpenCall(Run(ctx.store))
 
 
 def _turns_of(call: ToolCallResult | ToolOutput, from_agent: bool = False) -> Iterator[Turn]:
@@ -266,7 +267,7 @@ class _RunTracker(BaseSpanHandler[_Span]):
         elif run and isinstance(ctx, Context):
             run.store = run.store or ctx.store
             if isinstance(event, ToolCall):
-                call = Call(run, event.tool_id)
+                call = OpenCall(run, event.tool_id)
             elif isinstance(event, AgentSetup):
                 run.agent, run.prompt = run.agents.get(event.current_agent_name, run.workflow), event.input
                 if run.caller:

@@ -10,7 +10,7 @@ from websearch_core.providers import (
 from websearch_core.runtime.clock import Clock
 from websearch_core.search.client import registry_of
 from websearch_core.testing.loopback import Response
-from websearch_core.tools.search import EngineTool
+from websearch_core.tools.catalogue import EngineTool
 
 
 @pytest.mark.parametrize("kind", ["sync", "async"])

@@ -55,7 +55,7 @@ async def chunks(response: httpx.Response, max_bytes: int = MAX_BYTES, reservati
     stream, size = response.aiter_raw(), 0
     for name in reversed(codings):
         if name in _DECODERS:  # like browsers, ignore words such as `identity` and `utf-8`
-            stream = _taking_turns(_DECODERS[name](_capped(stream, max_bytes)))
+            stream = _sharing_the_loop(_DECODERS[name](_capped(stream, max_bytes)))
     async for chunk in stream:
         _check_size(size := size + len(chunk), max_bytes)
         if reservation:
@@ -70,7 +70,7 @@ async def _capped(stream: Bytes, max_bytes: int) -> Bytes:
         yield chunk
 
 
-async def _taking_turns(pieces: Bytes) -> Bytes:
+async def _sharing_the_loop(pieces: Bytes) -> Bytes:
     """One compressed chunk may hold megabytes, and other calls share the loop."""
     async for piece in pieces:
         if piece:

@@ -184,7 +184,7 @@ class Connection(httpcore.AsyncNetworkBackend):
         return response.status_code == httpx.codes.REQUEST_TIMEOUT or bool(self._stream.unsent)
 
     def keep(self) -> None:
-        """Get ready for another request."""
+        """Mark it as reused, as it goes back to the pool."""
         if not self.is_reused and (protocol := getattr(self._sender, "_connection", None)):
             # Each of httpcore's locks costs a turn of the event loop, and with one request at a time none is needed.
             vars(self._sender)["_request_lock"] = protocol._state_lock = contextlib.nullcontext()

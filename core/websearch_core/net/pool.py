@@ -17,9 +17,10 @@ import httpx
 
 from ..runtime.clock import acquired, queued
 from ..runtime.loop import LoopLocal
+from . import proxies
 from .errors import translate, wire_errors
 from .guard import Guard, resolve
-from .proxies import Origin, Route, origin, route
+from .proxies import Origin, Route, origin
 
 if TYPE_CHECKING:
     from .connection import Connection
@@ -93,9 +94,9 @@ class Pool:
 
     @contextlib.asynccontextmanager
     async def stream(self, request: httpx.Request, guard: Guard | None) -> AsyncIterator[httpx.Response]:
-        way, slots = route(request.url), self._pages if guard else self._services
-        async with self._site_limit(request), slots.slot(way.origin):
-            connection, response = await self._send(request, way, guard)
+        route, slots = proxies.route(request.url), self._pages if guard else self._services
+        async with self._site_limit(request), slots.slot(route.origin):
+            connection, response = await self._send(request, route, guard)
             is_read = False
             try:
                 yield response
@@ -111,11 +112,11 @@ class Pool:
         return acquired(limit) if limit else contextlib.nullcontext()
 
     async def _send(
-        self, request: httpx.Request, way: Route, guard: Guard | None
+        self, request: httpx.Request, route: Route, guard: Guard | None
     ) -> tuple["Connection", httpx.Response]:
         """Send a request, and again on a new connection if the fault lay with the old one or with HTTP/2."""
         http2 = guard is not None
-        connection = self._take(way, guard) or self._new(way, guard, http2)
+        connection = self._take(route, guard) or self._new(route, guard, http2)
         while True:
             is_answered = False
             try:
@@ -130,23 +131,23 @@ class Pool:
             finally:
                 if not is_answered:
                     self._close(connection)
-            connection = self._new(way, guard, http2)
+            connection = self._new(route, guard, http2)
 
-    def _take(self, way: Route, guard: Guard | None) -> "Connection | None":
+    def _take(self, route: Route, guard: Guard | None) -> "Connection | None":
         """The idle connection for this target that was used last."""
-        while connection := next((each for each in reversed(self._idle) if each.target == (way, guard)), None):
+        while connection := next((each for each in reversed(self._idle) if each.target == (route, guard)), None):
             if connection.is_reusable:
                 self._idle.pop(connection).cancel()
                 return connection
             self._close(connection)
         return None
 
-    def _new(self, way: Route, guard: Guard | None, http2: bool) -> "Connection":
+    def _new(self, route: Route, guard: Guard | None, http2: bool) -> "Connection":
         from .connection import Connection  # httpcore, with its HTTP/2 and SOCKS libraries, is slow to import
 
         if self._open >= self._max:  # there are no more slots than this, so one is idle
             self._close(next(iter(self._idle)))
-        connection = Connection(way, guard, http2)
+        connection = Connection(route, guard, http2)
         self._open += 1
         return connection
 

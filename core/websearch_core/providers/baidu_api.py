@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..services import DATES, DOMAINS, Call, Failure, Hit, Provider, Query, Reply, Wire
-from ..services.mcp import McpClient, McpProvider
+from ..services.mcp import McpClient, McpEngine
 from ..services.messages import Outcome
 from ..services.query import day_after
 from ..services.sending import fields
@@ -72,7 +72,7 @@ class BaiduAPI(Provider):
         return _qianfan_failure(reply, reply.get("code")) or super().failure(reply)
 
 
-class BaiduMCP(McpProvider):
+class BaiduMCP(McpEngine):
     """Baidu's MCP servers. An address that ends in `/sse` gets the SSE transport, any other streamable HTTP."""
 
     name = "baidu_mcp"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ..services import ALL_FILTERS, Call, Failure, Hit, Provider, Query, Reply, Wire
-from ..services.mcp import McpProvider
+from ..services.mcp import McpEngine
 from ..services.sending import fields
 
 _CATEGORY = re.compile(r"(?i)\b(category:)(?=\S)")  # the engine takes `category:news` in a query as a filter
@@ -59,7 +59,7 @@ class Exa(Provider):
         )
 
 
-class ExaFree(McpProvider):
+class ExaFree(McpEngine):
     """Exa's keyless MCP endpoint, which answers in text."""
 
     name = "exa_free"

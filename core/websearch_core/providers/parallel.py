@@ -4,7 +4,7 @@ import uuid
 from collections.abc import Iterator
 
 from ..services import DOMAINS, Call, Failure, Hit, Provider, Query, Reply, Wire
-from ..services.mcp import McpProvider
+from ..services.mcp import McpEngine
 from ..services.messages import Usage
 from ..services.sending import fields
 from ..text.typed import dig, load_json, number
@@ -56,7 +56,7 @@ class Parallel(Provider):
         return super().usage(reply)._replace(credits=units)
 
 
-class ParallelFree(McpProvider):
+class ParallelFree(McpEngine):
     """Parallel's keyless MCP endpoint."""
 
     name = "parallel_free"
@@ -70,7 +70,7 @@ class ParallelFree(McpProvider):
     max_chars = _KEYWORD_CHARS
     max_count = 10
     usual_seconds = 1.8
-    volatile = ("session_id", *McpProvider.volatile)
+    volatile = ("session_id", *McpEngine.volatile)
     request_id_paths = ("result.structuredContent.search_id",)
 
     async def exchange(self, query: Query, wire: Wire) -> Reply:

@@ -1,4 +1,4 @@
-"""The one event loop that does all the work, and the hop to it from sync and async callers."""
+"""The one event loop that does all the work, and how sync and async callers hand a job to it."""
 
 import asyncio
 import concurrent.futures
@@ -107,7 +107,7 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_after_fork)
 
 
-class _Hop(Generic[T]):
+class _SubmittedJob(Generic[T]):
     """A job on its way to the loop. `send` gets each of its events, and None once it has ended."""
 
     _value: T
@@ -135,7 +135,7 @@ class _Hop(Generic[T]):
             raise self._error
         return self._value
 
-    def leave(self) -> None:
+    def cancel_if_running(self) -> None:
         if not self._ended:
             self._loop.call_soon_threadsafe(lambda: self._task and self._task.cancel())
 
@@ -145,13 +145,13 @@ def run(job: Job[T], on_event: Listener | None = None) -> T:
     if _loop and threading.current_thread() is _loop.thread:
         raise RuntimeError("A blocking call cannot be made from an engine or an async reader; await the async one.")
     events: queue.SimpleQueue[Event | None] = queue.SimpleQueue()
-    hop = _Hop(job, events.put, on_event is not None)
+    submitted = _SubmittedJob(job, events.put, on_event is not None)
     try:
         while (event := events.get()) is not None and on_event is not None:
             on_event(event)
-        return hop.result()
+        return submitted.result()
     finally:
-        hop.leave()
+        submitted.cancel_if_running()
 
 
 async def arun(job: Job[T], on_event: Listener | None = None) -> T:
@@ -163,14 +163,14 @@ async def arun(job: Job[T], on_event: Listener | None = None) -> T:
         with contextlib.suppress(RuntimeError):  # the caller's loop has closed
             caller.call_soon_threadsafe(events.put_nowait, event)
 
-    hop = _Hop(job, send, on_event is not None)
+    submitted = _SubmittedJob(job, send, on_event is not None)
     try:
         while (event := await events.get()) is not None and on_event is not None:
             if inspect.isawaitable(result := on_event(event)):
                 await result
-        return hop.result()
+        return submitted.result()
     finally:
-        hop.leave()
+        submitted.cancel_if_running()
 
 
 def spawn(work: Coroutine[Any, Any, T], context: contextvars.Context | None = None) -> "asyncio.Task[T]":

@@ -182,6 +182,7 @@ class CircuitBreaker:
             if not (self.health(engine).is_failing or last):
                 return
         strikes = 0
+        # The pause goes on doubling if this is the same failure, or if both are kinds of outage.
         if last and (last.outcome == outcome or not _PAUSES.keys() & {last.outcome, outcome}):
             # Only a request sent after the pause had ended shows that the fault goes on.
             renewed = now - took >= last.until

@@ -85,7 +85,7 @@ def _allowed(result: Result, request: SearchRequest) -> bool:
     """Domains and dates are enforced here too, so that they mean the same on every engine. An undated page stays."""
     if result.date and not str(request.since or "") <= result.date <= str(request.until or "9"):
         return False
-    if not (request.sites or request.barred):
+    if not (request.sites or request.excluded):
         return True
     place = host_of(result.url) + urlsplit(result.url).path
-    return (not request.sites or within(place, request.sites)) and not within(place, request.barred)
+    return (not request.sites or within(place, request.sites)) and not within(place, request.excluded)

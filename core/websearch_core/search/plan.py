@@ -62,7 +62,7 @@ def _prepare(engine: Provider, request: SearchRequest, call_id: str | None) -> t
         request.keywords,
         request.max_results,
         sites=request.sites,
-        exclude_domains=request.barred,
+        exclude_domains=request.excluded,
         include_content=request.include_content and engine.sends_content,
         extra={**engine.params, **(request.extra if engine.name == request.engine else {})},
         tool_call_id=call_id,
@@ -80,8 +80,8 @@ def _prepare(engine: Provider, request: SearchRequest, call_id: str | None) -> t
                 notes.append(f"{engine.label} cannot apply {name}={value}, so that filter is not in force.")
 
     # Domains are enforced on the results in any case, so an exclude list can be held back without loss.
-    if request.barred:
-        taken = _takes(engine, "exclude_domains", request.barred, query) and not _have_paths(request.barred)
+    if request.excluded:
+        taken = _takes(engine, "exclude_domains", request.excluded, query) and not _have_paths(request.excluded)
         if not taken or (engine.operators and not _fits(engine, query)):
             query, filtered_here = replace(query, exclude_domains=()), True
     if request.sites:

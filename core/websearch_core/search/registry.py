@@ -66,10 +66,11 @@ class Registry:
             self.engines = {cls.name: cls() for cls in BUILT_IN if cls.keyless or cls.collection} | self._given
             first = list(self._given.values())
         listed = self._listed(priority)
-        self._first, self._ordered = listed or first, bool(listed) or providers is not None
+        self._own_tier, self._has_order = listed or first, bool(listed) or providers is not None
         if keyless is None:
-            keyless = not (self._first or self._ordered)
-        self._spare = [each for each in self.engines.values() if keyless and each.keyless and each not in self._first]
+            keyless = not (self._own_tier or self._has_order)
+        others = (each for each in self.engines.values() if each not in self._own_tier)
+        self._keyless_tier = [each for each in others if keyless and each.keyless]
 
     def _listed(self, priority: str | Sequence[str] | None) -> list[Provider]:
         """A space parts two names, unless it stands for the `_` within one, as in `exa free`."""
@@ -101,7 +102,7 @@ class Registry:
         def route(engines: list[Provider]) -> list[Provider]:
             return sorted(engines, key=lambda engine: not engine.chinese) if chinese else engines
 
-        return [self._first if self._ordered else route(self._first), route(self._spare)]
+        return [self._own_tier if self._has_order else route(self._own_tier), route(self._keyless_tier)]
 
     def chain(self, chinese: bool = False) -> list[Provider]:
         """The engines of the auto chain that can be used."""
@@ -111,21 +112,21 @@ class Registry:
         """Why the engine is not in the auto chain, or empty if it is."""
         if engine in self.chain():
             return ""
-        if engine.closed and engine.at_vendor and engine not in self._first:
+        if engine.closed and engine.at_vendor and engine not in self._own_tier:
             return f"closed by its vendor; for a gateway set {engine.url_variable}"
         if problem := self.problem(engine):
             return problem
         if engine.keyless:
             return "keyless, and other engines are chosen; name it, or set WEBSEARCH_KEYLESS=1"
-        if engine.named_only and not self._ordered:
+        if engine.named_only and not self._has_order:
             return "used only when named; put it in WEBSEARCH_PRIORITY"
         return "not in the priority list"
 
 
-def _by_name(providers: Iterable[Provider]) -> dict[str, Provider]:
+def _by_name(given: Iterable[Provider]) -> dict[str, Provider]:
     """A second engine of one kind is renamed, as in `searxng_2`."""
     engines: dict[str, Provider] = {}
-    for engine in providers:
+    for engine in given:
         if not isinstance(engine, Provider):
             raise TypeError("providers takes engine instances, such as Tavily(api_key=...); for names use priority=")
         if not re.fullmatch(r"[a-z0-9_]+", engine.name) or engine.name in ("auto", "all"):

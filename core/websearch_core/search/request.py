@@ -105,18 +105,18 @@ class SearchRequest(SearchOptions):
     #: The query without its operators, the places that results must lie in, and those that they must not.
     keywords: str = ""
     sites: tuple[str, ...] = ()
-    barred: tuple[str, ...] = ()
+    excluded: tuple[str, ...] = ()
 
     @model_validator(mode="after")
     def _move_operators(self) -> Self:
         named: list[str] = []
-        barred = [domain.partition("/")[0] for domain in self.exclude_domains]
+        excluded = [domain.partition("/")[0] for domain in self.exclude_domains]
 
         def take(operator: re.Match[str]) -> str:
             if operator[2] and "." not in operator[3]:  # prose, as in "construction site: safety rules"
                 return operator[0]
             try:
-                (barred if operator[1] else named).append("".join(parse_site(operator[3])))
+                (excluded if operator[1] else named).append("".join(parse_site(operator[3])))
             except ValueError:
                 return operator[0]
             return ""
@@ -131,9 +131,10 @@ class SearchRequest(SearchOptions):
             sites += [site for site in allowed if within(site, named)]
             if not sites:
                 raise ValueError(f"site:{named[0]} is outside the domains that may be searched: {', '.join(allowed)}")
-        if sites and all(within(site, barred) for site in sites):
+        if sites and all(within(site, excluded) for site in sites):
             raise ValueError(f"{sites[0]} is asked for, but it is also excluded")
-        self.__dict__.update(keywords=keywords, sites=tuple(dict.fromkeys(sites)), barred=tuple(dict.fromkeys(barred)))
+        unique = {"sites": tuple(dict.fromkeys(sites)), "excluded": tuple(dict.fromkeys(excluded))}
+        self.__dict__.update(unique, keywords=keywords)  # the model is frozen
         return self
 
     @property
@@ -143,7 +144,7 @@ class SearchRequest(SearchOptions):
 
     def check_globs(self, allow: tuple[str, ...], deny: tuple[str, ...]) -> None:
         """Domain filters and a named engine's own fields leave with the query, so the deny list covers them too."""
-        sent = Query(self.keywords, sites=self.sites, exclude_domains=self.barred).with_sites
+        sent = Query(self.keywords, sites=self.sites, exclude_domains=self.excluded).with_sites
         texts = (self.query, self.keywords, sent, *map(str, self.extra.values()))
         is_denied = any(matches(text, glob) for glob in deny for text in texts)
         if is_denied or (allow and not any(matches(self.query, glob) for glob in allow)):

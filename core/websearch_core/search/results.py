@@ -209,14 +209,14 @@ class SearchResponse(Sequence[Result]):
     @staticmethod
     def from_artifact(artifact: Mapping[str, Any]) -> "SearchResponse":
         """Read `artifact` back. Raises `ValueError` if it is not that of a search that was answered."""
-        return _adapter().validate_python(artifact)
+        return _validator().validate_python(artifact)
 
     def _repr_html_(self) -> str:
         return render_card(self.to_artifact())
 
 
 @functools.cache
-def _adapter() -> TypeAdapter[SearchResponse]:
+def _validator() -> TypeAdapter[SearchResponse]:
     return TypeAdapter(SearchResponse)
 
 

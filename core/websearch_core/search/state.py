@@ -30,7 +30,7 @@ class HedgeBudget:
 
 @dataclass(frozen=True)
 class SearchState:
-    """It is used on the loop thread alone, except for `usage`, whose entries are therefore replaced whole."""
+    """The cache, pauses and limits. Only `usage` is read off the loop thread, so its entries are replaced whole."""
 
     store: Store
     breaker: CircuitBreaker

@@ -57,7 +57,7 @@ class _Gate:
     """What every request must pass first: Host, Origin, the token, and the limits on size and number."""
 
     def __init__(self, app: ASGIApp, token: str, max_requests: int) -> None:
-        self._app, self._token, self._room = app, token, max_requests
+        self._app, self._token, self._free_places = app, token, max_requests
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -86,9 +86,9 @@ class _Gate:
             raise _Refusal(401, message, {"WWW-Authenticate": "Bearer"})
 
     async def _serve(self, request: Request, send: Send) -> None:
-        if self._room <= 0:
+        if self._free_places <= 0:
             raise _Refusal(503, "Too many requests are under way. Try again shortly.", {"Retry-After": "1"})
-        self._room -= 1
+        self._free_places -= 1
         try:
             pending: list[Message] = [{"type": "http.request", "body": await _read(request)}]
 
@@ -97,7 +97,7 @@ class _Gate:
 
             await self._app(request.scope, receive, send)
         finally:
-            self._room += 1
+            self._free_places += 1
 
 
 async def _read(request: Request) -> bytes:

@@ -126,7 +126,7 @@ class McpClient:
         return True
 
 
-class McpProvider(Provider):
+class McpEngine(Provider):
     """An engine behind an MCP tool."""
 
     volatile: tuple[str, ...] = ("clientInfo",)

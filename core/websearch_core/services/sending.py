@@ -1,4 +1,4 @@
-"""`Wire`, which sends an adapter's calls: keys, redirects, the size cap, timing and failures."""
+"""`Wire`, which sends an engine's or a reader's calls: keys, redirects, the size cap, timing and failures."""
 
 import contextlib
 import json
@@ -47,7 +47,7 @@ def _escape(char: re.Match[str]) -> str:
 
 
 def fields(own: Mapping[str, Any] | None, extra: Mapping[str, Any]) -> dict[str, Any]:
-    """The adapter's fields without the empty ones, and the user's laid over them as they are, level by level."""
+    """Our fields without the empty ones, and the user's laid over them as they are, level by level."""
     merged = {}
     for name, value in (own or {}).items():
         if isinstance(value, dict):

@@ -71,7 +71,7 @@ class ToolInput:
     on_event: Listener | None
     last_event: Event | None = None
 
-    def hear(self, event: Event) -> Any:
+    def relay(self, event: Event) -> Any:
         """Pass an event on. The last one waits for `finish`, so that it can name the sources."""
         if self.on_event and event["type"] not in ("answered", "fetched"):
             return self.on_event(event | self.labels)
@@ -87,7 +87,7 @@ class ToolInput:
 
 
 class _WrongArgument(ValueError):
-    """The model's mistake. Any other `ValueError` is a bug, which the caller must see."""
+    """Wraps the `ValueError` for a model's mistake. Any other `ValueError` is a bug, which the caller must see."""
 
 
 class Citable(NamedTuple):
@@ -222,6 +222,7 @@ class Tool(ABC):
         return is_unset(value) or value == []
 
     def _failed(self, asked: ToolInput, error: Exception) -> ToolResult:
+        error = error.args[0] if isinstance(error, _WrongArgument) else error
         if self.settings.raise_errors:
             raise error
         return ToolResult(*self._explain(asked, error, f"Error: {self.name} failed."), error)
@@ -246,7 +247,7 @@ class Tool(ABC):
             keywords = self._keywords(asked)
         except ValueError as error:
             raise _WrongArgument(error) from None
-        return keywords | {"tool_call_id": asked.labels["tool_call_id"], "on_event": asked.on_event and asked.hear}
+        return keywords | {"tool_call_id": asked.labels["tool_call_id"], "on_event": asked.on_event and asked.relay}
 
     def _explain(self, asked: ToolInput, error: Exception, opening: str) -> tuple[str, dict[str, Any]]:
         """The text, which says whether trying again can help, and the artifact."""

@@ -196,6 +196,7 @@ class PageLoader:
         return self._client.fetch_many(missing, **options)
 
     def gone(self, rechecked: dict[str, FetchError]) -> list[str]:
+        """The URLs that the last load, or the failures of `recheck`, show to be no more."""
         denied = (url for url, error in (self.report.failures | rechecked).items() if error.status in (404, 410))
         left = (url for url, change in self.report.changes.items() if change in ("gone", "moved"))
         return list(dict.fromkeys([*denied, *left]))

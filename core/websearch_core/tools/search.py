@@ -1,6 +1,5 @@
 """The `web_search` tool."""
 
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -10,10 +9,10 @@ from ..fetch.client import WebFetch
 from ..providers import Provider
 from ..search.client import WebSearch, registry_of, with_fetch, with_reranker
 from ..search.request import SearchOptions, SearchRequest
-from ..search.results import DEFAULT_STYLE, SearchError, SearchResponse, Style, heading, lay_out
+from ..search.results import DEFAULT_STYLE, SearchError, SearchResponse, heading, lay_out
 from ..services.engine import ALL_FILTERS, DOMAINS
 from ..text.clean import one_line, shorten
-from ..text.typed import given, number_above_zero, validate, word
+from ..text.typed import given, validate, word
 from .base import Argument, Citable, Tool, ToolInput, ToolResult, ToolSettings, choice
 
 _CITING = {
@@ -41,7 +40,7 @@ class SearchTool(Tool):
         limits = {name: getattr(defaults, name) for name in ("include_domains", "exclude_domains", "engine")}
         self._fixed = {name: value for name, value in limits.items() if value not in ((), "auto")} | given(fixed)
         self.client.check_options(self._fixed)
-        self._engine_name = word(self._fixed.get("engine", "auto"))
+        self._pinned = registry_of(self.client).named(word(self._fixed.get("engine", "auto")))
         if "engine" in self._fixed or "fallback" in defaults.model_fields_set:
             self._fixed.setdefault("fallback", defaults.fallback)
         self._collection = self._only_collection()
@@ -53,19 +52,18 @@ class SearchTool(Tool):
 
     def _only_collection(self) -> Provider | None:
         """The engine, if this tool reaches only one and that one searches a collection such as Wikipedia."""
-        registry = registry_of(self.client)
-        engines = registry.chain() if self._engine_name in ("auto", "all") else [registry.get(self._engine_name)]
-        alone = len(engines) == 1 and not (self._engine_name != "auto" and self._fixed.get("fallback"))
-        return engines[0] if alone and engines[0].collection else None
+        if self._pinned and self._fixed["fallback"]:
+            return None
+        engines = [self._pinned] if self._pinned else registry_of(self.client).chain()
+        return engines[0] if len(engines) == 1 and engines[0].collection else None
 
     @property
     def usable(self) -> bool:
         """Whether any engine could answer. A tool that cannot work should not be offered."""
         registry = registry_of(self.client)
-        if self._engine_name in ("auto", "all"):
-            return bool(registry.chain())
-        can_fall_back = bool(self._fixed["fallback"] and registry.chain())
-        return can_fall_back or not registry.problem(registry.get(self._engine_name))
+        if self._pinned and not registry.problem(self._pinned):
+            return True
+        return bool(registry.chain() and (self._pinned is None or self._fixed["fallback"]))
 
     @property
     def _engines(self) -> list[str]:
@@ -138,64 +136,3 @@ def both_tools(
     fetching = fetch_tool(client=fetch, **settings)  # which refuses any setting that is not for both
     searching = search_tool(client=with_fetch(search, fetch), **settings)
     return [searching, fetching] if searching.usable else [fetching]
-
-
-class FullSearchTool(SearchTool):
-    """With every filter in the schema, for callers to whom its size does not matter."""
-
-    def _offered(self) -> dict[str, Argument]:
-        timeout = Field(self.client.defaults.timeout, description="Seconds; the default is also the most")
-        return super()._offered() | {
-            "content_chars": (int, Field(0, description="The characters of all passages together; 0 for the default")),
-            "since": (str, Field("", description="The earliest date of a page, as YYYY-MM-DD")),
-            "until": (str, Field("", description="The latest date of a page, as YYYY-MM-DD")),
-            "language": (str, Field("", description="A code such as en or zh-TW")),
-            "region": (str, Field("", description="A country code such as us or cn")),
-            "topic": choice(["any", "general", "news"], "any"),
-            "safe_search": choice(["any", "off", "moderate", "strict"], "any"),
-            "fallback": (bool, Field(True, description="After a named engine fails, go on with the others")),
-            "timeout": (float, timeout),
-        }
-
-    @property
-    def _engines(self) -> list[str]:
-        return [*super()._engines, "all"]
-
-    def _keywords(self, asked: ToolInput) -> dict[str, Any]:
-        timeout = number_above_zero("timeout", asked.values.get("timeout")) or math.inf
-        asked.values["timeout"] = min(timeout, self.client.defaults.timeout)
-        if word(asked.values.get("content_chars")) == "0":
-            del asked.values["content_chars"]
-        return super()._keywords(asked)
-
-
-class EngineTool(FullSearchTool):
-    """One engine alone, with the filters that it honours and the options that only it has."""
-
-    def __init__(self, client: WebSearch, engine: Provider, style: Style = DEFAULT_STYLE) -> None:
-        super().__init__(client, style=style, engine=engine.name, fallback=False)
-        self._engine = engine
-        self.name = f"search_{engine.name}"
-        if not engine.collection:
-            self.description = f"Search the web with {engine.label} alone, with its own options and no fallback."
-
-    def _offered(self) -> dict[str, Argument]:
-        lacking = ALL_FILTERS - DOMAINS - self._engine.filters
-        offered = {name: argument for name, argument in super()._offered().items() if name not in lacking}
-        for name, kind in self._engine.options.items():
-            note = f"{self._engine.label}'s own `{name}`"
-            if isinstance(kind, tuple):
-                offered[name] = choice(["any", *kind], "any", note)
-            else:
-                offered[name] = kind, Field(None, description=note)
-        return offered
-
-    def _keywords(self, asked: ToolInput) -> dict[str, Any]:
-        own = {name: value for name, value in asked.values.items() if name in self._engine.options}
-        checked = validate(self.schema, {"query": "", **own})
-        for name, value in own.items():
-            kind = self._engine.options[name]
-            if isinstance(kind, tuple) and str(value).strip().lower() not in ("any", *kind):
-                raise ValueError(f"{name}: must be one of {', '.join(kind)}")
-            asked.values[name] = str(value).strip().lower() if isinstance(kind, tuple) else getattr(checked, name)
-        return super()._keywords(asked)

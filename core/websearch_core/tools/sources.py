@@ -197,7 +197,7 @@ class Record:
 
 
 def _digest(*parts: str) -> str:
-    """It starts with a letter, since LlamaIndex's store takes a key of digits for an index."""
+    """An entry's key. It starts with a letter, since LlamaIndex's store takes a key of digits for an index."""
     return "k" + hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:20]
 
 

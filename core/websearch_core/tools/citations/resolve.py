@@ -146,7 +146,7 @@ class Answer(NamedTuple):
         links = list(_links_to_sources(prose, evidence))
         attribution = Attribution(prose, sorted([*markers, *links], key=itemgetter(0)))
         words = blanked("".join(line.text for line in lines), (each for each in markers if not each.is_own_number))
-        checks = _Checks(evidence, [words, blanked(words, links)], _MAY_BE_GONE * self.has_gaps)
+        checks = _Checks(evidence, [words, blanked(words, links)], _MAY_BE_GONE if self.has_gaps else "")
         problems = list(dict.fromkeys(checks.problems(markers, unseen, attribution.quotations())))
         not_shown = [
             number

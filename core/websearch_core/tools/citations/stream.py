@@ -33,7 +33,7 @@ class AnswerStream:
         self._draft: _Draft | None = None
 
     def _restart(self) -> None:
-        # A new message begins.
+        """Begin a new message. Whatever was shown of the last one becomes a remark."""
         if len(self._sent) > len(self._remarks.shown):
             rest = self._draft.rewritten(f"{self._message}\n\n") if self._draft else ""
             shown = rest if rest.startswith(self._sent) else f"{self._sent}\n\n"
@@ -41,7 +41,7 @@ class AnswerStream:
         self._message, self._draft = "", None
 
     def _update(self, message: str, record: Callable[[], Record]) -> str:
-        # `message` is all of it so far. Structured output is written out at the end.
+        """The next piece to show, given all of `message` so far. Structured output waits for `_finish`."""
         if not message or message.lstrip().startswith("{"):
             return ""
         self._message, self._draft = message, self._draft or _Draft(Evidence(record()), self._remarks)
