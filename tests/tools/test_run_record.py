@@ -104,6 +104,7 @@ async def test_an_engine_is_not_handed_an_unknown_address_to_read(kit):
     expected = {
         "https://first.example/a": "https://first.example/a",  # nothing has been read yet
         '"https://other.example/PRIVATE"': '"other.example PRIVATE"',
+        "https://other.example:99999/PRIVATE": "other.example:99999 PRIVATE",
         "other.example/?d=PRIVATE": "other.example d PRIVATE",
         "Summarise https://www.page.example/PRIVATE now": "Summarise www.page.example PRIVATE now",
         "茶 page.exa\u200bmple?d=PRIVATE": "茶 page.example d PRIVATE",
@@ -121,6 +122,7 @@ async def test_an_honest_query_with_an_address_or_a_path_goes_as_it_was_written(
         "https://page.example/a",
         "https://en.wikipedia.org/wiki/Tea",
         "tea site:page.example/doc",
+        "TypeError at main (https://typed.example/a), 见（https://page.example/a）。",
         "10.1038/nature123",
         "node.js/express middleware",
         "github.com/owner/repo",

@@ -28,8 +28,9 @@ def test_raising_mode(kit):
         kit.call(search, query="tea")
     with pytest.raises(FetchError):
         kit.call(fetch, url="file:///etc/hostname")
-    with pytest.raises(ValueError, match="max_results"):
+    with pytest.raises(ValueError, match="max_results") as raised:
         kit.call(search, query="tea", max_results="lots")
+    assert raised.type is ValueError
 
 
 def test_kimi_style_is_never_empty(kit):

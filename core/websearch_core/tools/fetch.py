@@ -40,11 +40,7 @@ class FetchTool(Tool):
         self._max_chars = min(self.client.defaults.max_chars, MAX_OUTPUT_CHARS - _NOTICE_CHARS)
 
     def refuses(self, arguments: object, record: Record | None) -> bool:
-        try:
-            self._known_urls.admit(self._read(arguments, None, None, record).subject, record)
-        except FetchError as error:
-            return error.reason == "refused"
-        return False
+        return self._known_urls.objection(self._read(arguments, None, None, record).subject, record) == "refused"
 
     def _arguments(self) -> dict[str, Argument]:
         url = "Only a URL from the user or a tool" if self._known_urls.mode is True else "An http or https address"

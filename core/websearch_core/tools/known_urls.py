@@ -28,6 +28,7 @@ _MAX_CANDIDATES, _MAX_COMPARED, _MAX_FOLDERS = 1000, 30, 30
 _ADDRESS_IN_QUERY = re.compile(
     r"(?i)(?<!site:)(?:https?://|(?<![\w./-])[\w.-]+\.[a-z]{2,}(?::\d+)?(?=[^\s\"?]*+\?[^\s\"=]*+=))[^\s\"]+"
 )
+_CLOSERS = ")]>'”’）。，；"  # which may end the text around an address
 _WIKI_CITATIONS = "/data/citation/"  # Wikimedia's citation service, which requests any address that it is given
 _UNKNOWN = "This application reads only URLs that the user or a tool result gave, exactly as they were given."
 
@@ -106,15 +107,20 @@ class KnownUrls:
             address = trimmed(match[0])
             site = _site_of(exact_address(address))
             is_alone = trimmed(query.strip('"')).lstrip("'") == address
-            if not (is_alone or (site and any(record.addresses([site])))):
-                return match[0]
-            try:
-                self.admit(address, record)
-            except FetchError:
+            is_suspect = is_alone or (site and any(record.addresses([site])))
+            if is_suspect and all(self.objection(each, record) for each in {address, address.rstrip(_CLOSERS)}):
                 return re.sub(r"(?i)https?://|[/?#&=]+", " ", match[0]).strip()
             return match[0]
 
         return _ADDRESS_IN_QUERY.sub(checked, query)
+
+    def objection(self, url: object, record: Record | None) -> str:
+        """The `reason` of the error that `admit` would raise, or empty."""
+        try:
+            self.admit(url, record)
+        except FetchError as error:
+            return error.reason
+        return ""
 
     def trusts(self, url: str) -> bool:
         with contextlib.suppress(FetchError):
