@@ -194,18 +194,20 @@ def test_a_thread_that_outlives_the_main_one_still_stores(file):
 
 
 WRITER = """
-import itertools, os, sys
+import asyncio, os, sys
 from pathlib import Path
-from websearch_core.store.sqlite import SqliteBackend, _count, _get, _set
+from websearch_core.store.sqlite import SqliteBackend
 file = SqliteBackend(Path(sys.argv[1]), 4_000_000)
 for _ in range(7):
     if not os.fork():
         break
-try:
+async def write():
     for number in range(int(sys.argv[2])):
-        file.run(_set, f"{os.getpid()} {number}", b"tea" * 30_000, 60, file.max_bytes)
-        assert file.run(_get, [f"{os.getpid()} {number}"]) in ([None], [b"tea" * 30_000])
-        file.run(_count, "total", 60)
+        await file.set(f"{os.getpid()} {number}", b"tea" * 30_000, 60)
+        assert await file.get([f"{os.getpid()} {number}"]) in ([None], [b"tea" * 30_000])
+        await file.count("total", 60)
+try:
+    asyncio.run(write())
 finally:
     while True:
         try:

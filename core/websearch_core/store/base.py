@@ -1,4 +1,4 @@
-"""What a store must do; the one in memory; and the shared one, which goes on from memory while its backend fails."""
+"""The `Store` protocol, the store in memory, and the shared store that stands before a file or Redis."""
 
 import asyncio
 import hashlib
@@ -19,9 +19,10 @@ T = TypeVar("T")
 _RECHECK_SECONDS = 1.0
 _WARNING_INTERVAL_SECONDS = 3600
 _MAX_BYTES = 32 * 1024 * 1024
+_ENTRY_BYTES = 400  # for its name and the cache's own records
 _MAX_KEYS = 100_000
-# The whole process shares these, so that a key's limits hold however many clients are made. They are kept apart from
-# the values, so that a full cache cannot push them out.
+# The whole process shares these, so that an engine's limits hold however many clients are made. They are kept apart
+# from the values, so that a full cache cannot push them out.
 _next_turns: LRUCache[str, float] = LRUCache(_MAX_KEYS)
 _counts: TLRUCache[str, tuple[int, float]] = TLRUCache(_MAX_KEYS, lambda _, kept, now: now + kept[1])
 
@@ -84,6 +85,7 @@ def digest(*parts: object) -> str:
 
 
 def entry(kind: str, *parts: str) -> str:
+    """An entry's name in a store."""
     return ":".join(("websearch", "v1", kind, *parts))
 
 
@@ -97,7 +99,7 @@ class MemoryStore:
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock
         self._values: TLRUCache[str, tuple[bytes, float]] = TLRUCache(
-            _MAX_BYTES, lambda _, kept, now: now + kept[1], clock, lambda kept: len(kept[0]) + 400
+            _MAX_BYTES, lambda _, kept, now: now + kept[1], clock, lambda kept: len(kept[0]) + _ENTRY_BYTES
         )
         # Times on another clock cannot be compared with the shared ones.
         self._next_turn = _next_turns if clock is time.monotonic else LRUCache[str, float](_MAX_KEYS)
@@ -132,7 +134,7 @@ class StoreBackend(CountingStore, ABC):
     #: The most seconds for one command, and the most commands at once.
     timeout: ClassVar[float]
     concurrency: ClassVar[int]
-    #: Whether it makes room by itself, so that stale pages may stay in it.
+    #: Whether it drops old entries when it is full, so that expired pages can be kept for revalidation.
     evicts: ClassVar[bool] = False
 
     def __init__(self) -> None:
@@ -145,7 +147,7 @@ class StoreBackend(CountingStore, ABC):
         """Which store fails and why, in words that hold no password."""
 
     async def attempt(self, command: Callable[..., Awaitable[T]], *args: Any, timeout: float) -> T | None:
-        """None if the command failed. After that, only a check that nobody waits for is sent, until one passes."""
+        """None if the command failed. Later ones are then skipped, until a check in the background passes."""
         if self._failed_at is not None:
             if time.monotonic() - self._failed_at > _RECHECK_SECONDS:
                 self._failed_at = time.monotonic()
@@ -154,7 +156,7 @@ class StoreBackend(CountingStore, ABC):
         try:
             async with asyncio.timeout(timeout):
                 await self._slots.acquire()
-        except TimeoutError:  # a long queue of ours says nothing of its health
+        except TimeoutError:  # our own queue is long, which is no fault of the backend
             return None
         try:
             async with asyncio.timeout(timeout):
@@ -194,7 +196,7 @@ class StoreBackend(CountingStore, ABC):
 
 @dataclass(frozen=True)
 class SharedStore:
-    """One client's use of a backend. Each write is also kept locally, to go on from."""
+    """One client's use of a backend. Each write also goes to memory, which serves while the backend fails."""
 
     backend: StoreBackend
     timeout: float

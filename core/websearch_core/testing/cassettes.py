@@ -18,9 +18,10 @@ from ..net import secrets
 from ..runtime.clock import Clock
 from ..runtime.context import Environment
 from ..runtime.loop import LoopLocal
+from .model_requests import without_our_tools
 from .open_cassette import OpenCassette
 from .replay_clock import ReplayClock
-from .scrubbing import scrub_request, scrub_response, without_our_tools
+from .scrubbing import scrub_request, scrub_response
 from .transport import CassetteTransport
 
 T = TypeVar("T")
@@ -70,7 +71,7 @@ def freeze_web(path: str | os.PathLike[str]) -> Iterator[None]:
         allow_playback_repeats=True,
     )
     try:
-        with _switched_to(cassette):
+        with _using(cassette):
             yield
     finally:
         if cassette.dirty:
@@ -101,7 +102,7 @@ def _current_cassette() -> OpenCassette | None:
     return next(reversed([each for each in _opened_here.get() if each in anywhere] or anywhere), None)
 
 
-class _Repeatable(Environment):
+class _RepeatableEnvironment(Environment):
     """Under a cassette, a call makes the same decisions whatever ran before it, and whichever reply comes first."""
 
     def shared(self, state: LoopLocal[T]) -> None:
@@ -122,11 +123,11 @@ def _environment() -> Environment:
     clock = ReplayClock(skip_sleeps=not cassette.records)
     # A test that sends an unrecorded request has to fail, not fall back.
     misses = CannotOverwriteExistingCassetteException, UnhandledHTTPRequestError
-    return _Repeatable(CassetteTransport(cassette, clock), clock if cassette.replays else Clock(), misses)
+    return _RepeatableEnvironment(CassetteTransport(cassette, clock), clock if cassette.replays else Clock(), misses)
 
 
 @contextlib.contextmanager
-def _switched_to(cassette: Any) -> Iterator[None]:
+def _using(cassette: Any) -> Iterator[None]:
     """Cassettes may close in any order, so the first one to open applies the patches and the last one removes them."""
     from ..net.connection import HttpxTransport
 
@@ -165,7 +166,7 @@ class _CassetteHook:
 
     def _open(self, holder: type["_CassetteHook"]) -> None:
         self._stack = contextlib.ExitStack()
-        self._stack.enter_context(_switched_to(holder.cassette))
+        self._stack.enter_context(_using(holder.cassette))
 
     def _close(self) -> None:
         self._stack.close()
@@ -173,13 +174,13 @@ class _CassetteHook:
     opened = property(lambda _: None, _open, _close)
 
 
-class _Mark:
+class _ContextWrapper:
     """From vcrpy 10 on, threads share one set of patches, and no hook sees a second thread's cassette open or close.
 
-    There, vcrpy's context manager is wrapped instead, for as long as any settings or cassette hold this mark.
+    There, vcrpy's context manager is wrapped instead, for as long as any settings or cassette hold this object.
     """
 
-    alive: "weakref.WeakSet[_Mark]" = weakref.WeakSet()
+    alive: "weakref.WeakSet[_ContextWrapper]" = weakref.WeakSet()
 
     def __init__(self, context: Any) -> None:
         vcr_enter, vcr_exit = inspect.unwrap(context.__enter__), inspect.unwrap(context.__exit__)
@@ -188,8 +189,8 @@ class _Mark:
         @functools.wraps(vcr_enter)
         def enter(opening: object) -> Any:
             cassette = vcr_enter(opening)
-            if any(isinstance(patch[0], _Mark) for patch in cassette.custom_patches):
-                stacks.setdefault(opening, contextlib.ExitStack()).enter_context(_switched_to(cassette))
+            if any(isinstance(patch[0], _ContextWrapper) for patch in cassette.custom_patches):
+                stacks.setdefault(opening, contextlib.ExitStack()).enter_context(_using(cassette))
             return cassette
 
         @functools.wraps(vcr_exit)
@@ -199,7 +200,7 @@ class _Mark:
 
         def unwrap() -> None:
             with _lock:
-                if context.__enter__ is enter:  # or else a newer mark has taken over
+                if context.__enter__ is enter:  # or else a newer wrapper has taken over
                     context.__enter__, context.__exit__ = vcr_enter, vcr_exit
 
         context.__enter__, context.__exit__ = enter, leave
@@ -212,5 +213,6 @@ def _cassette_hook() -> object:
 
     if int(vcr.__version__.partition(".")[0]) < 10:
         return _CassetteHook()
-    with _lock:  # vcrpy skips a patch of an attribute that does not exist
-        return next(iter(_Mark.alive), None) or _Mark(vcr.cassette.CassetteContextDecorator), "absent", None
+    with _lock:
+        wrapper = next(iter(_ContextWrapper.alive), None) or _ContextWrapper(vcr.cassette.CassetteContextDecorator)
+    return wrapper, "absent", None  # this only marks the cassette as ours: vcrpy skips a patch of a missing attribute

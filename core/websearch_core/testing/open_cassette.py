@@ -12,12 +12,14 @@ import httpx
 
 from ..net.errors import NetError
 from ..text.typed import dig, load_json
-from .scrubbing import OURS, scrub_response, without_our_tools
+from .model_requests import without_our_tools
+from .scrubbing import METADATA, scrub_response
 
 NO_RESPONSE = 599
+_MIN_SHARED_BYTES = 200  # a smaller body is not worth a YAML alias
 _FAULT_HEADER = "x-websearch-fault"
 #: The fault of a request that was given up before its reply, or the rest of its reply, had come.
-SILENCE = NetError("timeout", "no answer")
+UNANSWERED = NetError("timeout", "no answer")
 
 
 @dataclass(frozen=True)
@@ -39,40 +41,44 @@ class Exchange:
 
     @property
     def is_unanswered(self) -> bool:
-        return not self.has_response and self.fault is not None and self.fault.kind == SILENCE.kind
+        return not self.has_response and self.fault is not None and self.fault.kind == UNANSWERED.kind
 
     def to_vcr(self) -> dict[str, Any]:
-        ours: dict[str, Any] = {"seconds": round(self.seconds or 0, 4)}
+        metadata: dict[str, Any] = {"seconds": round(self.seconds or 0, 4)}
         if self.search:
-            ours["search"] = self.search
+            metadata["search"] = self.search
         headers, body = httpx.Headers(self.headers), self.body
         if self.fault and not self.has_response:
             headers, body = httpx.Headers({_FAULT_HEADER: self.fault.kind}), self.fault.message.encode()
         elif self.fault:
-            ours["ends_in"] = [self.fault.kind, self.fault.message]
+            metadata["ends_in"] = [self.fault.kind, self.fault.message]
         if headers.encoding not in ("ascii", "utf-8"):
-            ours["header_encoding"] = headers.encoding
+            metadata["header_encoding"] = headers.encoding
         by_name = defaultdict(list)
         for name, value in headers.multi_items():
             by_name[name].append(value)
         status = {"code": int(self.status), "message": httpx.codes.get_reason_phrase(self.status) or "No response"}
-        return {"status": status, "headers": dict(by_name), "body": {"string": body}, OURS: ours}
+        return {"status": status, "headers": dict(by_name), "body": {"string": body}, METADATA: metadata}
 
     @classmethod
     def from_vcr(cls, response: dict[str, Any]) -> Self:
-        ours, status, body = response.get(OURS, {}), response["status"]["code"], response["body"]["string"] or b""
+        metadata, status, body = (
+            response.get(METADATA, {}),
+            response["status"]["code"],
+            response["body"]["string"] or b"",
+        )
         body = body.encode() if isinstance(body, str) else body  # a user's hook may leave text
         if status == NO_RESPONSE and _FAULT_HEADER in response["headers"]:
             fault = NetError(response["headers"][_FAULT_HEADER][0], body.decode())
-            return cls(fault=fault, seconds=ours.get("seconds"))
-        encoding = ours.get("header_encoding", "utf-8")
+            return cls(fault=fault, seconds=metadata.get("seconds"))
+        encoding = metadata.get("header_encoding", "utf-8")
         headers = tuple(
             (name.encode(encoding), value.encode(encoding))
             for name, values in response["headers"].items()
             for value in values
         )
-        ending = NetError(*ours["ends_in"]) if "ends_in" in ours else None
-        return cls(status, headers, body, ending, ours.get("seconds"))
+        ending = NetError(*metadata["ends_in"]) if "ends_in" in metadata else None
+        return cls(status, headers, body, ending, metadata.get("seconds"))
 
 
 class Entry(NamedTuple):
@@ -81,9 +87,6 @@ class Entry(NamedTuple):
     request: Any
     response: dict[str, Any]
     place: int | None = None
-
-
-_MIN_SHARED_BYTES = 200  # a smaller body is not worth a YAML alias
 
 
 class OpenCassette:
@@ -95,6 +98,7 @@ class OpenCassette:
         self.tool_names: set[str] = set()
         #: The pages recorded since it was opened, which a client with a cache would not download again.
         self.pages: dict[Hashable, Exchange] = {}
+        #: How often each search has waited for a rate limit.
         self.holds: Counter[str] = Counter()
         self._loaded = {id(response) for response in cassette.responses}
         self._played: set[int] = set()
@@ -139,8 +143,8 @@ class OpenCassette:
             entry
             for entry in self._index.get(self._key(request), ())
             if requests_match(request, entry.request, self.cassette._match_on)
-            and (OURS in entry.response or not timed_only)
-            and not (self.records and dig(entry.response, f"{OURS}.search") not in (None, search))
+            and (METADATA in entry.response or not timed_only)
+            and not (self.records and dig(entry.response, f"{METADATA}.search") not in (None, search))
         ]
         if entry := next((entry for entry in matches if id(entry.response) not in played), None):
             played.add(id(entry.response))
@@ -168,7 +172,7 @@ class OpenCassette:
 
         Until then it stands as unanswered, since the cassette may be saved before a cancelled request has unwound.
         """
-        unanswered, began = Exchange(fault=SILENCE).to_vcr(), time.monotonic()
+        unanswered, began = Exchange(fault=UNANSWERED).to_vcr(), time.monotonic()
         entry, is_stored = (self.cassette.filter_request(request), unanswered), False
 
         def store(exchange: Exchange | None) -> None:
@@ -185,16 +189,17 @@ class OpenCassette:
             yield store
         finally:
             if not is_stored:
-                unanswered[OURS]["seconds"] = round(time.monotonic() - began, 4)
-                self._note(Entry(*entry), played_in_call)
+                unanswered[METADATA]["seconds"] = round(time.monotonic() - began, 4)
+                self._register(Entry(*entry), played_in_call)
 
     def add(self, request: Any, exchange: Exchange, played_in_call: set[int]) -> None:
         size = len(self.cassette)
         self.cassette.append(request, exchange.to_vcr())
         for entry in self.cassette.data[size:]:
-            self._note(Entry(*entry), played_in_call)
+            self._register(Entry(*entry), played_in_call)
 
-    def _note(self, entry: Entry, played_in_call: set[int]) -> None:
+    def _register(self, entry: Entry, played_in_call: set[int]) -> None:
+        """Let later calls replay a new entry, if repeats are allowed."""
         self._share_body(entry.response)
         if self.cassette.allow_playback_repeats:
             played_in_call.add(id(entry.response))
@@ -205,7 +210,7 @@ class OpenCassette:
         if hash(credentials) not in self._credentials:
             self._credentials.add(hash(credentials))
             for response in self.cassette.responses:
-                if OURS not in response and id(response) not in self._loaded:
+                if METADATA not in response and id(response) not in self._loaded:
                     scrub_response(response)
 
     def _share_body(self, response: dict[str, Any]) -> None:

@@ -20,12 +20,12 @@ from ..net.pool import LiveTransport
 from ..runtime.clock import Clock, Stopwatch, queued
 from ..search.rate_limits import OverLimit
 from ..store.base import digest
-from .open_cassette import SILENCE, Exchange, OpenCassette
+from .open_cassette import UNANSWERED, Exchange, OpenCassette
 from .replay_clock import ReplayClock
 from .scrubbing import as_vcr_request
 
 _MARGIN_SECONDS = 0.5  # how much longer than the recorded caller one must wait before the request is sent again
-_NOTICEABLE_SECONDS = 0.05
+_MIN_HOLD_SECONDS = 0.05  # a shorter wait for a rate limit is not stored
 _UNREAD = NetError("connection", "the cassette holds only the start of this reply; record it again")
 
 
@@ -36,7 +36,7 @@ class _StoredBody(httpx.AsyncByteStream):
     async def __aiter__(self) -> AsyncIterator[bytes]:
         yield self._exchange.body
         if fault := self._exchange.fault:
-            if fault.kind == SILENCE.kind:
+            if fault.kind == UNANSWERED.kind:
                 await self._clock.skip(math.inf)
             raise fault
 
@@ -47,7 +47,7 @@ class CassetteTransport:
     def __init__(self, cassette: OpenCassette, clock: ReplayClock) -> None:
         self._cassette, self._clock = cassette, clock
         self._played: set[int] = set()
-        # By task, since each attempt of a search has its own.
+        # Each attempt of a search runs in a task of its own. By task: the search's digest, and its wait for a limit.
         self._searches: dict[object, str] = {}
         self._deferred_holds: dict[object, Callable[[], Awaitable[None]]] = {}
 
@@ -63,7 +63,7 @@ class CassetteTransport:
             stored = as_vcr_request(request, is_page=guard is not None)
             if self._cassette.ignores(stored):
                 source = LiveTransport().stream(request, guard)
-            elif exchange := await self._replay(request, stored, guard) or self._page_again(request, stored):
+            elif exchange := await self._replay(request, stored, guard) or self._recorded_page(request, stored):
                 source = contextlib.nullcontext(self._response(request, exchange))
             else:
                 source = self._record(request, stored, guard)
@@ -112,7 +112,7 @@ class CassetteTransport:
                 store(Exchange(httpx.codes.TOO_MANY_REQUESTS, body=reason, seconds=time.monotonic() - began))
                 raise
             seconds = time.monotonic() - began
-            store(Exchange(httpx.codes.NO_CONTENT, seconds=seconds) if seconds > _NOTICEABLE_SECONDS else None)
+            store(Exchange(httpx.codes.NO_CONTENT, seconds=seconds) if seconds > _MIN_HOLD_SECONDS else None)
 
     async def _replay_hold(self, stored: Any) -> None:
         if exchange := self._cassette.find(stored, set()):
@@ -139,7 +139,7 @@ class CassetteTransport:
         if optional:
             raise NetError("declined", "the cassette does not hold this request")
         if guard is None:
-            # It may be a hedge that the recording just did without. Then the first engine answers, and ends this wait.
+            # This may be a hedge that the recorded search never needed. Then the first engine's answer cancels it.
             with queued():
                 await self._clock.wait_for_others()
         cassette = self._cassette.cassette
@@ -153,7 +153,7 @@ class CassetteTransport:
         body = _StoredBody(exchange, self._clock)
         return httpx.Response(exchange.status, headers=exchange.headers, stream=body, request=request)
 
-    def _page_again(self, request: httpx.Request, stored: Any) -> Exchange | None:
+    def _recorded_page(self, request: httpx.Request, stored: Any) -> Exchange | None:
         if exchange := self._cassette.pages.get(_page_key(request)):
             self._cassette.add(stored, exchange, self._played)
         return exchange
@@ -182,7 +182,7 @@ def _page_key(request: httpx.Request) -> Hashable:
 # Recording: what the caller saw of a live reply, and how long that took.
 
 
-class _Copy(httpx.AsyncByteStream):
+class _RecordedBody(httpx.AsyncByteStream):
     """Passes a body on as it comes and keeps a copy, so that size caps and open streams work as they do live."""
 
     def __init__(self, response: httpx.Response, seconds: float) -> None:
@@ -211,7 +211,7 @@ class _Copy(httpx.AsyncByteStream):
         try:
             yield
         except asyncio.CancelledError:
-            self._fault = SILENCE
+            self._fault = UNANSWERED
             raise
         self._seconds += time.monotonic() - began
 
@@ -235,7 +235,7 @@ async def _decompressed(data: bytes, coding: str, max_bytes: int) -> bytes:
 
 
 def _net_error(error: BaseException | None) -> NetError | None:
-    """The caller may have turned it into an error of its own."""
+    """The network error behind an error, which the caller may have turned into one of its own."""
     return error if error is None or isinstance(error, NetError) else _net_error(error.__context__)
 
 
@@ -250,7 +250,7 @@ async def _recorded(
         async with contextlib.AsyncExitStack() as stack:
             with stopwatch.timing():
                 response = await stack.enter_async_context(LiveTransport().stream(request, guard))
-            response.stream = copy = _Copy(response, stopwatch.now() - began)
+            response.stream = copy = _RecordedBody(response, stopwatch.now() - began)
             yield response
     except Exception as error:
         if isinstance(error, NetError):  # such as a reply past the size cap, of which nothing need be kept
