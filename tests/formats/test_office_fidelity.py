@@ -233,6 +233,13 @@ def test_white_words_stay_in_an_open_document_sheet_with_conditional_formats():
     assert "Late" in read(open_document("spreadsheet", white + condition, sheet), "", "").text
 
 
+def test_a_stray_ampersand_does_not_cost_an_open_document_sheet():
+    row = "<table:table-row><table:table-cell><text:p>{}</text:p></table:table-cell></table:table-row>".format
+    sheet = f'<table:table table:name="A">{row("Fish & chips")}{row("Tea")}</table:table>'
+    document = read(open_document("spreadsheet", "", sheet), "", "")
+    assert ("Tea" in document.text, document.notes[0][:27]) == (True, "Part of the file is damaged")
+
+
 def test_open_document_sheets():
     def row(label, attributes=""):
         loss = '<table:table-cell office:value-type="float" office:value="-5"><text:p>5.00</text:p></table:table-cell>'
@@ -310,6 +317,15 @@ def test_the_font_of_a_cell_does_not_reach_a_run_that_has_its_own(font, first, s
     book.active["A1"] = CellRichText(first, TextBlock(InlineFont(rFont="Arial", color="FF000000"), " Audited"))
     book.active["A1"].font = font
     assert f"{shown} Audited".strip() in re.split(r" ?\| ?|\n", text_of(book))
+
+
+def test_a_sheet_in_utf_16():
+    book = openpyxl.Workbook()
+    book.active.append(["潮汐", 0.25])
+    book.active["B1"].number_format = "0%"
+    files, name = unzipped(saved(book)), "xl/worksheets/sheet1.xml"
+    files[name] = f'<?xml version="1.0" encoding="UTF-16"?>{files[name].decode()}'.encode("utf-16")
+    assert "| 潮汐 | 25% |" in read(zipped(files), "", "").text
 
 
 def test_a_large_sheet_leaves_out_its_hidden_rows_and_columns(monkeypatch):

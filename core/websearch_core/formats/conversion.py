@@ -17,8 +17,6 @@ from . import images, pdf
 from .document import Document, Download, Options, Picture, Pictures
 from .registry import format_of
 
-#: Choosing the format of a smaller body takes less time than handing it to a thread.
-_MAX_INLINE_BYTES = 100_000
 #: A gzipped file in a ZIP archive is read, and nothing deeper, since an archive can be made to hold itself.
 _MAX_NESTING = 2
 _MAX_OVERSIZED_PAGES = 3  # each costs a new worker, filled to its cap
@@ -79,9 +77,9 @@ class Conversion:
         by OCR, and if that is empty, none is read at all.
         """
         for _ in range(_MAX_NESTING + 1):
-            size = len(self.download.body)
-            kind = format_of(self.download) if size < _MAX_INLINE_BYTES else await in_thread(format_of, self.download)
-            with span("convert", format=kind.name, bytes=size, worker=True) as attributes:
+            is_zip = self.download.body.startswith(b"PK")  # its directory is searched, which takes time
+            kind = await in_thread(format_of, self.download) if is_zip else format_of(self.download)
+            with span("convert", format=kind.name, bytes=len(self.download.body), worker=True) as attributes:
                 if isinstance(kind, pdf.Pdf):
                     return await self._read_pdf(time_left, wanted)
                 try:

@@ -14,7 +14,18 @@ from ..document import Document
 from ..table import Cell
 from .fonts import TICKED, UNTICKED, WHITE, Font, shift_by, with_marks
 from .markdown import MarkdownWriter
-from .package import COMMENTS, HIDDEN_CELLS, HIDDEN_WORDS, MARGINS, Element, Package, attributes, local_name, number
+from .package import (
+    COMMENTS,
+    HIDDEN_CELLS,
+    HIDDEN_WORDS,
+    MARGINS,
+    PARTLY_DAMAGED,
+    Element,
+    Package,
+    attributes,
+    local_name,
+    number,
+)
 from .pptx import in_reading_order
 from .workbooks import join_sheets, tables
 
@@ -41,9 +52,8 @@ def read(package: Package) -> Document:
             if min(right, bottom) < 0 or left > width or top > height:  # it lies beside the slide
                 shape.set("display", "none")
         titles = [shape for shape in boxes if attributes(shape).get("class") == "title"]
-        page[:] = dict.fromkeys(
-            [*titles, *in_reading_order({s: box for s, box in boxes.items() if s not in titles[:1]}), *page]
-        )
+        others = in_reading_order({shape: box for shape, box in boxes.items() if shape not in titles[:1]})
+        page[:] = dict.fromkeys([*titles, *others, *page])
     editor = _Editor(package, [shared, content])
     for body in content.iterfind("{*}body"):
         editor.walk(body, Font(background="" if editor.is_painted else WHITE))
@@ -155,6 +165,7 @@ def _text(element: Element) -> str:
 # Sheets. The tree of a large one would not fit in memory, and anydoc needs 2 kB for each cell.
 
 _EMPTY = Cell("")
+#: A number other than 0, with nothing around it that marks a loss.
 _UNSIGNED = re.compile(r"[^-−–(△▲1-9]*+[1-9][^-−–)]*+")
 
 
@@ -180,7 +191,9 @@ class _Sheets:
         """The name and the Markdown of each sheet."""
         package, rows, width = self._package, list[list[Cell | None]](), 0
         tags = [f"{{*}}{name}" for name in ("automatic-styles", "table-column", "table-row", "table")]
-        for _, element in etree.iterparse(io.BytesIO(self._content), tag=tags, huge_tree=True, resolve_entities=False):
+        content = io.BytesIO(self._content)
+        parser = etree.iterparse(content, tag=tags, recover=True, huge_tree=True, resolve_entities=False)
+        for _, element in parser:
             own = attributes(element)
             match local_name(element):
                 case "automatic-styles":
@@ -196,11 +209,14 @@ class _Sheets:
                     rows += [row] * count
                 case "table":
                     if not (self._editor.is_hidden(element) and package.leaves_out("Hidden sheets")):
-                        self._editor.walk(element, Font(background=""))  # only shapes are left in it
+                        for shapes in element.iterfind("{*}shapes"):
+                            self._editor.walk(shapes, Font(background=""))
                         grid = [[*filter(None, row), *[_EMPTY] * (width - len(row))] for row in rows]
                         yield own.get("name", ""), [*tables(grid), *map(escape, self._text_boxes + _lines(element))]
                     rows, width, self._columns, self._text_boxes = [], 0, [], []
             element.clear()
+        if parser.error_log.filter_from_fatals():
+            package.note(PARTLY_DAMAGED)
 
     def _row(self, row: Element) -> list[Cell | None]:
         """Up to its last cell with text. A position that a merged cell covers is None."""

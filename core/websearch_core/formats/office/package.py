@@ -35,6 +35,7 @@ DAMAGE = (
 )
 SCHEMAS = "http://schemas.openxmlformats.org"
 HIDDEN_WORDS, HIDDEN_CELLS = "Hidden, tiny or invisible words", "Hidden rows or columns"
+PARTLY_DAMAGED = "Part of the file is damaged, so some of its text may be missing."
 HIDDEN_NOT_CHECKED = "Any hidden words are included, although a reader would not see them."
 OLD_FORMAT = (
     "In this old format, raised digits come as plain ones, "
@@ -77,7 +78,7 @@ class Package:
             if (root := etree.fromstring(content, parser)) is not None:
                 self.trees[name] = root
             if parser.error_log.filter_from_fatals():
-                self.note("Part of the file is damaged, so some of its text may be missing.")
+                self.note(PARTLY_DAMAGED)
         return self.trees.get(name, etree.Element("missing"))
 
     def related(self, name: str, kind: str) -> dict[str, str]:
@@ -205,6 +206,7 @@ def attributes(element: Element | None) -> dict[str, str]:
 
 
 def value(parent: Element, path: str, attribute: str = "val") -> str:
+    """An attribute of the first element at a path, or empty."""
     return attributes(parent.find(path)).get(attribute, "")
 
 

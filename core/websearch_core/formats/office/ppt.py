@@ -3,10 +3,11 @@
 A file is a tree of records, which Microsoft describes in [MS-PPT] and [MS-ODRAW].
 """
 
+import io
 from array import array
 from collections.abc import Iterator
 from itertools import pairwise
-from struct import iter_unpack, unpack_from
+from struct import iter_unpack, unpack, unpack_from
 
 from ..document import Document
 from .fonts import WHITE, Font
@@ -26,7 +27,8 @@ _BACKGROUND_INDEX, _RGB = 0x08000000, b"\xfe"  # a fill in the scheme's first co
 # The bits of a style's mask that each stand for a field of two bytes. A colour takes four, so it is listed twice.
 _PARAGRAPH_FIELDS = (0xF, 0xE0000, *(1 << bit for bit in (4, 5, 5, 6, 7, 8, 10, 11, 12, 13, 14, 15, 16, 21)))
 _FIELDS_BEFORE_SIZE = (0x3EB7, *(1 << bit for bit in (16, 21, 22, 23)))
-_HAS_SIZE, _HAS_COLOUR, _HAS_POSITION, _HAS_TABS = 1 << 17, 1 << 18, 1 << 19, 1 << 20
+_LAST_FIELDS = {1 << 17: 2, 1 << 18: 4, 1 << 19: 2}  # the bytes of the size, the colour and the height above the line
+_HAS_TABS = 1 << 20
 
 _Records = list[tuple[int, memoryview]]
 
@@ -118,25 +120,29 @@ def _is_plain(slide: _Records) -> bool:
 
 
 def _runs(slide: _Records, background: str) -> Iterator[tuple[memoryview, Font]]:
-    """The characters of each run. A text's style lists its paragraphs, then its runs: a length, a mask and fields."""
+    """The characters of each run of a slide, and its font."""
     for (kind, text), (next_kind, style) in pairwise(slide):
-        if kind not in (_WIDE_TEXT, _NARROW_TEXT) or next_kind != _TEXT_STYLE:
-            continue
-        text, at, end = text[: len(text) & ~1].cast("H") if kind == _WIDE_TEXT else text, 0, 0
-        while end <= len(text) and at + 10 <= len(style):
-            length, _, mask = unpack_from("<IHI", style, at)
-            if mask & _HAS_TABS:  # these have no fixed length, and are rare
-                at = len(style)
-            at, end = at + 10 + 2 * sum(bool(mask & bits) for bits in _PARAGRAPH_FIELDS), end + length
-        start = 0
-        while at + 8 <= len(style):
-            length, mask = unpack_from("<II", style, at)
-            at += 8 + 2 * sum(bool(mask & bits) for bits in _FIELDS_BEFORE_SIZE)
-            points = int.from_bytes(style[at : (at := at + 2)], "little") if mask & _HAS_SIZE else 18
-            colour = bytes(style[at : (at := at + 4)]) if mask & _HAS_COLOUR else b""
-            rgb = colour[:3].hex() if colour[3:] == _RGB else background if colour[3:] == b"\0" else ""
-            yield text[start : start + length], Font(points=points, colour=rgb, background=background)
-            at, start = at + (2 if mask & _HAS_POSITION else 0), start + length
+        if kind in (_WIDE_TEXT, _NARROW_TEXT) and next_kind == _TEXT_STYLE:
+            text, start = text[: len(text) & ~1].cast("H") if kind == _WIDE_TEXT else text, 0
+            for length, font in _fonts(io.BytesIO(style), len(text), background):
+                yield text[start : start + length], font
+                start += length
+
+
+def _fonts(style: io.BytesIO, characters: int, background: str) -> Iterator[tuple[int, Font]]:
+    """A text's style lists its paragraphs and then its runs, each with a length, a mask and the mask's fields."""
+    while characters >= 0 and len(head := style.read(10)) == 10:  # one more character ends the last paragraph
+        length, _, mask = unpack("<IHI", head)
+        if mask & _HAS_TABS:  # these have no fixed length, and are rare
+            return
+        style.read(2 * sum(bool(mask & bits) for bits in _PARAGRAPH_FIELDS))
+        characters -= length
+    while len(head := style.read(8)) == 8:
+        length, mask = unpack("<II", head)
+        style.read(2 * sum(bool(mask & bits) for bits in _FIELDS_BEFORE_SIZE))
+        size, colour, _ = (style.read(width if mask & bit else 0) for bit, width in _LAST_FIELDS.items())
+        rgb = colour[:3].hex() if colour[3:] == _RGB else background if colour[3:] == b"\0" else ""
+        yield length, Font(points=int.from_bytes(size, "little") or 18, colour=rgb, background=background)
 
 
 def _erase(records: _Records) -> None:

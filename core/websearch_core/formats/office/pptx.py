@@ -17,7 +17,7 @@ _Box = tuple[float, float, float, float]  # left, top, right, bottom
 
 _SHAPES = {"sp", "pic", "graphicFrame", "grpSp", "cxnSp", "AlternateContent"}
 _FILLS = {"solidFill", "gradFill", "blipFill", "pattFill", "grpFill", "noFill"}
-_MARGINS = {"ftr", "hdr", "dt", "sldNum"}
+_MARGIN_ROLES = {"ftr", "hdr", "dt", "sldNum"}
 _MAX_LAYERS = 200  # under more shapes than this, a background is not worked out
 
 
@@ -68,14 +68,14 @@ class Drawing:
                 continue
             own = attributes(formatting)
             children = {local_name(each): each for each in formatting}
-            has_edge = "highlight" in children or any(len(children.get(name, ())) for name in ("ln", "effectLst"))
+            has_outline = "highlight" in children or any(len(children.get(name, ())) for name in ("ln", "effectLst"))
             fill = children.get("solidFill")
-            is_clear = "noFill" in children or (fill is not None and value(fill, "*/{*}alpha") == "0")
+            is_transparent = "noFill" in children or (fill is not None and value(fill, "*/{*}alpha") == "0")
             font = Font(
-                hidden=is_clear and not has_edge,
+                hidden=is_transparent and not has_outline,
                 points=number(own.get("sz"), 1800) / 100,
                 colour=self._colour(fill),
-                background="" if has_edge else background,
+                background="" if has_outline else background,
                 name=attributes(children.get("latin")).get("typeface", ""),
                 shift=shift_by(number(own.get("baseline"))),
             )
@@ -128,13 +128,13 @@ class _SlideEditor(Drawing):
         """Return the text that should come out."""
         if (tree := self._slide.find("{*}cSld/{*}spTree")) is None:
             return []
-        self._group(tree, screen)
+        self._edit_group(tree, screen)
         notes = self._package.xml(self._package.first_related(self._name, "notesSlide"))
         self.edit_runs(notes, "")
         skipped = {text for part in tree.iter("{*}Choice") for text in part.iter("{*}t")}
         return [text.text or "" for text in tree.iter("{*}t") if text not in skipped]
 
-    def _group(self, group: Element, screen: _Box | None) -> None:
+    def _edit_group(self, group: Element, screen: _Box | None) -> None:
         """`screen` is None inside a group, which has coordinates of its own."""
         boxes: dict[Element, _Box] = {}
         titles, others = [], []
@@ -143,7 +143,7 @@ class _SlideEditor(Drawing):
             is_hidden = is_true(value(shape, ".//{*}cNvPr", "hidden")) or (screen and box and not _overlap(box, screen))
             has_text = any(text.text for text in shape.iter("{*}t")) or local_name(shape) == "graphicFrame"
             group.remove(shape)
-            if role in _MARGINS:
+            if role in _MARGIN_ROLES:
                 self._package.asides[MARGINS] += paragraphs(shape)
                 continue
             if is_hidden and (not has_text or self._package.leaves_out("Hidden shapes")):
@@ -151,11 +151,9 @@ class _SlideEditor(Drawing):
             if (fill := self.fill(shape)) is None and role and self._may_inherit_fill:
                 fill = ""
             if local_name(shape) == "grpSp":
-                self._group(shape, None)
+                self._edit_group(shape, None)
             else:
-                is_clear = screen and box and len(self._painted) < _MAX_LAYERS
-                is_clear = is_clear and box and all(each and not _overlap(each, box) for each in self._painted)
-                self.edit_runs(shape, fill if fill is not None else self._page if is_clear else "")
+                self.edit_runs(shape, self._colour_behind(box if screen else None) if fill is None else fill)
             self._painted += [box] if fill is not None and screen else []
             if role in ("title", "ctrTitle"):
                 titles.append(shape)
@@ -164,6 +162,12 @@ class _SlideEditor(Drawing):
             else:
                 others.append(shape)
         group.extend([*titles, *in_reading_order(boxes), *others])
+
+    def _colour_behind(self, box: _Box | None) -> str:
+        """The slide's own, or empty if another shape may lie there."""
+        if not box or len(self._painted) >= _MAX_LAYERS:
+            return ""
+        return self._page if all(each and not _overlap(each, box) for each in self._painted) else ""
 
     def _box(self, shape: Element) -> _Box | None:
         """A placeholder with no place of its own has that of the matching one in the layout, or else in the master."""

@@ -3,6 +3,7 @@
 The tree of a large sheet would take seconds and not fit in memory, so its tags are found by patterns.
 """
 
+import codecs
 import html
 import re
 from collections.abc import Iterator, Sequence
@@ -27,6 +28,7 @@ _RUN = re.compile(
     r"(?s)(?P<font><(?:\w++:)?rPr(?> ?/>|>.{0,2000}?rPr>))(?P<tag>\s*+<(?:\w++:)?t\b[^<>/]*+>)(?P<text>[^<]*+)"
 )
 _NEGATIVE = re.compile(r"v>(-\d++(?:\.\d++)?(?:[eE]-\d++)?)</")
+_UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _WORKBOOK = "xl/workbook.xml"
 
 
@@ -43,9 +45,15 @@ def with_runs_shown(package: Package) -> bytes:
 
     edited = {}
     for name in [package.first_related(_WORKBOOK, "sharedStrings"), *package.related(_WORKBOOK, "worksheet").values()]:
-        if re.search(rb"rPr(?<=[<:]rPr)", xml := package.read(name)):
-            edited[name] = _RUN.sub(edit, xml.decode(errors="replace")).encode()
+        # calamine takes a sheet in UTF-16 for an empty one.
+        if (part := package.read(name)).startswith(_UTF16) or re.search(rb"rPr(?<=[<:]rPr)", part):
+            edited[name] = _RUN.sub(edit, _decoded(part)).encode()
     return package.saved(edited) if edited else package.body
+
+
+def _decoded(part: bytes) -> str:
+    """Without the XML declaration, which names the encoding."""
+    return re.sub(r"\A<\?xml[^>]*>", "", part.decode("utf-16" if part.startswith(_UTF16) else "utf-8-sig", "replace"))
 
 
 def layouts(package: Package, sheets: Sequence[CalamineSheet], as_stored: bool) -> dict[str, SheetLayout]:
@@ -55,7 +63,7 @@ def layouts(package: Package, sheets: Sequence[CalamineSheet], as_stored: bool) 
     styles = notable_styles(list(_styles(package.xml(package.first_related(_WORKBOOK, "styles")))), as_stored)
     by_name = {}
     for sheet in sheets:
-        xml = package.read(name := parts.get(sheet.name, "")).decode(errors="replace")
+        xml = _decoded(package.read(name := parts.get(sheet.name, "")))
         if _FORMULA_WITHOUT_VALUE.search(xml):
             package.note("Some formulas were saved without their results, so their cells are empty.")
         layout = by_name[sheet.name] = _layout(xml, styles)
