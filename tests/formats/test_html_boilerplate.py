@@ -35,6 +35,17 @@ def test_a_manual_loses_the_head_and_foot_that_nothing_marks(page):
     assert extract(page, URL).removesuffix("\n\n---") == ARTICLE
 
 
+@pytest.mark.parametrize(
+    "rest",
+    [
+        f"<div class=share-price><p>Wheat: $5.</p></div>{PROSE}",
+        "<div class=cookie-settings><p>Wheat is not sold on Sundays.</p></div>",
+    ],
+)
+def test_a_name_does_not_remove_a_short_sentence_from_a_manual(rest):
+    assert "Wheat" in extract(f"<article>{TEXT}{rest}</article>", URL)
+
+
 @pytest.mark.parametrize("ending", ["<ul><li><a href=/next>next</a></ul>", "<p><a href=/next><code>next</code></a>"])
 def test_a_function_named_next_is_no_pager(ending):
     assert "next" in extract(TEXT + ending, URL)

@@ -63,6 +63,7 @@ def test_a_page_that_speaks_of_verification_is_none(html):
         '<div id="root"><header>潮汐网</header><main>正在加载...</main><footer>版权所有</footer></div>',
         '<a href="#main">Skip to content</a><main></main><div class="cookie-banner">We use cookies.</div>',
         "<noscript>You need to enable JavaScript to run this app.</noscript>",
+        "<main><h1>App</h1><noscript>Please enable JavaScript.</noscript></main>",
         "<title>App</title>",
         '<div class="spinner"></div><div><a href="/t">Terms</a> · <a href="/p">Privacy</a></div>',
         f'<div id="root"></div><div id="cookie-notice">{PROSE * 9}</div><footer>{PROSE * 9}</footer>',

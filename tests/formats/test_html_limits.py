@@ -126,3 +126,7 @@ def test_too_many_rules_are_given_up_with_a_note():
 def test_rules_among_very_many_siblings_are_given_up_with_a_note():
     page = "<style>p:nth-child(2) {display: none}</style><h1>Tides</h1>" + "<p>x" * 3100
     assert "too many style rules" in read_html(page, URL).notes[0]
+
+
+def test_a_formula_may_nest_as_deep_as_any_markup():
+    assert read_html("<math>" + "<mpadded>" * 505 + "<mi>x</mi></math>", URL).text == "$x$"

@@ -77,3 +77,8 @@ def test_saved_shop_pages_open_with_name_and_price():
 def test_a_category_in_the_h1_is_not_taken_for_the_name():
     page = f"<title>Brass tide clock | Clocks</title>{json_ld(product(OFFER))}<h1>Clocks</h1><h2>Brass tide clock</h2>"
     assert extract(page + PROSE, SHOP).startswith("# Brass tide clock\n\nPrice: 70.00")
+
+
+def test_a_button_to_buy_makes_a_shop_page():
+    buy = "<button class='basket js-add'>Add</button>"
+    assert opening(box=f"{PROSE}<p class=price>$24.99</p>{buy}", url="https://shop.example/clock") == "Price: $24.99"

@@ -45,7 +45,7 @@ _CONTROL_WORDS = frozenset({"advertisement", "sponsored", "share", "广告", "�
 
 
 class Profile(NamedTuple):
-    """What a page is, as far as can be told before its text is measure."""
+    """What a page is, as far as can be told before its text is measured."""
 
     kind: PageKind
     #: It is built like a manual or a plain document, where nearly everything is content.

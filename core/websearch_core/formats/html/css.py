@@ -8,6 +8,7 @@ parsed only once it has matched an element that may be hidden.
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from colorsys import hls_to_rgb
 from contextlib import suppress
 from functools import cache, lru_cache
 from typing import NamedTuple, cast
@@ -20,23 +21,28 @@ from .parsing import count_elements
 
 #: The value of each property, in lower case.
 Style = dict[str, str]
+#: Red, green and blue from 0 to 1; or a name, which is `transparent` for a faint colour and "" for an unknown one.
+Color = tuple[float, ...] | str
 
 _SCREEN = {"width": 1280, "height": 800}
 _SCREEN_FEATURES = re.compile("screen|all|color|(?:hover:)?hover|.*:(?:fine|landscape|light|no-preference|enabled)")
 _MAX_SELECTOR_TESTS = 500_000
+_MAX_PAPERS = 200  # with more background colours than these, any colour of text is suspect
 # One test of a selector such as `a ~ b` may look at every sibling, so among more than these it is not applied.
 _MAX_SIBLINGS = 3000
 _AMONG_SIBLINGS = re.compile("~|:nth-|-of-type")
 
 _COMMENT = re.compile(r"""/\*(?<!["']/\*).*?(?:\*/|\Z)""", re.DOTALL)
-_QUOTED_BRACE = re.compile(r"""\{(?<=["']\{)(?=["'])""")
+# A brace inside a string. After one that opens a block, a colon or the like comes before any quotation mark.
+_QUOTED_BRACE = re.compile(r"""\{(?=[^"';:=(}\n]{0,20}+["'])""")
 _NAME = re.compile(r"[.#](?:[\w-]++|\\[0-9a-fA-F]{1,5} ?|\\.)++")
+# What stands between a rule's braces, with up to five levels of braces inside it.
 _BLOCK = r"[^{}]*+(?:\{" * 5 + r"[^{}]*+" + r"\}[^{}]*+)*+" * 5
 # A rule's selectors; if there is only one, the first class or id in it; and its block.
 _RULE = re.compile(rf"([a-z\s>]*+({_NAME.pattern})[^,{{]*+|[^{{]*+)(?:\{{({_BLOCK})\}}?|\Z)")
 _ARGUMENTS = re.compile(r"\[(?<!\\\[)[^\[\]]*+\]|\((?:[^()]++|\([^()]*+\))*+\)")
 _ONE_SELECTOR = re.compile(rf"(?:[^,()\[\\]++|\\.|{_ARGUMENTS.pattern})++")
-# The names that a page must have for a selector to match, and what no element at rest matches.
+# Captures each class and id that a selector needs. It captures `::` and `:hover` too, since no page has such a name.
 _NEEDED = re.compile(rf"(?=[.#:(\[])(?:{_ARGUMENTS.pattern}|({_NAME.pattern}|::|:(?:hover|before|after)))")
 _COMBINATOR = re.compile(r"[\s>+~](?<!\\.)")
 _ESCAPE = re.compile(r"\\(?:([0-9a-f]{1,5}) ?|(.))")
@@ -122,10 +128,14 @@ class Cascade:
             selectors[rule.block].append(rule.selector)
         for element in self._page.select("[style], font[color], [bgcolor]"):
             inline[_from_attributes(element) + (element.attr("style") or "").lower()].append(element)
-        papers = set(map(color, ["white", "transparent", *_PAPER.findall(";".join([*selectors, *inline]))])) - {""}
+        papers = dict.fromkeys(map(color, ["white", "transparent", *_PAPER.findall(";".join([*selectors, *inline]))]))
+
+        @cache
+        def may_blend_in(ink: Color) -> bool:
+            return len(papers) > _MAX_PAPERS or any(look_alike(ink, paper) for paper in papers)
 
         def may_hide(block: str) -> bool:
-            return bool(_MAY_HIDE.search(block)) or not papers.isdisjoint(map(color, _INK.findall(block)))
+            return bool(_MAY_HIDE.search(block)) or any(map(may_blend_in, map(color, _INK.findall(block))))
 
         found = [element for block in filter(may_hide, inline) for element in inline[block]]
         hiding = [selector for block in filter(may_hide, selectors) for selector in selectors[block]]
@@ -264,17 +274,23 @@ def pixels(value: str | None, default: float = 100) -> float:
 
 
 @lru_cache(maxsize=1024)
-def color(value: str) -> str:
-    """Return a name that colours share if they look alike: `transparent` if one can hardly be seen, "" if unknown."""
+def color(value: str) -> Color:
     value = _NAMED_COLORS.get(value, value)
     if digits := re.fullmatch(r"#((?:[0-9a-f]{3,4}){1,2})", value):
         full = digits[1] if len(digits[1]) > 4 else "".join(digit * 2 for digit in digits[1])
         parts = [int(full[at : at + 2], 16) / 255 for at in range(0, len(full), 2)]
     elif value.startswith(("rgb", "hsl")) and len(numbers := _LENGTH.findall(value)) > 2 and "var(" not in value:
-        parts = [float(number) / (100 if unit else 255 if at < 3 else 1) for at, (number, unit) in enumerate(numbers)]
-        if value.startswith("hsl") and (parts[1] == 0 or not 0.02 < parts[2] < 0.98):  # a grey
-            parts[:3] = [parts[2]] * 3
+        scales = (360, 100, 100, 1) if value.startswith("hsl") else (255, 255, 255, 1)
+        parts = [float(n) / (100 if unit == "%" else scale) for (n, unit), scale in zip(numbers, scales, strict=False)]
+        if value.startswith("hsl"):
+            parts[:3] = hls_to_rgb(parts[0], parts[2], parts[1])
     else:
         return value if value.isalpha() and value not in ("inherit", "initial", "unset", "currentcolor") else ""
     alpha = parts[3] if len(parts) > 3 else 1
-    return "transparent" if alpha < 0.05 else str([round(10 * part) for part in parts[:3]]) if alpha > 0.9 else ""
+    return "transparent" if alpha < 0.05 else tuple(parts[:3]) if alpha > 0.9 else ""
+
+
+def look_alike(one: Color, other: Color) -> bool:
+    if isinstance(one, str) or isinstance(other, str):
+        return one == other != ""
+    return all(abs(a - b) < 0.05 for a, b in zip(one, other, strict=True))

@@ -107,7 +107,7 @@ def is_shell(page: Tree) -> bool:
     if all(map(_is_placeholder, others)) and any(map(_is_empty, page.select(_MOUNT)[:10])):
         return True
     # A page that works without scripts may still ask for them, beside a `<main>` that has its text.
-    if page.select_one(FRAMES) or not all(map(_is_empty, page.select("main, article")[:10])):
+    if page.select_one(FRAMES) or not all(map(_is_empty, page.select(":is(main, article):not(:has(noscript))")[:10])):
         return False
     if runs:
         return _is_placeholder(" ".join(text for text, _ in runs))

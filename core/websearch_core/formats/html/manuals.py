@@ -91,7 +91,8 @@ def _is_small_menu(block: HtmlBlock) -> bool:
 
 
 def _has_sentence(block: HtmlBlock) -> bool:
-    return block.prose > SENTENCE / 5 or block.line.endswith((".", "。")) or block.element.find("pre") is not None
+    has_stop = block.find(lambda part: part.line.endswith((".", "。")) and part.own_links < part.own_text)
+    return block.prose > SENTENCE / 5 or bool(has_stop or block.element.find("pre"))
 
 
 def _may_be_boilerplate(block: HtmlBlock, main: HtmlBlock) -> bool:
@@ -116,8 +117,10 @@ def _ends_the_text(block: HtmlBlock, main: HtmlBlock) -> bool:
     parent = block.parent or main
     if parent.text < main.text / 2 and parent.start < block.start and _has_sentence(block):
         return True
-    is_titled = len(block.children) > 1 and _is_heading(block.children[0]) and block.labels.isdisjoint(_SIDE)
-    in_text = "section" in parent.labels or (bool(block.children[1:]) and parent.element.matches(":not(body):has(> p)"))
+    is_aside, has_parts = not block.labels.isdisjoint(_SIDE), len(block.children) > 1
+    is_titled = has_parts and _is_heading(block.children[0]) and not is_aside
+    follows_text = parent.element.matches(":not(body):has(> p)") and (has_parts or not is_aside)
+    in_text = follows_text or "section" in parent.labels
     is_text = block.tag == "p" or ((is_titled or in_text) and block.prose > block.links)
     return is_text and block.labels.isdisjoint(_ENDING)
 

@@ -17,8 +17,10 @@ from .structures import flatten_layout_tables, table_converters
 
 _EMPHASIS = {"b": "**", "strong": "**", "i": "*", "em": "*", "s": "~~", "del": "~~", "strike": "~~"}
 _CODE = ":is(code, kbd, samp, tt)"
-_NEEDLESS_EMPHASIS = f"pre *, {_CODE} *, :is(b, strong) :is(b, strong), :is(i, em) :is(i, em), :is(s, del) :is(s, del)"
-_RESHAPED = f"a[href], br, iframe, img, input, ruby, ol, center, form, fieldset, legend, {_CODE}"
+_NESTED_EMPHASIS = ", ".join(f":is({tags}) :is({tags})" for tags in ("b, strong", "i, em", "s, del, strike"))
+_NEEDLESS_EMPHASIS = f"pre *, {_CODE} *, {_NESTED_EMPHASIS}"
+_LABELLED_LIST = "ol:is([reversed], [type], [style*=list-style])"
+_RESHAPED = f"a[href], br, iframe, img, input, ruby, center, form, fieldset, legend, {_LABELLED_LIST}, {_CODE}"
 _BLOCKS = TEXT_TAGS | {"br", "div", "body"}
 _PERMALINK_SIGNS = "#¶§🔗◆ \n\t\xa0\u200b"
 _LINE_BREAKING = ", ".join([*TEXT_TAGS, "div", "li", "dd", "hr", "br"])
@@ -26,7 +28,7 @@ _HEADING = ":is(h1, h2, h3, h4, h5, h6)"
 _PERMALINK_LABEL = f"{_HEADING} a[href^='#']:is([class*=anchor], [class*=headerlink], [class*=permalink]) span"
 _LAZY_SOURCES = ("data-src", "data-original", "data-lazy-src", "data-actualsrc", "src", "data-srcset", "srcset")
 _UNFETCHABLE = re.compile(r"#|(?!https?:)[a-z][a-z\d+.-]*:", re.IGNORECASE)
-# Style sheets set these side by side, and the markup has no space between them.
+# Style sheets set such elements apart, though the markup has no space between them.
 _BOXES = ":is(span, a, button, label, time)"
 
 _PROSE = "\ufdd3"  # a noncharacter, set before a sign in prose that would be markup at the start of a line
@@ -204,8 +206,9 @@ def _join_lines(code: Element) -> None:
 
 
 def _needs_marks(element: Element) -> bool:
-    words = element.text.strip()  # with marks, `*args` would read as `**args`
-    return bool(words) and "*" not in (words[0], words[-1]) and not element.matches(_NEEDLESS_EMPHASIS)
+    words, sign = element.text.strip(), _EMPHASIS[element.tag][0]
+    is_ambiguous = sign == "*" and sign in (words[:1], words[-1:])  # with marks, `*args` would read as `**args`
+    return bool(words) and not is_ambiguous and not element.matches(_NEEDLESS_EMPHASIS)
 
 
 def _emphasise(element: Element) -> None:
@@ -216,6 +219,9 @@ def _emphasise(element: Element) -> None:
         for node in texts if marks == "~~" or len(words) < 300 else ():  # more is most likely a tag left unclosed
             if (words := node.data.strip()) and not node.closest(f"pre, {_CODE}"):
                 node.data = node.data.replace(words, marks + words + marks)
+        for code in element.select(f"{_CODE}:not(pre *, {_CODE} *)") if marks == "~~" else ():
+            code.insert_before(Text(marks))
+            code.insert_after(Text(marks))
         return
     before, _, after = element.text.partition(words)
     for edge, strip in ((texts, str.lstrip), (texts[::-1], str.rstrip)):  # white space moves outside the marks

@@ -28,7 +28,7 @@ _OTHER_AMOUNT = re.compile(r"ship|deliver|sav(?:e|ing)|instal|monthly|msrp|rrp|l
 _OLD_PRICE = re.compile(
     r"strike|line-?through|crossed|(?<![a-z])(?:(?:old|was)[-_]*price|price[-_]*(?:old|was)(?![a-z]))", re.IGNORECASE
 )
-_BUY = re.compile(r"to[-_]?cart|to-bag|buy-now|cart/add|add\S*basket|basket\S*add", re.IGNORECASE)
+_BUY = re.compile(r"to[-_]?cart|to-bag|buy-now|cart/add|add.{0,20}basket|basket.{0,20}add", re.IGNORECASE)
 _STOCK = {
     **dict.fromkeys(("instock", "limitedavailability", "onlineonly"), "in stock"),
     **dict.fromkeys(("outofstock", "soldout", "oos"), "out of stock"),

@@ -94,8 +94,9 @@ def flatten_layout_tables(content: Element) -> None:
             table.insert_before(caption.extract())
         for block in table.select("h1, h2, h3, h4, h5, h6, blockquote, hr, pre"):
             block.tag = "code" if block.tag == "pre" else "div"
-        while inline := table.closest("b, strong, i, em, s, del, strike, sub, sup, code, tt, h1, h2, h3, h4, h5, h6"):
+        while inline := table.closest("b, strong, i, em, sub, sup, code, tt, h1, h2, h3, h4, h5, h6"):
             inline.tag = "div"  # Markdown cannot set a table inside these
+        table.wrap(Element("div"))  # or else the text after it could join its last row
 
 
 def _is_layout(table: Element) -> bool:
@@ -165,8 +166,9 @@ def tidy_code(body: Element) -> None:
         if isinstance(holder, Element) and holder.matches("div:not(pre *)") and _is_listing(holder):
             holder.tag = "pre"
     for code in body.select("code:is(:has(div), div > :only-child, :only-child:has(br)):not(pre *)"):
-        is_alone = code.parent and not has_own_text(code.parent) and not code.closest("pre")
-        if is_alone and ("\n" in code.text.strip() or code.select_one("div, br")):
+        is_alone = code.parent and not has_own_text(code.parent)
+        has_lines = code.find("div") or (is_alone and ("\n" in code.text.strip() or code.find("br")))
+        if has_lines and not code.closest("pre"):
             code.wrap(Element("pre"))
     if blocks := body.select("pre:not(pre *)"):
         body.remove(_GUTTER)
@@ -283,8 +285,15 @@ def _mathml_name(element: Element) -> str:
 
 def _operands(element: Element) -> list[Element]:
     """Return the parts of a formula's element, looking through the boxes that only lay them out."""
-    shown = [child for child in elements(element) if child.tag not in _NOT_SHOWN]
-    return [part for child in shown for part in ([child] if _mathml_name(child) in _OPERANDS else _operands(child))]
+    found, stack = [], elements(element)[::-1]
+    while stack:
+        if (child := stack.pop()).tag in _NOT_SHOWN:
+            continue
+        if _mathml_name(child) in _OPERANDS:
+            found.append(child)
+        else:
+            stack += elements(child)[::-1]
+    return found
 
 
 def _glyphs(element: Element) -> str:

@@ -6,7 +6,7 @@ from turbohtml import Element, Node, Text
 
 from ...text.clean import one_line
 from .blocks import HEADINGS
-from .css import Cascade, Style, color, pixels
+from .css import Cascade, Style, color, look_alike, pixels
 from .hyperlinks import FRAMES
 from .parsing import elements, names_of, size, size_of, text_of
 
@@ -21,7 +21,7 @@ _SURELY_HIDDEN = f"noscript, [hidden], [{_HOW}=illegible], [style*=none i], [sty
 # Linked sheets are not read, but the frameworks' own classes mean the same everywhere. Of `d-none` only a short label
 # goes, since scripts use it for tabs too. For screen readers a short label stays, since it says what an icon shows.
 _D_NONE = ".d-none:not([class*=d-sm], [class*=d-md], [class*=d-lg], [class*=d-xl], [class*=d-xxl], pre *, td, td *)"
-_SPOKEN = ":is(.sr-only, .visually-hidden, .visuallyhidden, .screen-reader-text):not([class*=not-sr], h1, :has(td))"
+_SR_ONLY = ":is(.sr-only, .visually-hidden, .visuallyhidden, .screen-reader-text):not([class*=not-sr], h1, :has(td))"
 _NO_BOX = re.compile(r"rect\((?:[ ,]*[01](?:px)?){4} *\)|inset\((?:50|100)%\)|circle\(0(?:px|%)?\)")
 _SCALED_AWAY = re.compile(r"scale[xy]?\(0[,)]|translate[xy]?\(-\d{4,}px")
 _ANIMATED = re.compile(r"anim|transition|will-change|fade|reveal|aos|wow|scroll|slide|motion|framer|data-w-id|lazy")
@@ -54,8 +54,9 @@ def keep_visible(body: Element, keep_style_hidden: bool = False) -> list[str]:
     rendered = body.closest("[data-rendered]") is not None
     cascade = Cascade([body, *body.ancestors][-1])
     _apply_styles(body, cascade)
-    for each in () if rendered else body.select(f"{_D_NONE}, {_SPOKEN}"):
-        if each.has_class("d-none") == (size_of(each) < _MAX_LABEL_CHARS):
+    for each in () if rendered else body.select(f"{_D_NONE}, {_SR_ONLY}"):
+        is_label = size_of(each) < _MAX_LABEL_CHARS
+        if is_label if each.has_class("d-none") else not is_label:
             each.attrs.setdefault(_HOW, "closed")
     hidden = body.select(_HIDDEN)
     controls = body.select(_CONTROLS) if any(element.attr("id") for element in hidden) else []
@@ -157,11 +158,11 @@ def _matches_background(element: Element, cascade: Cascade) -> bool:
         if not ink or style.get("background-image", "none") != "none" or style.get("text-shadow", "none") != "none":
             return False
         if (paper := color(style.get("background-color", "none"))) != "transparent" or ink == "transparent":
-            return ink in (paper, "transparent")
+            return ink == "transparent" or look_alike(ink, paper)
         # A positioned box may lie over a picture, and a sheet that was not read may give a class any background.
         if style.get("position", "static") != "static" or (cascade.is_partial and box.matches(_MAY_BE_PAINTED)):
             return False
-    return ink == color("white")
+    return look_alike(ink, color("white"))
 
 
 def _inheriting(element: Element, name: str, cascade: Cascade) -> list[Node]:
