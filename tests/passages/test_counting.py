@@ -57,6 +57,8 @@ def table_of(rows):
         ('"10 m²"', "It has 10\u00a0m²."),
         ("「建于1931年」", "燈塔建於 **1931** 年。"),
         ('"asyncio 超时"', "用asyncio超时设置。"),
+        ('"三十天,逾期"', "期限为三十天，逾期不退。"),
+        ('"甲，乙"', "甲,乙两方。"),
         ('"등대"', "등대가 세워졌다."),
         ('"tides.pdf"', "See [the tables](https://charts.example/tides.pdf)."),
         ('"# of boats"', escape("# of boats: 3.")),
@@ -493,3 +495,8 @@ def test_ranked_passages_are_not_called_matches():
 def test_a_sentence_that_goes_on_over_the_page_is_marked(rest, is_cut):
     text = f"<!-- page 1 -->\n\n{FILLER}\n\nAll day and all night a kettle was on the\n\n<!-- page 2 -->\n\n{rest}"
     assert reader_of(text)(find='"kettle"').content.endswith("on the\n[…]") == is_cut
+
+
+def test_the_last_row_of_a_table_is_not_the_caption_of_the_next():
+    text = among("a | b\n--- | ---\nx | 1\n\n" + table_of([("Firm", "City"), ("Bolt", "Rome")]))
+    assert reader_of(text)(find='"Rome"').content.startswith("| Firm")

@@ -7,7 +7,7 @@ regular expression over that copy, so a large file is never cut into words.
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from itertools import accumulate, combinations, filterfalse, islice, pairwise, repeat, takewhile, zip_longest
 from typing import NamedTuple, Self
@@ -16,7 +16,7 @@ from unicodedata import normalize
 from ..text.markdown import Region, without_targets
 from ..text.scripts import SENTENCE_END, SPACED, ends_sentence
 from . import records
-from .structure import Structure, past_blank_lines
+from .structure import Structure
 from .words import fold, language_of, stemmer, traditional_forms, unaccented
 
 #: A longer paragraph counts as several.
@@ -66,9 +66,9 @@ _ALIKE = {
 
 def _lowered(text: str) -> str:
     """In lower case, with one form of each character, and with accents apart from their letters."""
-    if text.isascii():  # many times faster, so other texts are taken line by line
+    if text.isascii():
         return text.lower()
-    lines = text.split("\n")
+    lines = text.split("\n")  # ASCII is many times faster, and most lines are ASCII even if the text is not
     others = "\n".join(filterfalse(str.isascii, lines))
     for old, new in _ALIKE.items():
         others = others.replace(old, new)
@@ -79,7 +79,9 @@ def _lowered(text: str) -> str:
 def _unmarked(text: str) -> str:
     """Like `_lowered`, and without Markdown."""
     words = _LINE_MARK.sub("\n", f"\n{without_targets(text)}")[1:]
-    return _lowered(_ESCAPE.sub("", _EMPHASIS.sub(r"\3", words)).replace("<br>", " ").replace("`", ""))
+    if "*" in words or "~" in words:  # far quicker than the search that it may spare
+        words = _EMPHASIS.sub(r"\3", words)
+    return _lowered(_ESCAPE.sub("", words).replace("<br>", " ").replace("`", ""))
 
 
 _MARKS = f"\\*_`~^[]>{_QUOTES}"  # these may stand between the words of a phrase
@@ -88,8 +90,8 @@ _TOKEN = re.compile(rf"(\s*+)(?:(\d++(?:[.,:/-]\d++)++|[{SPACED}_]++(?:'[{SPACED
 # An accent, or the end of a Korean or Japanese syllable.
 _REST_OF_CHARACTER = "[\u0300-\u036f\u11a8-\u11ff\u3099\u309a]"
 _BLOCK_START = r"[ \t>]*+(?:(?:[-*+]|\d++[.)]) |#|\||```|~~~|<!--|\r?$)"
-_SEVERAL_LINES = re.compile(rf"(?m)^(?![ \t>]*+(?:#|\||```|~~~|<!--|\r?$)).*+(?:\n(?!{_BLOCK_START}).*+)++")
-_SENTENCE_END, _LINE_END = re.compile(SENTENCE_END), re.compile("\n")
+_SEVERAL_LINES = re.compile(rf"(?m)\n(?![ \t>]*+(?:#|\||```|~~~|<!--|\r?$))(.*+(?:\n(?!{_BLOCK_START}).*+)++)")
+_SENTENCE_END, _LINE_END, _LINE_ENDS = map(re.compile, (SENTENCE_END, "\n", "\n[\r\n]*+"))
 
 #: For each of a query's parts that fills cells of a row, the names of those columns.
 Columns = tuple[tuple[str, ...], ...]
@@ -103,6 +105,9 @@ class Hits(NamedTuple):
     counts: Counter[int]
     #: Each way in which the copy writes it.
     forms: set[str]
+
+
+_NO_HITS = Hits(re.compile("(?!)"), Counter(), set())
 
 
 class Matcher:
@@ -124,11 +129,11 @@ class Matcher:
             found = records.json_records(text) if structure.is_json else []
             self._paths = {record.start: record.path for record in found}
             # What lies between JSON's records, such as the key of a collection, is searched too.
-            edges = {0, *self._paths, *(record.end for record in found)} if found else _block_starts(structure)
-            self.starts = sorted({*edges, len(text)})
-            # No document has a NUL. Line breaks go last, since Markdown is read by lines.
-            joined = self._fold("\n\0\n".join(text[start:end].rstrip() for start, end in pairwise(self.starts)))
-            self._copy = joined.replace("\n\0\n", "\0").replace("\n", " ").replace("\0", "\n")
+            edges = [0, *self._paths, *(record.end for record in found)] if found else _block_starts(structure)
+            self.starts = sorted(dict.fromkeys([*edges, len(text)]))
+            # A NUL, which no document has, parts the records. Their line breaks stay until the Markdown has been read.
+            joined = self._fold("\n\0\n".join([text[start:end].rstrip() for start, end in pairwise(self.starts)]))
+            self._copy = joined.replace("\n", " ").replace(" \0 ", "\n")
         #: Each table, by the number of its header.
         self.headers = {self.number_at(table.start): table for table in structure.tables if table.opening}
 
@@ -164,14 +169,16 @@ class Matcher:
         pattern, after_word = "", False
         for spaced, word, other in tokens:
             if not pattern:
-                pattern = self._word_start(word) if word else _any_script(other)
+                pattern = self._word_start(word) if word else _any_form(other)
             else:
                 mark = f"[{re.escape(_MARKS.replace((word or other)[0], ''))}]"
                 gap = rf"{space}|\|" if spaced and other != "|" and self._structure.syntax == "markdown" else space
-                pattern += f"{mark}*+(?:{gap})" * bool(after_word and word) + f"(?:{mark}|{gap})*+"
-                pattern += re.escape(word) or _any_script(other)
+                if after_word and word:  # only between two words must there be a gap
+                    pattern += f"{mark}*+(?:{gap})"
+                pattern += f"(?:{mark}|{gap})*+"
+                pattern += re.escape(word) or _any_form(other)
             after_word = bool(word)
-        return self._search(pattern + self._word_end() * after_word if pattern else "(?!)", limit)
+        return self._search(pattern + self._word_end() * after_word, limit) if pattern else _NO_HITS
 
     def word(self, word: str) -> Hits:
         """A word with any accents and any ending."""
@@ -188,7 +195,7 @@ class Matcher:
         forms = list(filter(accepts, set(re.findall(rf"{start}[{SPACED}]{{0,40}}+", self._copy))))
         shared = _shared_start(forms)
         endings = "|".join(form.removeprefix(shared) for form in forms)
-        return self._search(f"{self._word_start(shared)}(?:{endings}){self._word_end()}" if forms else "(?!)")
+        return self._search(f"{self._word_start(shared)}(?:{endings}){self._word_end()}") if forms else _NO_HITS
 
     @cached_property
     def _stem(self) -> Callable[[list[str]], list[str]]:
@@ -267,29 +274,28 @@ def _line_starts(text: str) -> list[int]:
     return [0, *map(re.Match.end, _LINE_END.finditer(text)), len(text) + 1]
 
 
-def _block_starts(structure: Structure) -> Iterator[int]:
+def _block_starts(structure: Structure) -> list[int]:
     """Where each paragraph, row, header, short code block, or other line starts."""
-    text, start = _SEVERAL_LINES.sub(_unwrapped, structure.text), 0
-    while start < len(text):
-        yield start
-        end, region = text.find("\n", start) + 1 or len(text), structure.region_at(start + 1)
-        if region and not region.closing:
-            yield from (row.end() for row in _LINE_END.finditer(text, region.rows_start - 1, region.end))
-            end = region.end
-        elif region and region.end - region.start <= _SHORT_BLOCK_CHARS:
-            end = region.end
-        elif end - start > _MAX_PARAGRAPH_CHARS:
-            end = structure.last_break(start, start + _MAX_PARAGRAPH_CHARS)
-        start = past_blank_lines(text, end)
+    text = _SEVERAL_LINES.sub(lambda block: f"\n{_unwrapped(block[1])}", f"\n{structure.text}")[1:]
+    lines = [0, *map(re.Match.end, _LINE_ENDS.finditer(text)), len(text)]
+    cuts, joined = [table.end for table in structure.tables], set[int]()
+    for region in structure.regions:
+        if not region.closing or region.end - region.start <= _SHORT_BLOCK_CHARS:
+            end = region.end if region.closing else region.rows_start
+            joined.update(lines[bisect_right(lines, region.start) : bisect_left(lines, end)])
+    for start, end in pairwise(lines):
+        while end - start > _MAX_PARAGRAPH_CHARS and not structure.in_table(start + 1):
+            cuts.append(start := structure.last_break(start, start + _MAX_PARAGRAPH_CHARS))
+    return [*filterfalse(joined.__contains__, lines), *cuts]
 
 
-def _unwrapped(lines: re.Match[str]) -> str:
+def _unwrapped(block: str) -> str:
     """A paragraph of prose on one line. The lines of a log or a list stay apart."""
-    block = lines[0]
     if len(block) > _MAX_PARAGRAPH_CHARS or not (ends_sentence(block.rstrip("\r*_")) or block.rstrip().endswith(":")):
         return block
     return block if all(ends_sentence(line.rstrip()) for line in block.split("\n")) else block.replace("\n", " ")
 
 
-def _any_script(character: str) -> str:
-    return f"[{re.escape(traditional_forms(character))}]"
+def _any_form(character: str) -> str:
+    """A pattern for a character in either Chinese script, or for a comma of either width."""
+    return "[,、]" if character in ",、" else f"[{re.escape(traditional_forms(character))}]"

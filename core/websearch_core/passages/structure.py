@@ -99,6 +99,9 @@ class Structure:
         index = bisect_right(self.regions, offset - 1, key=_START)
         return self.regions[index - 1] if index and offset < self.regions[index - 1].end else None
 
+    def in_table(self, offset: int) -> bool:
+        return (region := self.region_at(offset)) is not None and not region.closing
+
     def opening(self, offset: int) -> str:
         """The fence or the header of the region that is cut at this offset."""
         return region.opening if (region := self.region_at(offset)) else ""
@@ -213,9 +216,10 @@ class Structure:
         for start, end, *_ in self.tables if self.syntax == "markdown" else ():
             above = Title(*line_above(text, start - 1)) if start > 1 and text[start - 2] == "\n" else Title(start, "")
             below = _NUMBERED_CAPTION.match(text, end)
+            is_prose = not self.region_at(above.start + 1) and not above.text.lstrip().startswith(("|", "<"))
             if below and (above == last or not _NUMBERED_CAPTION.match(above.text)):
                 last = captions[start] = Title(below.start(1), below[1].rstrip())
-            elif 0 < len(above.text) <= _MAX_LABEL_CHARS and not above.text.lstrip().startswith(("|", "```", "<")):
+            elif 0 < len(above.text) <= _MAX_LABEL_CHARS and is_prose:
                 last = captions[start] = above
         return captions
 
@@ -287,10 +291,12 @@ _TERM_ANCHOR = re.compile(rf"({re.escape(markdown.TERM)}|{re.escape(markdown.END
 _OUTER_LINE = re.compile(r"([ \t]*+)(?:[-*+] )?[\w\"'\[<$]")
 _GROUP_ROW = re.compile(r"(?s:.*)\n(\| [^|\n]{2,200}\|(?: +\|){2,}+)(?=\n\| (?![a-z]))")  # not half of a wrapped label
 _CODE_NAME = re.compile(r"(?:[\w*`]++ ){0,3}\S*?(?:\w\(|[^\W\d](?:[._]|::)[^\W\d])|[*`]*+--?\w")
-# A line of contents, an introduction, a statement such as "Since: 3.2", and sentences or many words that ask nothing.
+# Short lines that are not the name of what follows them.
 _NO_NAME = re.compile(
-    r"[-\[\]\d]++$|"  # a rule, or a footnote's number
-    r"\d+\.\d[\d.]* |.*(?:[:：]|… ?\d+)$|[^(:]{3,}+: .*\d|(?!.*\?)(?:(?:[^\s(<=]++ ){8}|.{40,}[\w)`*]\. [A-Z(])"
+    r"[-\[\]\d]++$"  # a rule, or a footnote's number
+    r"|\d+\.\d[\d.]* |.*… ?\d+$"  # a line of a table of contents
+    r"|.*[:：]$|[^(:]{3,}+: .*\d"  # an introduction, or a statement such as "Since: 3.2"
+    r"|(?!.*\?)(?:(?:[^\s(<=]++ ){8}|.{40,}[\w)`*]\. [A-Z(])"  # many words or sentences, unless they ask something
 )
 
 
