@@ -104,6 +104,19 @@ def test_ppt(resaved):
     assert sorted(read(old, "", "").text.split("\n\n")) == sorted(text.replace("^", "") for text in shown)
     assert SECRET in read(old, "", "", whole_page=True).text
     assert [read(body, "", "").text for body in dark] == ["Light"] * 4
+    # The record that gives a shape its id becomes one about the slide show, which is too short.
+    damaged = read(dark[0].replace(b"\x0a\xf0\x08\0\0\0", b"\xf9\x03\x08\0\0\0"), "", "")
+    assert ("Light" in damaged.text, damaged.notes[-1][:16]) == (True, "Any hidden words")
+
+
+def test_a_hidden_slide_with_a_wrong_length_does_not_hide_the_next(resaved):
+    deck = pptx.Presentation()
+    for title in SECRET, "Tides":
+        deck.slides.add_slide(deck.slide_layouts[5]).shapes.title.text = title
+    deck.slides[0]._element.set("show", "0")
+    [body] = resaved("pptx", "ppt", saved(deck))
+    damaged = re.sub(rb"(?s)(\x0f\x00\xee\x03.).", lambda start: start[1] + b"\x4f", body, count=1)
+    assert "Tides" in read(damaged, "", "").text
 
 
 def test_white_words_on_a_thick_line_stay_and_a_shape_beside_the_slide_goes(resaved):

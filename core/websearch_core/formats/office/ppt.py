@@ -35,13 +35,12 @@ _Records = list[tuple[int, memoryview]]
 
 def read(package: Package) -> Document:
     package.note(OLD_FORMAT)
+    stream = package.stream(_STREAM)
     try:
-        _erase_hidden_text(package, memoryview(stream := package.stream(_STREAM)))
-        body = package.with_streams({_STREAM: stream})
+        _erase_hidden_text(package, memoryview(stream))
     except DAMAGE:  # anydoc may not need the damaged records
         package.note(HIDDEN_NOT_CHECKED)
-        body = package.body
-    return MarkdownWriter(body).document()
+    return MarkdownWriter(package.with_streams({_STREAM: stream})).document()
 
 
 def _erase_hidden_text(package: Package, deck: memoryview) -> None:
@@ -90,6 +89,8 @@ def _slides(deck: memoryview, records: _Records) -> dict[bytes, _Records]:
         if kind == _ENTRY:
             target, content = next(_records(deck[offsets.get(unpack_from("<I", body)[0], 0) :]), (0, body))
             slide = list(_records(content)) if target in (_SLIDE, _MASTER) else []
+            if _bodies(slide, _SLIDE):
+                raise ValueError("a slide with a wrong length would hide the slides after it")
             slides.update({bytes(body[12:16]): slide} if slide else {})
         slide.append((kind, body))
     return slides
