@@ -103,6 +103,7 @@ def test_letters_in_a_link_are_written_as_themselves():
             "| ~~A~~ | ~~B~~ |\n| --- | --- |\n| ~~1~~ | ~~2~~ |",
         ),
         ("<span><table><tr><th>A<th>B<tr><td>1<td>2</table>Net</span>", "| A | B |\n| --- | --- |\n| 1 | 2 |\n\nNet"),
+        ("<table><tr><th>A<th>B<tr><td><i></i><br>4.3<td>\\</table>", "| A | B |\n| --- | --- |\n| 4.3 | \\ |"),
         ("<div>Run <code><div>a</div><div>b</div></code></div>", "Run\n\n```\na\nb\n```"),
         ("<ol><li>a</li><div><li>b</li></div><li>c</li></ol>", "1. a\n2. b\n3. c"),
         ("<div><i>One<br><br>Two</i> three</div>", "*One*\n\n*Two* three"),

@@ -82,3 +82,9 @@ def test_a_category_in_the_h1_is_not_taken_for_the_name():
 def test_a_button_to_buy_makes_a_shop_page():
     buy = "<button class='basket js-add'>Add</button>"
     assert opening(box=f"{PROSE}<p class=price>$24.99</p>{buy}", url="https://shop.example/clock") == "Price: $24.99"
+
+
+def test_a_product_keeps_its_table_of_facts():
+    table = "<div><table><tr><th>Width<td>30<tr><th>Depth<td>6</table></div>"
+    page = f"{SITE_HEAD}<main><h1>Tide clock</h1><div>{PROSE}</div>{table}</main>"
+    assert "| Depth | 6 |" in extract(page, SHOP)

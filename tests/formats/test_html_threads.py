@@ -79,3 +79,12 @@ def test_comments_that_are_counted_but_absent_are_noted(count):
     page = f"<h1>Tides</h1>{PROSE}{count}<div id=comments>"
     assert "73" in read_html(page, URL).notes[0]
     assert read_html(f"{page}<p>{SENTENCE}</p>", URL).notes == ()
+
+
+def test_a_comment_s_own_header_names_its_author():
+    posts = "".join(
+        f"<div class=comment><div class=comment-meta><a class=author>{name}</a> <time>2 hours ago</time></div>"
+        f"<div class=comment-body><p>The moon does it, says {name}.</p></div></div>"
+        for name in ("Ann", "Bo", "Cy")
+    )
+    assert "Bo · 2 hours ago" in extract(f"<h1>Why two tides?</h1>{posts}", "https://sea.example/forum/thread/1")

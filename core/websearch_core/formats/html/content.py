@@ -149,7 +149,8 @@ def _choose_by_score(page: Landmarks) -> list[bool]:
     threshold = _MIN_RELATIVE_CHANCE * max(odds)
     kept = [chance > threshold for chance in odds]
     for unit in root.find(_is_unit):
-        mark(kept, unit, sum((odds[at] - threshold) * lines[at].own_text for at in range(unit.start, unit.end)) > 0)
+        gain = sum((odds[at] - threshold) * lines[at].own_text for at in range(unit.start, unit.end))
+        mark(kept, unit, gain > 0 or (page.kind == "product" and _is_specification(unit)))
     if page.has_article and page.one_text and "comments" not in page.flow.context:
         for at in range(page.flow_end, len(lines)):
             kept[at] &= "comments" not in lines[at].context
@@ -200,6 +201,12 @@ def _is_unit(block: HtmlBlock) -> bool:
         cells = block.find(lambda cell: cell.tag in ("td", "th"))
         return block.end - block.start <= 2 * len(cells) and all(cell.text < 1000 for cell in cells)
     return block.tag in ("ul", "ol", "dl") and block.end - block.start == len(block.children)
+
+
+def _is_specification(unit: HtmlBlock) -> bool:
+    """Tell whether the unit is a table of a product's facts, whose short cells score low."""
+    is_data = unit.tag == "table" and unit.element.matches(":has(tr + tr):not(:has(table), [role=presentation])")
+    return is_data and unit.links < unit.text / 4 and unit.context.isdisjoint(ASIDE | {"<header>"})
 
 
 def _fill_texts(page: Landmarks, kept: list[bool]) -> None:

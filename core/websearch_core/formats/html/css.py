@@ -62,6 +62,7 @@ _MAY_HIDE = re.compile(
     r"(?:0*+\.[01]|0(?!\.)|[01]?(?:\.\d++)?(?<=\d)p|\d%|(?<=-)\d)"  # next to nothing
 )
 _COLOR = re.compile(r"#[0-9a-f]{3,8}\b|(?:rgb|hsl)a?\([^()]*+\)|[a-z]++\(?")
+# "Ink" is the colour of text, and "paper" that of its background.
 _INK = re.compile(rf"color(?<![\w-]color)\s*+:\s*+({_COLOR.pattern})")
 _PAPER = re.compile(rf"background(?:-color)?\s*+:\s*+({_COLOR.pattern})")
 _NAMED_COLORS = {"white": "#fff", "black": "#000", "transparent": "#0000", "none": "#0000"}
@@ -109,7 +110,7 @@ class Cascade:
         """File the rules whose classes and ids the page has."""
         classes, ids = (set(cast("list[str]", self._page.xpath(f"//@{name}"))) for name in ("class", "id"))
         names = {f".{name}" for name in " ".join(classes).lower().split()} | {f"#{name.lower()}" for name in ids}
-        names.add("")  # what `_NEEDED` finds in an argument
+        names.add("")  # `_NEEDED` captures nothing for an argument, as in `:not(.a)`
         names |= {f".{prefix}{name}" for name in _STATE_CLASSES for prefix in ("", "is-")}
         rules = _with_variables(list(_screen_rules(css, names)))
         slow = {rule for rule in rules if _AMONG_SIBLINGS.search(rule[0])} if self._size > _MAX_SIBLINGS else None
@@ -139,7 +140,7 @@ class Cascade:
 
         found = [element for block in filter(may_hide, inline) for element in inline[block]]
         hiding = [selector for block in filter(may_hide, selectors) for selector in selectors[block]]
-        cost = self._size // 20 + 1  # a test inside the library is that much quicker
+        cost = self._size // 20 + 1  # `select` tests an element about 20 times as fast as `matches`
         self._tests_left -= cost * len(hiding)
         self.gave_up |= self._tests_left < 0
         if hiding:

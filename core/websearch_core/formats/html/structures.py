@@ -58,6 +58,7 @@ _OPERANDS = _TOKENS | _GROUPS | {name for name, _ in _TEMPLATES}
 _NOT_SHOWN = {"annotation", "annotation-xml", "mphantom", "defs", "mjx-surd"}
 _GLYPH = re.compile(r"(?:^|mjx-c)([0-9A-F]{2,5})\b")
 _MAX_DEPTH = 60
+_EMPTY_LINE = re.compile(r"(?m)^\\\n(?!\n)")  # as Markdown writes a `br` that follows no text
 
 
 def build_aria_tables(body: Element) -> None:
@@ -122,7 +123,7 @@ def table_converters() -> dict[str, Callable[[Element, str], str]]:
     written: dict[Element, str] = {}
 
     def take(cell: Element, text: str) -> str:
-        written[cell] = visible(text)
+        written[cell] = visible(_EMPTY_LINE.sub("", text) if "\\" in text else text)
         return ""
 
     return {"td": take, "th": take, "table": lambda table, _: _table_text(table, written)}

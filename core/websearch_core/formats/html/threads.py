@@ -10,7 +10,7 @@ from turbohtml import Element, Node, Text
 from .blocks import INLINE, TEXT_TAGS, BlockTree, HtmlBlock, keep_only
 from .parsing import size, text_of
 
-# In order of trust.
+# Selectors for the parts of a post's header, the most reliable first.
 _AUTHOR = (
     "[itemprop=author] [itemprop=name], [itemprop=author] a, [itemprop=author]:not(:has(a, [itemprop])), [rel=author]",
     "[class*=username i], [class*=user-name], [class*=user_name], [class*=nickname], a[class*=author]",
@@ -19,6 +19,7 @@ _AUTHOR = (
 )
 _SCORE = ("[itemprop=upvoteCount], [class*=vote-count], [class*=votecount i], [class~=score], [class~=points]",)
 _TIME = ("time", "[class*=date i], [class*=time i], .age")
+_COMMENT = "[itemprop=comment], [class*=comment]:not([class*=meta], [class*=author], [class*=head])"
 _NAME = re.compile(r"\w\w")
 _DATE = re.compile(r"(?:19|20)\d\d|\bago\b|\d\d?:\d\d|[天时钟月]前")
 _POSTING = re.compile(r"\b(?:asked|answered|posted|wrote)\b|发表|发布", re.IGNORECASE)
@@ -112,7 +113,7 @@ def _first(post: Post, selectors: tuple[str, ...], pattern: re.Pattern[str]) -> 
     """Return the first element with a short text that is about the post, and not about a quotation, reply or edit."""
     for element in (element for selector in selectors for element in post.container.element.select(selector)[:20]):
         if len(text := text_of(element)) < 50 and pattern.search(text) and not element.select_one("[class*=avatar]"):
-            other = element.closest("blockquote, [class*=quote], [itemprop=comment], [class*=comment]")
+            other = element.closest(f"blockquote, [class*=quote], {_COMMENT}")
             own = other in (None, post.body.element, *post.body.element.ancestors)
             if own and not _is_about(element, _OTHER_EVENT if pattern is _DATE else _EDIT):
                 return element

@@ -18,8 +18,8 @@ _NEVER_TEXT = (
 _HOW = "data-hidden-by-style"
 _HIDDEN = f"noscript, [hidden], [{_HOW}]"
 _SURELY_HIDDEN = f"noscript, [hidden], [{_HOW}=illegible], [style*=none i], [style*=hidden i]"
-# Linked sheets are not read, but the frameworks' own classes mean the same everywhere. Of `d-none` only a short label
-# goes, since scripts use it for tabs too. For screen readers a short label stays, since it says what an icon shows.
+# Linked sheets are not read, but the frameworks' own classes mean the same everywhere. `d-none` hides only short labels
+# here, since scripts use it for tabs too. `sr-only` hides only long texts, since a short one says what an icon shows.
 _D_NONE = ".d-none:not([class*=d-sm], [class*=d-md], [class*=d-lg], [class*=d-xl], [class*=d-xxl], pre *, td, td *)"
 _SR_ONLY = ":is(.sr-only, .visually-hidden, .visuallyhidden, .screen-reader-text):not([class*=not-sr], h1, :has(td))"
 _NO_BOX = re.compile(r"rect\((?:[ ,]*[01](?:px)?){4} *\)|inset\((?:50|100)%\)|circle\(0(?:px|%)?\)")
