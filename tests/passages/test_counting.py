@@ -81,6 +81,7 @@ def test_a_phrase_matches_however_it_is_written(query, written):
         ('"old keeper"', "The keeper is old."),
         ('"version 3.1"', "New in version 3.11."),
         ('"5"', "It is 3.5 or 5.2 or 5,000."),
+        ('"costs $5."', "It costs $5.50."),
         ('"23"', "It is 2*3."),
         ('"retries"', "Set max_retries."),
         ('"C++"', "It is in C."),

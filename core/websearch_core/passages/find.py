@@ -40,15 +40,15 @@ class _Find:
     """One call. A match is the number of a row, a record or a paragraph, as `Matcher` counts them.
 
     Matches come best first, so an offset alone cannot always say which have been shown. Then `next_start` is past the
-    end of the text: a multiple of its length for the number shown, plus the offset that the search began at.
+    end of the text: (matches shown + 1) * (length of the text + 1) + the offset that the search began at.
     """
 
     def __init__(self, structure: Structure, words: str, start: int, max_chars: int) -> None:
         self._structure, self._words, self._max_chars = structure, words, max_chars
         self._query, self._matcher = FindQuery.parse(words, structure.is_json), Matcher(structure)
         self._step = len(structure.text) + 1
-        turns, self._start = (0, start) if structure.page.growing else divmod(start, self._step)
-        self._is_first_call, self._continues, self._skip = not start, turns > 0, max(turns - 1, 0)
+        steps, self._start = (0, start) if structure.page.growing else divmod(start, self._step)
+        self._is_first_call, self._continues, self._skip = not start, steps > 0, max(steps - 1, 0)
         self._notes: list[str] = []
         #: The phrases or words that every match holds.
         self._parts: list[Hits] = []
@@ -122,7 +122,7 @@ class _Find:
     def _holding_with_titles(self) -> set[int]:
         """Of "population of India", the first word may be in a table's header or titles. Only such tables count."""
         matcher, words = self._matcher, [part for word in self._query.words for part in re.split("[=:]", word) if part]
-        hits, implied = {word: matcher.word(word) for word in _telling(words)}, dict[Region, set[str]]()
+        hits, implied = {word: matcher.word(word) for word in _without_common(words)}, dict[Region, set[str]]()
         for header, table in matcher.headers.items():
             lines = {header, *matcher.titles_over(header)}
             implied[table] = {word for word in hits if not hits[word].counts.keys().isdisjoint(lines)}
@@ -152,7 +152,7 @@ class _Find:
         matcher, matches = self._matcher, self._matches
         if self._structure.page.growing:  # the next call will have more matches, and only an offset will hold then
             return [matches]
-        words = _telling(self._query.words) if self._query.phrases else []
+        words = _without_common(self._query.words) if self._query.phrases else []
         scores, cells = self._scores(matches, [matcher.word(word) for word in words]), self._cells
         ranks = {each: (scores.get(each, 0), len(cells.get(each, ()))) for each in matches}
         for name, table in self._named_tables.items():
@@ -280,7 +280,7 @@ class _Find:
             other = number.replace(",", "") if "," in number else f"{int(number):,}"
             if matcher.phrase(other).counts and not matcher.phrase(number).counts:
                 self._notes.append(f'The text writes {number} as "{other}".')
-        # A lone phrase is known to be absent. By several a model often means "each of these", so they take turns.
+        # By several quoted parts a model often means "each of these", so the first matches of each are shown in turn.
         parts = {phrase: matcher.phrase(phrase) for phrase in phrases[:_MAX_NEAR_WORDS] if len(phrases) > 1}
         if parts:
             counts = (f'{len(part.counts)} for "{shorten(phrase, 50)}"' for phrase, part in parts.items())
@@ -303,8 +303,8 @@ class _Find:
         """The records that hold most of the query's words, or else their first letters. Rare words count for more."""
         matcher, written = self._matcher, fold(" ".join([*self._query.phrases, *self._query.words]))
         pairs = [run[at : at + 2] for run in UNSPACED_RUN.findall(written) for at in range(0, len(run), 2)]
-        words = sorted(dict.fromkeys([*_telling(words_in(written)), *pairs]), key=len, reverse=True)[:_MAX_NEAR_WORDS]
-        exact = {word: matcher.phrase(word, _MAX_NEAR_HITS) for word in words}
+        words = sorted(dict.fromkeys([*_without_common(words_in(written)), *pairs]), key=len, reverse=True)
+        exact = {word: matcher.phrase(word, _MAX_NEAR_HITS) for word in words[:_MAX_NEAR_WORDS]}
         self._parts = [hits if hits.counts else matcher.starting(word[:5]) for word, hits in exact.items()]
         near = {each for part in self._parts for each in part.counts if each >= self._first}
         scores = self._scores(near - matcher.headers.keys(), self._parts)
@@ -312,7 +312,7 @@ class _Find:
         return _grouped({number: (score, 0) for number, score in scores.items() if score >= least})
 
 
-def _telling(words: list[str]) -> list[str]:
+def _without_common(words: list[str]) -> list[str]:
     return [word for word in words if fold(word) not in COMMON_WORDS["en"]]
 
 

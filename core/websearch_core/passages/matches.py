@@ -56,7 +56,7 @@ class FindQuery(NamedTuple):
 _EMPHASIS = re.compile(r"([*~])(?<!\d.)(\1{0,2}+)(?=[^\s*])([^*~\0]++)(?<=\S)\1\2")
 _ESCAPE, _LINE_MARK = re.compile(r"\\(?=[^\w|]|_)"), re.compile(r"\n(?:#{1,6} |<!-- page \d+ -->)")
 _ALIKE = {
-    "，": "、",  # it must not become a comma that groups digits or parts cells
+    "，": "、",  # normalising would make it an ASCII comma, which groups digits and separates cells
     "İ": "i",
     **dict.fromkeys("’‘ʼ", "'"),
     **dict.fromkeys("‐‑‒–—−", "-"),
@@ -93,7 +93,7 @@ _BLOCK_START = r"[ \t>]*+(?:(?:[-*+]|\d++[.)]) |#|\||```|~~~|<!--|\r?$)"
 _SEVERAL_LINES = re.compile(rf"(?m)\n(?![ \t>]*+(?:#|\||```|~~~|<!--|\r?$))(.*+(?:\n(?!{_BLOCK_START}).*+)++)")
 _SENTENCE_END, _LINE_END, _LINE_ENDS = map(re.compile, (SENTENCE_END, "\n", "\n[\r\n]*+"))
 
-#: For each of a query's parts that fills cells of a row, the names of those columns.
+#: For each phrase or word of a query that is a whole cell of a row, the names of the columns in which it is.
 Columns = tuple[tuple[str, ...], ...]
 
 
@@ -178,7 +178,8 @@ class Matcher:
                 pattern += f"(?:{mark}|{gap})*+"
                 pattern += re.escape(word) or _any_form(other)
             after_word = bool(word)
-        return self._search(pattern + self._word_end() * after_word, limit) if pattern else _NO_HITS
+        end = self._word_end() if after_word else r"(?!(?<=\d\.)\d)"  # "$5." is not in "$5.50"
+        return self._search(pattern + end, limit) if pattern else _NO_HITS
 
     def word(self, word: str) -> Hits:
         """A word with any accents and any ending."""
