@@ -9,6 +9,7 @@ from pathlib import Path
 
 import aiohappyeyeballs
 import pytest
+import reference
 
 from programs import need
 from websearch_core.testing import ScriptedModel
@@ -99,3 +100,28 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", target.read_text().lower())
             assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+
+
+def test_the_reference_is_current():
+    assert reference.PAGE.read_text("utf-8") == reference.render(), "run: python tests/project/reference.py"
+
+
+def undescribed(member):
+    """The arguments of a class or a function that its docstring does not name. An async twin may point to the other."""
+    text = member.docstring.value if member.docstring else ""
+    if not text:
+        return ["a docstring"]
+    if text.startswith("Like ") or (member.is_class and not reference.described(member)):
+        return []
+    names = [each.name for each in member.parameters if each.name not in ("self", "cls", "args", "kwargs")]
+    return [name for name in names if name not in reference.described(member) and f"`{name}`" not in text]
+
+
+def test_the_reference_describes_every_public_argument():
+    public = [member for members in reference.public_objects().values() for member in members]
+    methods = [method for each in public if each.is_class for method in each.members.values()]
+    public += [
+        method for method in methods if method.is_function and method.docstring and not method.name.startswith("_")
+    ]
+    assert len(public) > 100
+    assert {each.path: missing for each in public if (missing := undescribed(each))} == {}
