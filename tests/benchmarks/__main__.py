@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-SEARCHING = ["search", "parts", "pool", "engines", "soak"]
+SEARCHING = ["search", "parts", "start", "pool", "engines", "soak"]
 FORMATS = ["extraction", "metadata", "products", "documents", "pdf_tables", "office", "ocr"]
 READING = ["passages", "citations", "agents", "browser", "crawl", "interfaces"]
 
