@@ -1,10 +1,11 @@
 """Times each way of reading through each interface, on a small and a large input from Debian's manuals.
 
 Caches are off, and every answer is checked. A cell is the best of two calls, or one whole run of the command.
-It needs python3.11-doc, postgresql-doc-15, r-doc-pdf and python-docx.
+It needs python3.11-doc, postgresql-doc-15, r-doc-pdf, ieee-data, Tesseract and the `test` extra.
 """
 
 import contextlib
+import csv
 import io
 import json
 import logging
@@ -12,13 +13,17 @@ import mimetypes
 import os
 import subprocess
 import sys
+import tempfile
 import time
+import zipfile
 from pathlib import Path
 from typing import NamedTuple
 
 import docx
 import httpx
 import lxml.html
+import openpyxl
+import pypdfium2
 
 import langchain_websearch
 import llamaindex_websearch
@@ -34,6 +39,7 @@ FOLDERS = {
     "python": Path("/usr/share/doc/python3.11/html/library"),
     "postgresql": Path("/usr/share/doc/postgresql-doc-15/html"),
     "r": Path("/usr/share/R/doc/manual"),
+    "ieee": Path("/usr/share/ieee-data"),
 }
 #: The pages that the stand-in engine finds for each query.
 RESULTS = {
@@ -60,12 +66,17 @@ def jobs(site):
         Job("HTML, 755 kB", "fetch", (large,), "portable way of using operating system"),
         Job("`find`, 47 kB", "fetch", (small, "letter grade for an exam score"), "letter grade"),
         Job("`find`, 755 kB", "fetch", (large, "random bytes for cryptographic use"), "urandom"),
-        Job("Fragment, 47 kB", "fetch", (f"{small}#examples",), "numeric table lookups"),
         Job("Fragment, 755 kB", "fetch", (f"{large}#os.getrandom",), "GRND_RANDOM"),
         Job("PDF, 309 kB", "fetch", (f"{site}/r/R-data.pdf",), "Import/Export"),
         Job("PDF, 1 MB", "fetch", (f"{site}/r/R-exts.pdf",), "Writing R Extensions"),
         Job("Word, from 47 kB", "fetch", (f"{site}/bisect.docx",), "maintaining a list in sorted order"),
         Job("Word, from 755 kB", "fetch", (f"{site}/os.docx",), "portable way of using operating system"),
+        Job("Exact `find`, 0.4 MB of CSV", "fetch", (f"{site}/ieee/iab.csv", '"Siemens"'), "Siemens"),
+        Job("Exact `find`, 3 MB of CSV", "fetch", (f"{site}/ieee/oui.csv", '"Nokia"'), "Nokia"),
+        Job("The same, in a ZIP", "fetch", (f"{site}/oui.zip#/oui.csv", '"Nokia"'), "Nokia"),
+        Job("The same, as a workbook", "fetch", (f"{site}/oui.xlsx", '"Nokia"'), "Nokia"),
+        Job("Picture of a page, 309 kB PDF", "picture", (f"{site}/r/R-data.pdf#page=9",), "image/"),
+        Job("Picture of a page, 6 MB PDF", "picture", (f"{site}/r/fullrefman.pdf#page=900",), "image/"),
         Job("`include_content`, three small pages", "search", ("insertion point",), "maintain sorted order"),
         Job("`include_content`, three large pages", "search", ("symbolic link",), "symlink"),
         Job("Crawl, 10 pages", "crawl", (postgresql, 10), "PostgreSQL Global Development Group"),
@@ -83,9 +94,22 @@ def word_file(page):
     return file.getvalue()
 
 
+def data_files():
+    """The IEEE's registry in an archive and as a workbook, and a page of a manual as a scan."""
+    archive, sheet, scan, book = io.BytesIO(), io.BytesIO(), io.BytesIO(), openpyxl.Workbook()
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as files:
+        files.write(FOLDERS["ieee"] / "oui.csv", "oui.csv")
+    for row in csv.reader((FOLDERS["ieee"] / "oui.csv").read_text("utf-8").splitlines()):
+        book.active.append(row)
+    book.save(sheet)
+    pypdfium2.PdfDocument(FOLDERS["r"] / "R-data.pdf")[6].render(200 / 72).to_pil().save(scan, "PNG")
+    return {"/oui.zip": archive.getvalue(), "/oui.xlsx": sheet.getvalue(), "/scan.png": scan.getvalue()}
+
+
 def manuals():
     """A server for the manuals, which is also the search engine."""
     made = {f"/{name}.docx": word_file(FOLDERS["python"] / f"{name}.html") for name in ("bisect", "os")}
+    made |= data_files()
 
     def respond(request):
         if request.body:
@@ -108,6 +132,9 @@ class Python:
     def fetch(self, url, find=""):
         return self.pages.fetch(url, find=find).content
 
+    def picture(self, url):
+        return self.pages.fetch(url, image=True).images[0].media_type
+
     def search(self, query):
         return " ".join(result.content for result in self.web.search(query, include_content=True))
 
@@ -118,10 +145,14 @@ class Python:
 class LangChain:
     def __init__(self, web, pages):
         self.pages, self.fetch_tool = pages, langchain_websearch.FetchURLTool(client=pages)
+        self.picture_tool = langchain_websearch.FetchURLTool(client=pages, images=True)
         self.search_tool = langchain_websearch.WebSearchTool(client=web, include_content=True)
 
     def fetch(self, url, find=""):
         return self.call(self.fetch_tool, url=url, find=find)
+
+    def picture(self, url):
+        return self.call(self.picture_tool, url=url, image=True)[-1]["mime_type"]
 
     def search(self, query):
         return self.call(self.search_tool, query=query)
@@ -138,10 +169,14 @@ class LangChain:
 class LlamaIndex:
     def __init__(self, web, pages):
         self.pages, self.fetch_tool = pages, llamaindex_websearch.FetchURLTool(client=pages)
+        self.picture_tool = llamaindex_websearch.FetchURLTool(client=pages, images=True)
         self.search_tool = llamaindex_websearch.WebSearchTool(client=web, include_content=True)
 
     def fetch(self, url, find=""):
         return self.fetch_tool.call(url=url, find=find).content
+
+    def picture(self, url):
+        return self.picture_tool.call(url=url, image=True).blocks[-1].image_mimetype
 
     def search(self, query):
         return self.search_tool.call(query=query).content
@@ -152,11 +187,16 @@ class LlamaIndex:
 
 
 class Command:
-    def __init__(self, environment):
-        self.environment = environment
+    def __init__(self, environment, options):
+        self.environment, self.options = environment, options
 
     def fetch(self, url, find=""):
         return self.run("fetch", url, "--find", find)
+
+    def picture(self, url):
+        with tempfile.TemporaryDirectory() as folder:
+            self.run("fetch", url, "--image", f"{folder}/page.png")
+            return mimetypes.guess_type(next(Path(folder).iterdir()))[0]
 
     def search(self, query):
         return self.run("search", query, "--include-content")
@@ -165,7 +205,7 @@ class Command:
         return [json.loads(line)["content"] for line in self.run("crawl", url, "-n", str(count)).splitlines()]
 
     def run(self, *arguments):
-        command = [*COMMAND, *arguments, "--allow-network", LOOPBACK]
+        command = [*COMMAND, *arguments, *self.options]
         return subprocess.run(command, env=self.environment, capture_output=True, text=True, check=True).stdout
 
 
@@ -178,6 +218,9 @@ class Server:
     def fetch(self, url, find=""):
         return self.post("fetch/fetch_content", url=url, find=find)["content"]
 
+    def picture(self, url):
+        return self.post("fetch/fetch_content", url=url, image=True)["images"][0]["media_type"]
+
     def search(self, query):
         results = self.post("websearch/search", query=query, include_content=True)["results"]
         return " ".join(result["content"] for result in results)
@@ -187,17 +230,18 @@ class Server:
 
 
 @contextlib.contextmanager
-def interfaces(site):
-    pages = WebFetch(allow_networks=LOOPBACK, cache=False)
+def interfaces(site, ocr):
+    pages = WebFetch(allow_networks=LOOPBACK, cache=False, ocr=ocr)
     web = WebSearch([Tavily(KEY, base_url=site)], fetch=pages, cache=False)
     environment = os.environ | {"WEBSEARCH_PRIORITY": "tavily", "TAVILY_API_KEY": KEY, "WEBSEARCH_TAVILY_URL": site}
-    port, uncached = free_port(), ["--page-cache", "0", "--search-cache", "0"]
-    serve = [*COMMAND, "serve", "--port", port, "--allow-network", LOOPBACK, *uncached]
+    options = ["--allow-network", LOOPBACK, "--store", "memory", "--page-cache", "0", *(["--ocr", ocr] if ocr else [])]
+    serve = [*COMMAND, "serve", "--port", port := free_port(), "--search-cache", "0", "--images", *options]
     with (
         running(serve, port, env=environment, stderr=subprocess.DEVNULL),
         httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=60) as client,
     ):
-        yield [Python(web, pages), LangChain(web, pages), LlamaIndex(web, pages), Server(client), Command(environment)]
+        in_process = [kind(web, pages) for kind in (Python, LangChain, LlamaIndex)]
+        yield [*in_process, Server(client), Command(environment, options)]
 
 
 def milliseconds(interface, job):
@@ -222,11 +266,13 @@ def main():
     for name in [name for name in os.environ if name.startswith("WEBSEARCH_") or name.lower().endswith("_proxy")]:
         del os.environ[name]
     logging.getLogger("websearch_core").setLevel(logging.ERROR)  # each crawl warns that it ended at its limit
-    with manuals() as site, interfaces(site.url) as columns:
-        print(f"| Milliseconds | {' | '.join(type(each).__name__ for each in columns)} |")
-        print("| --- " * (len(columns) + 1) + "|")
-        for job in jobs(site.url):
-            print(f"| {job.name} | {' | '.join(cell(interface, job) for interface in columns)} |", flush=True)
+    print("| Milliseconds | Python | LangChain | LlamaIndex | Server | Command |\n" + "| --- " * 6 + "|")
+    with manuals() as site:
+        scan = Job("OCR of a page", "fetch", (f"{site.url}/scan.png",), "statistical")
+        for ocr, rows in (None, jobs(site.url)), ("eng", [scan]):
+            with interfaces(site.url, ocr) as columns:
+                for job in rows:
+                    print(f"| {job.name} | {' | '.join(cell(interface, job) for interface in columns)} |", flush=True)
 
 
 if __name__ == "__main__":
