@@ -139,7 +139,7 @@ class Page:
         scope += f", from {self.start} on" if self.start and not self.matches else ""
         more = f" For more, {self._call_with}the same find and start={self.next_start}." * (self.next_start is not None)
         if not self.matched:
-            together = " together" if self.find.count('"') > 2 else ""
+            together = " together" if self.find.count('"') > 2 and '" or "' not in self.find.lower() else ""
             advice = "Below is what comes nearest." if self.content else "Try other words, or read it without find."
             return f". Not found{together}: {words}. No passage matches in {scope}. {advice}{more}"
         if self.ranked or not self.matches:

@@ -6,14 +6,14 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
-from itertools import islice, product, zip_longest
+from itertools import chain, islice, product, starmap
 
 from ..errors import FetchError
 from ..text.clean import shorten
 from ..text.markdown import Region, clipped
 from . import records
 from .excerpts import Budget, Excerpts, Judged, ranked, select
-from .matches import Columns, FindQuery, Hits, Matcher
+from .matches import CODE, Columns, FindQuery, Hits, Matcher
 from .split import PASSAGE_CHARS, Passage, passage_at, split
 from .structure import DocumentText, Structure, Title, past_blank_lines
 from .window import Fields
@@ -46,6 +46,8 @@ class _Find:
     def __init__(self, structure: Structure, words: str, start: int, max_chars: int) -> None:
         self._structure, self._words, self._max_chars = structure, words, max_chars
         self._query, self._matcher = FindQuery.parse(words, structure.is_json), Matcher(structure)
+        if self._query.excluded and not (self._query.parts or self._query.words):
+            raise FetchError('find needs words that a match holds too, as in "this" -"that".', "invalid")
         self._step = len(structure.text) + 1
         steps, self._start = (0, start) if structure.page.growing else divmod(start, self._step)
         self._is_first_call, self._continues, self._skip = not start, steps > 0, max(steps - 1, 0)
@@ -53,6 +55,10 @@ class _Find:
         #: The phrases or words that every match holds.
         self._parts: list[Hits] = []
         self._all = self._all_matches()
+        self._excluded = self._matcher.phrase(*self._query.excluded).counts.keys() & self._all
+        if self._excluded:
+            self._notes.append(f"Left out for holding an excluded phrase: {len(self._excluded)} of {len(self._all)}.")
+            self._all = [match for match in self._all if match not in self._excluded]
         self._first = self._matcher.number_at(past_blank_lines(structure.text, self._start))
         self._matches = self._all[bisect_left(self._all, self._first) :]
         if self._continues and self._skip >= len(self._matches):
@@ -60,7 +66,7 @@ class _Find:
 
     def run(self, judged: Judged) -> Fields | list[str]:
         structure = self._structure
-        if self._query.phrases or (structure.is_data and (self._all or not judged)):
+        if self._query.parts or self._query.excluded or (structure.is_data and (self._all or not judged)):
             return self._listed(self._best_first()) if self._all else self._nearest()
         is_short = self._is_first_call and len(structure.text) <= min(SHORT_PAGE_CHARS, self._max_chars)
         if self._all and not is_short and (structure.page.growing or all(map(self._matcher.is_row, self._all))):
@@ -96,15 +102,15 @@ class _Find:
     # Which rows, records and paragraphs match
 
     def _all_matches(self) -> list[int]:
-        phrases, words = self._query
-        matches = self._holding(map(self._matcher.phrase, phrases) if phrases else map(self._matcher.word, words))
+        parts, _, words = self._query
+        matches = self._holding(starmap(self._matcher.phrase, parts) if parts else map(self._matcher.word, words))
         # A phrase or a lone word may be part of a link's address, or only look like Markdown.
-        literal = phrases or (words if len(words) == 1 else [])
+        literal = parts or ([(words[0],)] if len(words) == 1 else [])
         if literal and not matches and ("](" in self._structure.text or re.search(r"[*~`#<\\\]]", self._words)):
             as_written = Matcher(self._structure, as_written=True)
-            if matches := self._holding(map(as_written.phrase, literal)):
+            if matches := self._holding(starmap(as_written.phrase, literal)):
                 self._matcher = as_written
-        if self._structure.is_data and not (phrases or matches):
+        if self._structure.is_data and not (parts or matches):
             matches = self._holding_with_titles()
         # A header is shown above its table's matching rows, and is not one of them.
         headers = self._matcher.headers.items() if matches else ()
@@ -147,17 +153,30 @@ class _Find:
     def _cells(self) -> dict[int, Columns]:
         return self._matcher.filled_cells(self._all, self._parts)
 
+    @cached_property
+    def _in_capitals(self) -> tuple[set[int], set[int]]:
+        """Where only some matches have the query's codes in capitals: those, and the ones that no sign touches."""
+        parts = self._query.parts or [(word,) for word in self._query.words]
+        codes = [part for part in parts if all(map(CODE.fullmatch, part))]
+        capitals = self._matcher.as_typed(self._all, codes, "[A-Za-z]")
+        if len(capitals) == len(self._all) or self._structure.page.growing:
+            return set(), set()
+        rows = filter(self._matcher.is_row, capitals)
+        return capitals, self._matcher.as_typed(rows, codes, r'[^\s,;|"]')
+
     def _best_first(self) -> list[list[int]]:
         """The matches in groups of equal rank, each in page order. A table that one names comes early, and whole."""
         matcher, matches = self._matcher, self._matches
         if self._structure.page.growing:  # the next call will have more matches, and only an offset will hold then
             return [matches]
-        words = _without_common(self._query.words) if self._query.phrases else []
+        words = _without_common(self._query.words) if self._query.parts else []
         scores, cells = self._scores(matches, [matcher.word(word) for word in words]), self._cells
-        ranks = {each: (scores.get(each, 0), len(cells.get(each, ()))) for each in matches}
+        capitals, alone = self._in_capitals
+        ranks = {at: (at in capitals, scores.get(at, 0), len(cells.get(at, ())), at in alone) for at in matches}
         for name, table in self._named_tables.items():
             rows = matcher.rows_of(table)
-            best = max([(ranks[name][0], ranks[name][1] + 1), *(ranks[row] for row in rows if row in ranks)])
+            in_capitals, score, filled, _ = ranks[name]
+            best = max([(in_capitals, score, filled + 1, False), *(ranks[row] for row in rows if row in ranks)])
             ranks |= dict.fromkeys([name, *range(max(rows.start, self._first), rows.stop)], best)
         return _grouped(ranks)
 
@@ -245,7 +264,11 @@ class _Find:
     def _what_was_counted(self) -> Iterator[str]:
         """Notes where the number of matches may not be the number that was asked for."""
         structure, parts = self._structure, self._parts
-        if self._query.phrases and any(word.strip(",;{}") for word in self._query.words):
+        capitals, alone = self._in_capitals
+        if capitals:
+            first = f", led by the {len(alone)} where no punctuation touches it" * (0 < len(alone) < len(capitals))
+            yield f"Case is ignored. The {len(capitals)} with the code in capitals come first{first}."
+        if self._query.parts and any(word.strip(",;{}") for word in self._query.words):
             yield "Only the quoted words are counted. The others set the order; quote them too to require them."
         if len(parts) == 1 and (times := sum(map(parts[0].counts.__getitem__, self._all))) > len(self._all):
             yield f"Some matches hold it more than once: {times} times in all."
@@ -275,22 +298,29 @@ class _Find:
     # What is nearest, where nothing matches
 
     def _nearest(self) -> Fields:
-        structure, matcher, phrases = self._structure, self._matcher, self._query.phrases
+        structure, matcher, phrases = self._structure, self._matcher, self._query.parts
+        if self._excluded:
+            return self._found("", False)
         for number in _LONG_NUMBER.findall(self._words)[:_MAX_NEAR_WORDS]:
             other = number.replace(",", "") if "," in number else f"{int(number):,}"
             if matcher.phrase(other).counts and not matcher.phrase(number).counts:
                 self._notes.append(f'The text writes {number} as "{other}".')
         # By several quoted parts a model often means "each of these", so the first matches of each are shown in turn.
-        parts = {phrase: matcher.phrase(phrase) for phrase in phrases[:_MAX_NEAR_WORDS] if len(phrases) > 1}
+        parts = {" OR ".join(each): matcher.phrase(*each) for each in phrases[:_MAX_NEAR_WORDS] if len(phrases) > 1}
         if parts:
             counts = (f'{len(part.counts)} for "{shorten(phrase, 50)}"' for phrase, part in parts.items())
             self._notes.append(f"Matches of each quoted part alone: {', '.join(counts)}.")
-            if structure.is_data and structure.tables:
+            names = [line for header in matcher.headers for line in (header, *matcher.titles_over(header))]
+            if structure.is_data and any(not part.counts.keys().isdisjoint(names) for part in parts.values()):
                 self._notes.append("To name a column or a sheet, use no quotation marks.")
         if parts and all(part.counts for part in parts.values()):
             self._parts = list(parts.values())
-            turns = islice(zip_longest(*(part.counts for part in self._parts)), _MAX_NEAR_TURNS)
-            groups = [sorted(set(turn) - {None}) for turn in turns]
+            firsts = [
+                (turn, each)
+                for part in self._parts
+                for turn, each in zip(range(_MAX_NEAR_TURNS), part.counts, strict=False)
+            ]
+            groups = _grouped({each: (-turn,) for turn, each in sorted(firsts, reverse=True)})
         else:
             groups = self._nearest_records()
         if groups and not phrases:
@@ -301,22 +331,24 @@ class _Find:
 
     def _nearest_records(self) -> list[list[int]]:
         """The records that hold most of the query's words, or else their first letters. Rare words count for more."""
-        matcher, written = self._matcher, fold(" ".join([*self._query.phrases, *self._query.words]))
+        matcher, written = self._matcher, fold(" ".join(chain(*self._query.parts, self._query.words)))
         pairs = [run[at : at + 2] for run in UNSPACED_RUN.findall(written) for at in range(0, len(run), 2)]
         words = sorted(dict.fromkeys([*_without_common(words_in(written)), *pairs]), key=len, reverse=True)
-        exact = {word: matcher.phrase(word, _MAX_NEAR_HITS) for word in words[:_MAX_NEAR_WORDS]}
+        exact = {word: matcher.phrase(word, limit=_MAX_NEAR_HITS) for word in words[:_MAX_NEAR_WORDS]}
         self._parts = [hits if hits.counts else matcher.starting(word[:5]) for word, hits in exact.items()]
         near = {each for part in self._parts for each in part.counts if each >= self._first}
         scores = self._scores(near - matcher.headers.keys(), self._parts)
         least = _NEAR_SHARE * max(scores.values(), default=0)
-        return _grouped({number: (score, 0) for number, score in scores.items() if score >= least})
+        return _grouped({number: (score,) for number, score in scores.items() if score >= least})
 
 
 def _without_common(words: list[str]) -> list[str]:
-    return [word for word in words if fold(word) not in COMMON_WORDS["en"]]
+    """Among words in lower case, one in capitals is a code: IT is Italy."""
+    has_codes = not "".join(words).isupper()
+    return [word for word in words if fold(word) not in COMMON_WORDS["en"] or (has_codes and word[1:].isupper())]
 
 
-def _grouped(ranks: Mapping[int, tuple[float, int]]) -> list[list[int]]:
+def _grouped(ranks: Mapping[int, tuple[float, ...]]) -> list[list[int]]:
     """Records in groups of equal rank, best first, and each in page order."""
     groups = defaultdict(list)
     for number, rank in ranks.items():

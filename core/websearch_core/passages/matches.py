@@ -7,7 +7,7 @@ regular expression over that copy, so a large file is never cut into words.
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
 from itertools import accumulate, combinations, filterfalse, islice, pairwise, repeat, takewhile, zip_longest
 from typing import NamedTuple, Self
@@ -29,14 +29,21 @@ _QUOTES = "\"'“”„«»「」『』"
 _QUOTED = re.compile(
     r'"([^"“”]*+(?:“[^"”]*+”[^"“”]*+)*+)["”]|[“„”]([^“”"]*+)[”“"]|«([^»]*+)»|「([^」]*+)」|『([^』]*+)』'
 )
-_SINGLE_QUOTED = re.compile(r"(?<!\S)['‘](.+?)['’](?!\S)")
+_SINGLE_QUOTED = re.compile(r"(?<![^\s-])['‘](.+?)['’](?!\S)")
 _KEY_AND_VALUE = re.compile(r'"([^"]++)"\s*+[:=]\s*+(?:"([^"]++)"|(-?[\w.]++|""|\[\]|\{\}))')
 _WORD_EDGES = ".,;:!?¿¡()[]{}<>\"'“”‘’`*|"
 _BETWEEN_WORDS = re.compile(r"[\s，。、；：！？（）]+")
+_NOT = re.compile(r"(?<!\S)(?:-|(?:AND )?NOT\s++)$")
+_OR = re.compile(r"\s*+(?:OR|or|或者?)\s*+")
+#: Short words in capitals, such as NO, US and WHO, are codes that an ordinary word may be mistaken for.
+CODE = re.compile(r"[A-Z]{1,4}")
 
 
 class FindQuery(NamedTuple):
-    phrases: list[str]
+    #: The quoted parts that a match holds. A part is one phrase, or several that OR joins.
+    parts: list[tuple[str, ...]]
+    #: The quoted phrases after a minus sign.
+    excluded: list[str]
     #: The words outside quotation marks.
     words: list[str]
 
@@ -47,10 +54,19 @@ class FindQuery(NamedTuple):
         if in_json:  # `"paid": true` is one phrase, since every record has the key
             text = _KEY_AND_VALUE.sub(lambda pair: f'"{pair[1]}: {pair[2] or records.searchable(pair[3])}"', text)
         quoted = _SINGLE_QUOTED if text.startswith(("'", "‘")) and not _QUOTED.search(text) else _QUOTED
-        phrases = (part[part.lastindex or 0].strip() for part in quoted.finditer(text))
-        written = _BETWEEN_WORDS.split(quoted.sub(" ", text))
+        parts, excluded, unquoted, at = list[list[str]](), list[str](), "", 0
+        group: list[str] = []
+        for found in quoted.finditer(text):
+            if operator := _NOT.search(text, at, found.start()):
+                group = excluded
+            elif not (operator := _OR.fullmatch(text, at, found.start()) if group else None):
+                parts.append(group := [])
+            group += filter(None, [found[found.lastindex or 0].strip()])
+            unquoted, at = f"{unquoted}{text[at : (operator or found).start()]} ", found.end()
+        written = _BETWEEN_WORDS.split(unquoted + text[at:])
         words = [word for each in written if (word := each.strip(_WORD_EDGES))] or filter(None, written)
-        return cls(list(dict.fromkeys(filter(None, phrases))), list(dict.fromkeys(words))[:_MAX_WORDS])
+        distinct = dict.fromkeys(tuple(part) for part in parts if part)
+        return cls(list(distinct), excluded, list(dict.fromkeys(words))[:_MAX_WORDS])
 
 
 _EMPHASIS = re.compile(r"([*~])(?<!\d.)(\1{0,2}+)(?=[^\s*])([^*~\0]++)(?<=\S)\1\2")
@@ -161,8 +177,12 @@ class Matcher:
 
     # Searching
 
-    def phrase(self, phrase: str, limit: int | None = None) -> Hits:
-        """These words in this order, whatever their case, spacing, Markdown or Chinese script."""
+    def phrase(self, *phrases: str, limit: int | None = None) -> Hits:
+        """Any of these phrases: its words in order, whatever their case, spacing, Markdown or Chinese script."""
+        pattern = "|".join(filter(None, map(self._pattern, phrases)))
+        return self._search(pattern, limit) if pattern else _NO_HITS
+
+    def _pattern(self, phrase: str) -> str:
         tokens = _TOKEN.findall(self._fold_query(phrase))
         # A phrase may run on into the next paragraph, as it does at the end of a PDF's page, but not into the next row.
         space = r"[^\S\n]" if self.has_commas else r"[^\S\n]|(?<!\|)\n"
@@ -179,7 +199,7 @@ class Matcher:
                 pattern += re.escape(word) or _any_form(other)
             after_word = bool(word)
         end = self._word_end() if after_word else r"(?!(?<=\d\.)\d)"  # "$5." is not in "$5.50"
-        return self._search(pattern + end, limit) if pattern else _NO_HITS
+        return pattern and pattern + end
 
     def word(self, word: str) -> Hits:
         """A word with any accents and any ending."""
@@ -217,6 +237,14 @@ class Matcher:
         starts = [0, *map(re.Match.start, found)]
         numbers = accumulate(map(self._copy.count, repeat("\n"), starts, starts[1:]))
         return Hits(regex, Counter(numbers), {each[1] for each in found})
+
+    def as_typed(self, numbers: Iterable[int], parts: Iterable[Iterable[str]], edge: str) -> set[int]:
+        """The records that hold a code of each part in capitals, and with no `edge` character on either side."""
+        text, starts = self._structure.text, self.starts
+        for part in parts:
+            regex = re.compile("|".join(f"{code}(?<!{edge}{code})(?!{edge})" for code in part))
+            numbers = [number for number in numbers if regex.search(text, starts[number], starts[number + 1])]
+        return set(numbers)
 
     # One match
 

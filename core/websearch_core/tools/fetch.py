@@ -44,11 +44,12 @@ class FetchTool(Tool):
 
     def _arguments(self) -> dict[str, Argument]:
         url = "Only a URL from the user or a tool" if self._known_urls.mode is True else "An http or https address"
-        find = 'Words or a question. "Quoted" "phrases" match exactly, all in one row or passage, and are counted'
+        find = 'Words or a question. "Quoted" "phrases" must all be in one row or passage, in any case, and are counted'
+        operators = 'Also "a" OR "b" -"c"'
         image = (bool, Field(False, description="See a PDF's #page=N or #page=N-M as pictures; default false"))
         return {
             "url": (str, Field(description=f"{url}; add #heading or #page=N to read just that part")),
-            "find": (str, Field("", description=find)),
+            "find": (str, Field("", description=f"{find}. {operators}")),
             "start": (int, Field(0, description="Offset from [start=N] or the last result; default 0")),
             "whole_page": (bool, Field(False, description="Keep menus and sidebars; default false")),
             "max_chars": (int, Field(0, description=f"Fewer than the default of {self._max_chars}")),
