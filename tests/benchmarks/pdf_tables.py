@@ -34,7 +34,7 @@ def ours(path):
 
 
 def pymupdf4llm(path):
-    return importlib.import_module("pymupdf4llm").to_markdown(str(path))
+    return importlib.import_module("pymupdf4llm").to_markdown(str(path), use_ocr=False)  # ours runs none
 
 
 def placed_words(path):
