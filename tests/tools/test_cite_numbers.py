@@ -34,6 +34,11 @@ def unmatched(answer, shown):
         ("(In millions)\nTea $ 1,577 $ (820)\nPots 44 51", "820 million", "82 million"),
         ("Dollars in millions\n\nSales rose by $1,577 in June 2018.", "1.58 billion", "2.02 billion"),
         ("(In millions)\n\n| Tea | 82^1^ |", "82 million", "83 million"),
+        (
+            "In millions:\n\n| | 2020 |\n| --- | --- |\n| Yen (in billions) | 29.7 |\n| Pounds | 192.0 |",
+            "192.0 million",
+            "192.0 thousand",
+        ),
         ("| | 2020 £m |\n| - | - |\n| Tea | 82 |", "82 million", "82 billion"),
         ("营收1亿2000万元。", "1.2亿", "2000万"),
         ("It sold 120,000,000 cups.", "一亿两千万", "1亿3000万"),

@@ -124,9 +124,10 @@ class NumberIndex:
         self._by_context: dict[str, list[float]] = defaultdict(list)
         units: set[float] = set()
         for block in [*text.split("\n\n"), "; ".join(cells)]:
-            # A table's unit stands in it or above it, as in "(in millions)" or "单位：万元".
-            units = {_SCALES.get("".join(found).lower(), 1) for found in _DECLARED_SCALE.findall(block)} or units
-            self._add(block, units)
+            # A table's unit stands in its header or above it, as in "单位：万元". A row may add one of its own.
+            header, _, rows = block.partition("| --- |")
+            units = _declared_units(header) or units
+            self._add(block, units | _declared_units(rows))
         for name, ones, hundred, scale in _NAME.findall(text.lower()):
             value = (_NAMED[name] + _NAMED.get(ones, 0)) * (100 if hundred else 1) * _SCALES.get(scale, 1)
             self._values["amount" if scale else "digits"].append(value)
@@ -164,6 +165,10 @@ class NumberIndex:
             if bisect_left(values, low * (1 - 1e-12)) < bisect_right(values, high * (1 + 1e-12)):
                 return True
         return match[0] in self._written and not (in_context and readings)
+
+
+def _declared_units(text: str) -> set[float]:
+    return {_SCALES.get("".join(found).lower(), 1) for found in _DECLARED_SCALE.findall(text)}
 
 
 def _column(match: re.Match[str]) -> int:
