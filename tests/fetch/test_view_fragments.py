@@ -117,3 +117,18 @@ def test_only_a_nearly_empty_section_comes_with_the_next_and_a_short_rest_is_not
 
 def test_a_page_past_the_end_is_told_the_last():
     assert "The last page is 12." in reader_of(BOOK)("#page=99").notes[0]
+
+
+def test_a_small_window_stops_at_its_sections_end_or_says_where_that_is():
+    text = f"# Top\n\n## Lamp\n\n{'The lamp is lit. ' * 60}\n\n## Bell\n\n{'The bell rings. ' * 600}"
+    end = text.index("## Bell")
+    assert reader_of(text)("#lamp", max_chars=2000).next_start == end
+    assert f"That part ends at character {end}." in reader_of(text)("#lamp", max_chars=500).notes
+
+
+def test_the_title_of_a_boxed_note_ends_no_section(serve):
+    box = '<div class="note"><h3 class="title">Note</h3><p>Mind the oil.</p></div>'
+    html = f"<main><h3>Lamp</h3><p>{FILLER}</p>{box}<p>Trim the wick.</p><h3>Bell</h3>{f'<p>{FILLER}</p>' * 30}</main>"
+    page = pages().fetch(serve(typed(html, "text/html")).url + "#lamp")
+    assert page.content.endswith("Note\n\nMind the oil.\n\nTrim the wick.\n\n")
+    assert [heading.title for heading in page.outline] == ["Lamp", "Bell"]

@@ -92,3 +92,17 @@ def test_the_default_keeps_the_answers_to_real_questions():
 @pytest.mark.parametrize("query", ["None", "null", '"NULL"'])
 def test_a_word_that_elsewhere_means_unset_can_be_found(query):
     assert "It gives None, or NULL." in reader_of(among("It gives None, or NULL."))(find=query, max_chars=600).content
+
+
+def test_a_lone_match_in_a_code_block_comes_with_the_paragraphs_that_explain_it():
+    text = "A damp wick gives this.\n\n```\nerror: no flame\n```\n\nDry it first."
+    assert text in reader_of(among(text))(find='"no flame"').content
+    assert "Dry it" not in reader_of(among(f"{text}\n\nThere is no flame."))(find='"no flame"').content
+
+
+def test_an_entry_in_a_table_of_contents_does_not_stand_under_those_before_it(serve):
+    entries = "".join(f'<dt><a href="/{name}">The {name}</a></dt>' for name in ("lamp", "bell", "horn"))
+    site = serve(typed(f"<main><h1>Contents</h1><p>{FILLER}</p><dl>{entries}</dl></main>", "text/html"))
+    content = pages().fetch(site.url, find='"horn"').content
+    assert "The horn" in content
+    assert "The lamp" not in content

@@ -249,6 +249,8 @@ class _Find:
             titles = set(structure.outer_lines(start) if len(self._matches) < _MAX_MATCHES_UNDER_LINES else ())
         # One that may have to be cut is shown around its first hit.
         hit = matcher.hit(start, end, parts[0]) if parts and end - start > self._max_chars // 2 else start
+        if self._query.parts and self._all == [number]:
+            start, end = matcher.with_explanation(number, self._max_chars // 2) or (start, end)
         titles.update(structure.titles_at(start + 1))
         return passage_at(structure, start, end)._replace(titles=tuple(sorted(titles)), is_row=is_row, hit=hit)
 

@@ -265,6 +265,19 @@ class Matcher:
         kept = [*rarest, *(min(each, key=lambda at: abs(at - rarest[0])) for each in holders)]
         return cuts[min(kept)], cuts[max(kept) + 1]
 
+    def with_explanation(self, number: int, room: int) -> tuple[int, int] | None:
+        """A code block, such as an error message, and the paragraph on either side that tells its cause or its cure."""
+        structure, starts = self._structure, self.starts
+        code = structure.region_at(starts[number] + 1)
+        if not (code and code.closing and starts[number] <= code.start < code.end <= starts[number + 1]):
+            return None
+
+        def is_prose(at: int) -> bool:
+            return 0 <= at < len(starts) - 1 and structure.text[starts[at]] not in "#<|`~"
+
+        start, end = starts[number - is_prose(number - 1)], starts[number + 1 + is_prose(number + 1)]
+        return (start, end) if end - start <= room else None
+
     def hit(self, start: int, end: int, part: Hits) -> int:
         """Where the first hit ends in a stretch of the text. The copy has other offsets, so this bisects."""
         text = self._structure.text

@@ -155,7 +155,8 @@ class Structure:
                 title = Title(above[level].start, clipped(f"{above[level].text}\n{text}", _MAX_LABEL_CHARS))
             above = {outer: each for outer, each in above.items() if outer < level} | ({level: title} if text else {})
             paths.append(tuple(above.values()))
-            next_term = (self.next_line(start), level) if text and _TERM_LEVEL <= level < _LABEL_LEVEL else None
+            is_name = text and _TERM_LEVEL <= level < _LABEL_LEVEL and not _CONTENTS_ENTRY.match(self.text, start)
+            next_term = (self.next_line(start), level) if is_name else None
         return paths
 
     def _marked_terms(self) -> dict[int, tuple[int, str]]:
@@ -288,6 +289,7 @@ _LIST_OR_REGION = re.compile(r"[ \t]*+(?:[-*+>] |\d+[.)] |[|!]|```|~~~)")
 _NUMBERED_CAPTION = re.compile(r"(?im)\s*+([*_]*+(?:table|tab\.|tabelle|tableau|tabla|таблица|表) ?[A-Z]?\d.{0,300})$")
 _ONE_LINE = re.compile(r"\n\n([^\n#<][^\n]{0,2000}+)(?=\n\n)")
 _TERM_ANCHOR = re.compile(rf"({re.escape(markdown.TERM)}|{re.escape(markdown.END_OF_TERMS)})(\d+) ")
+_CONTENTS_ENTRY = re.compile(r"\[[^\]\n]*+\]\([^)\n]*+\)\n")  # a line that is one link
 _OUTER_LINE = re.compile(r"([ \t]*+)(?:[-*+] )?[\w\"'\[<$]")
 _GROUP_ROW = re.compile(r"(?s:.*)\n(\| [^|\n]{2,200}\|(?: +\|){2,}+)(?=\n\| (?![a-z]))")  # not half of a wrapped label
 _CODE_NAME = re.compile(r"(?:[\w*`]++ ){0,3}\S*?(?:\w\(|[^\W\d](?:[._]|::)[^\W\d])|[*`]*+--?\w")

@@ -12,8 +12,8 @@ from .structure import DocumentText, Structure
 
 #: A window opens at the start of its target's line, if that is this near.
 _MAX_LEAD_CHARS = 600
-#: A window at a fragment stops at a section's end, unless the section is nearly empty or to stop would save little.
-_MIN_SECTION_CHARS, _MIN_SAVED_CHARS = 300, 3000
+#: A window at a fragment stops at a section's end, unless the section is nearly empty or little of the page is left.
+_MIN_SECTION_CHARS, _MIN_LEFT_CHARS = 300, 3000
 # A window gives the number of rows of a few tables: those that it cuts, or that are too long to count by eye.
 _MAX_COUNTED_TABLES, _MIN_COUNTED_ROWS = 5, 20
 
@@ -42,7 +42,9 @@ def window(page: DocumentText, start: int, fragment: str, max_chars: int, verbat
     if end < len(page.text):  # end between blocks if that fills at least half of the window
         ends = [each for each in structure.block_ends(start + max_chars // 2, end) if each > start]
         end = ends[-1] if ends else structure.last_break(start, end)
-    if section_end and section_end + _MIN_SAVED_CHARS <= end:
+    if section_end and section_end > start + max_chars:
+        fields["notes"] += (f"That part ends at character {section_end}.",)
+    elif section_end and (end < len(page.text) or section_end + _MIN_LEFT_CHARS <= end):
         end = section_end
     return fields | cut(structure, start, end) | {"table_rows": _table_rows(structure, start, end)}
 

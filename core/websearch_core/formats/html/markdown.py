@@ -26,6 +26,7 @@ _PERMALINK_SIGNS = "#¶§🔗◆ \n\t\xa0\u200b"
 _LINE_BREAKING = ", ".join([*TEXT_TAGS, "div", "li", "dd", "hr", "br"])
 _HEADING = ":is(h1, h2, h3, h4, h5, h6)"
 _PERMALINK_LABEL = f"{_HEADING} a[href^='#']:is([class*=anchor], [class*=headerlink], [class*=permalink]) span"
+_ADMONITION_TITLE = ":is(.note, .tip, .caution, .warning, .important, .admonition) > :is(h3, h4, h5, h6):first-child"
 _LAZY_SOURCES = ("data-src", "data-original", "data-lazy-src", "data-actualsrc", "src", "data-srcset", "srcset")
 _UNFETCHABLE = re.compile(r"#|(?!https?:)[a-z][a-z\d+.-]*:", re.IGNORECASE)
 # Style sheets set such elements apart, though the markup has no space between them.
@@ -104,6 +105,8 @@ def _reshape(content: Element, base: str) -> None:
         if not item.text.strip() and not item.select_one("img, iframe, li, input"):
             item.tag = "span"
             item.strip_tags("code")
+    for title in content.select(_ADMONITION_TITLE):  # as a heading, it would end the section that the box is in
+        title.tag = "p"
     for label in content.select(_PERMALINK_LABEL):  # such as "Link to this section", but not the heading's own words
         heading = label.closest(_HEADING) or label
         rest = heading.text.replace(label.text, "", 1) if len(heading.find_all(limit=50)) < 50 else ""
