@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reading import among, pages, reader_of, typed
+from reading import FILLER, among, pages, reader_of, typed
 from websearch_core import FetchError
 
 FIRMS = """id,name,address
@@ -44,7 +44,10 @@ def ids(page):
         ('Wuxi -"Quay"', "1"),
         ('"no" -"CN" -"Oslo"', "3"),
         ('"no" -"CN" OR "Oslo"', "3"),
-        ('"Wuxi"-"Quay"', "2"),  # a dash between two parts is no minus sign
+        ('"Wuxi"-"Quay"', "1"),
+        ("“Wuxi” － “Quay”", "1"),
+        ('"no" -("CN" OR "Oslo")', "3"),
+        ('"Wuxi" dock-"Quay"', "2"),  # a hyphen is no minus sign
     ],
 )
 def test_operators_work_as_in_a_search_box(firms, query, rows):
@@ -55,11 +58,33 @@ def test_operators_work_as_in_a_search_box(firms, query, rows):
 def test_what_a_minus_sign_leaves_out_is_counted(firms):
     page = firms('"Wuxi" -"CN"')
     assert (page.content, page.matches) == ("", 0)
-    assert "Left out for holding an excluded phrase: 2 of 2." in page.to_text()
+    assert "Left out by the minus sign: 2 of 2 matches." in page.notes
+    assert "2 of 2 matches. Only 1 of them would be, if codes had" in firms('"Wuxi" -"NO"').to_text()
+
+
+@pytest.mark.parametrize("query", ['Wuxi Atlantis -"Quay"', '"Wuxi" "Oslo" -"Quay"', '"address" -"Quay"'])
+def test_an_excluded_row_is_in_no_sample_and_no_table(firms, query):
+    assert "2" in ids(firms(query.removesuffix(' -"Quay"')))
+    assert ids(firms(query))
+    assert "2" not in ids(firms(query))
+
+
+def test_a_question_is_still_ranked_and_loses_only_the_excluded_passages():
+    read = reader_of(among(f"Apples are sweet.\n\n{FILLER}\n\n{FILLER}\n\n{FILLER}\n\nDurian is sweet."))
+    assert read(find='which taste sweet -"zzz"').content == read(find="which taste sweet").content
+    page = read(find='which taste sweet -"durian"')
+    assert page.ranked
+    assert "Apples" in page.content
+    assert "Durian" not in page.content
+
+
+@pytest.mark.parametrize("query", ["Oslo OR Bergen", '"Oslo" OR Bergen', '("Oslo" "Elk") OR ("Bergen" "Cog")'])
+def test_an_or_that_cannot_be_applied_is_explained(firms, query):
+    assert "OR was taken for a word" in firms(query).to_text()
 
 
 def test_a_minus_sign_alone_is_refused_with_the_cause(firms):
-    with pytest.raises(FetchError, match="needs words that a match holds"):
+    with pytest.raises(FetchError, match="Add what to look for"):
         firms('-"CN"')
 
 
@@ -71,11 +96,11 @@ def test_an_option_of_a_command_excludes_nothing():
     assert reader_of(among("Run git log -p to see patches."))(find='"git log" -p').matches == 1
 
 
-@pytest.mark.parametrize("query", ['"NO"', "NO", '" NO "', "address NO"])
+@pytest.mark.parametrize("query", ['"NO"', "NO", '" NO "', "address NO", '"NO" OR "Oslo"'])
 def test_a_code_in_capitals_comes_before_the_word_that_it_spells(firms, query):
     page = firms(query)
     assert (ids(page), page.matches) == (list("3521"), 4)
-    assert "The 3 with the code in capitals come first, led by the 2 where no punctuation" in page.to_text()
+    assert "The 3 that match with codes in capitals come first, led by the 2 where no punctuation" in page.to_text()
 
 
 def test_a_code_is_told_from_a_word_in_prose():

@@ -22,7 +22,8 @@ FIRST = ["WebSearch", "WebFetch", "WebMiddleware", "WebToolkit", "WebToolSpec", 
 HEAD = """# Reference
 
 Made from the docstrings by `python tests/project/reference.py`. The packages are typed, so your editor shows the types.
-Arguments may be typed loosely: case, spaces, quotes, `None` and `"3"` are accepted. A wrong value raises `ValueError`.
+Arguments may be typed loosely: case, spaces, quotes, `None` and `"3"` are accepted. A wrong value raises `ValueError`,
+or in a call to `fetch`, a `FetchError` with the reason `invalid`.
 """
 STYLE = {
     "heading_level": 3,

@@ -93,7 +93,7 @@ def search(
 def fetch(
     settings: PageSettings,
     url: str,
-    find: Annotated[str, typer.Option(help='Only the rows or passages that match; "quoted words" exactly.')] = "",
+    find: Annotated[str, typer.Option(help='Only what matches: words, or exactly "a" OR "b" -"c".')] = "",
     start: Annotated[int, typer.Option(help="The offset to read from.")] = 0,
     max_chars: shared.MaxChars = None,
     whole_page: shared.WholePage = False,

@@ -130,7 +130,7 @@ class WebFetch:
         Args:
             url: An http or https address. A `#fragment` opens the page at its target.
             start: The offset to read from; a page's `next_start` continues the same call.
-            find: Return only the rows or passages that match. Words in double quotes match exactly.
+            find: Return only the rows or passages that match. Quoted phrases match exactly, and take `OR` and `-`.
             max_chars: The most characters to return; 20,000 by default.
             timeout: Seconds for the whole call; 20 by default.
             whole_page: Keep all of an HTML page, and not only its main content.

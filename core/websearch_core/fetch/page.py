@@ -131,7 +131,7 @@ class Page:
     def _found(self) -> str:
         words, total = f"find=`{shorten(self.find, 100)}`", self.total_chars
         if not self._is_partial:
-            count = f" {self.matches} matches for {words}." if self.matches else ""
+            count = f" {self.matches} match{'es' * (self.matches > 1)} for {words}." if self.matches else ""
             return f": all {total} characters.{count if self.matched else f' Not found: {words}. No passage matches.'}"
         if self.matches and not self.matches_shown and self.next_start is None:
             return f": 0 of {self.matches} matches for {words}; all of them are before start={self.start}."

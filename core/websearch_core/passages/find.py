@@ -6,14 +6,14 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
-from itertools import chain, islice, product, starmap
+from itertools import chain, filterfalse, islice, product, starmap
 
 from ..errors import FetchError
 from ..text.clean import shorten
 from ..text.markdown import Region, clipped
 from . import records
 from .excerpts import Budget, Excerpts, Judged, ranked, select
-from .matches import CODE, Columns, FindQuery, Hits, Matcher
+from .matches import Columns, FindQuery, Hits, Matcher
 from .split import PASSAGE_CHARS, Passage, passage_at, split
 from .structure import DocumentText, Structure, Title, past_blank_lines
 from .window import Fields
@@ -47,18 +47,18 @@ class _Find:
         self._structure, self._words, self._max_chars = structure, words, max_chars
         self._query, self._matcher = FindQuery.parse(words, structure.is_json), Matcher(structure)
         if self._query.excluded and not (self._query.parts or self._query.words):
-            raise FetchError('find needs words that a match holds too, as in "this" -"that".', "invalid")
+            raise FetchError('A minus sign only narrows a find. Add what to look for: "this" -"that".', "invalid")
         self._step = len(structure.text) + 1
         steps, self._start = (0, start) if structure.page.growing else divmod(start, self._step)
         self._is_first_call, self._continues, self._skip = not start, steps > 0, max(steps - 1, 0)
         self._notes: list[str] = []
         #: The phrases or words that every match holds.
         self._parts: list[Hits] = []
-        self._all = self._all_matches()
-        self._excluded = self._matcher.phrase(*self._query.excluded).counts.keys() & self._all
-        if self._excluded:
-            self._notes.append(f"Left out for holding an excluded phrase: {len(self._excluded)} of {len(self._all)}.")
-            self._all = [match for match in self._all if match not in self._excluded]
+        self._before_exclusion = self._all_matches()
+        #: The records that hold a phrase with a minus sign. None of them is shown.
+        self._excluded = self._matcher.phrase(*self._query.excluded).counts
+        self._all = [match for match in self._before_exclusion if match not in self._excluded]
+        self._notes += self._what_operators_did()
         self._first = self._matcher.number_at(past_blank_lines(structure.text, self._start))
         self._matches = self._all[bisect_left(self._all, self._first) :]
         if self._continues and self._skip >= len(self._matches):
@@ -66,9 +66,10 @@ class _Find:
 
     def run(self, judged: Judged) -> Fields | list[str]:
         structure = self._structure
-        if self._query.parts or self._query.excluded or (structure.is_data and (self._all or not judged)):
+        if self._query.parts or (structure.is_data and (self._all or not judged)):
             return self._listed(self._best_first()) if self._all else self._nearest()
-        is_short = self._is_first_call and len(structure.text) <= min(SHORT_PAGE_CHARS, self._max_chars)
+        fits = len(structure.text) <= min(SHORT_PAGE_CHARS, self._max_chars)
+        is_short = fits and self._is_first_call and not self._excluded
         if self._all and not is_short and (structure.page.growing or all(map(self._matcher.is_row, self._all))):
             return self._listed(self._best_first())
         ranking = ranked([structure], self._passages(), self._words, None if is_short else judged)
@@ -157,12 +158,11 @@ class _Find:
     def _in_capitals(self) -> tuple[set[int], set[int]]:
         """Where only some matches have the query's codes in capitals: those, and the ones that no sign touches."""
         parts = self._query.parts or [(word,) for word in self._query.words]
-        codes = [part for part in parts if all(map(CODE.fullmatch, part))]
-        capitals = self._matcher.as_typed(self._all, codes, "[A-Za-z]")
+        capitals = self._matcher.in_capitals(self._all, parts)
         if len(capitals) == len(self._all) or self._structure.page.growing:
             return set(), set()
         rows = filter(self._matcher.is_row, capitals)
-        return capitals, self._matcher.as_typed(rows, codes, r'[^\s,;|"]')
+        return capitals, self._matcher.in_capitals(rows, parts, r'[^\s,;|"]')
 
     def _best_first(self) -> list[list[int]]:
         """The matches in groups of equal rank, each in page order. A table that one names comes early, and whole."""
@@ -222,7 +222,7 @@ class _Find:
                     if is_full := not excerpts.add(self._passage(number), cut_to_fit=not shown):
                         break
                     shown += 1
-                elif number in matches or cut_at:
+                elif number in matches or number in self._excluded or cut_at:
                     continue
                 elif excerpts.used > table_room or not excerpts.add(self._passage(number)):
                     cut_at = self._matcher.starts[number]
@@ -263,13 +263,24 @@ class _Find:
             return readable
         return text
 
+    def _what_operators_did(self) -> Iterator[str]:
+        query, structure = self._query, self._structure
+        if left_out := self._excluded.keys() & self._before_exclusion:
+            capitals = len(self._matcher.in_capitals(left_out, [query.excluded]))
+            case = f" Only {capitals} of them would be, if codes had to be in capitals." * (capitals < len(left_out))
+            yield f"Left out by the minus sign: {len(left_out)} of {len(self._before_exclusion)} matches.{case}"
+        elif self._excluded:
+            yield "What holds a phrase with a minus sign is left out."
+        if "OR" in query.words and " OR " in self._words.strip() and (query.parts or structure.is_data):
+            yield 'OR was taken for a word. It joins only quoted phrases, as in "a" OR "b", and brackets do not group.'
+
     def _what_was_counted(self) -> Iterator[str]:
         """Notes where the number of matches may not be the number that was asked for."""
         structure, parts = self._structure, self._parts
         capitals, alone = self._in_capitals
         if capitals:
             first = f", led by the {len(alone)} where no punctuation touches it" * (0 < len(alone) < len(capitals))
-            yield f"Case is ignored. The {len(capitals)} with the code in capitals come first{first}."
+            yield f"Case is ignored. The {len(capitals)} that match with codes in capitals come first{first}."
         if self._query.parts and any(word.strip(",;{}") for word in self._query.words):
             yield "Only the quoted words are counted. The others set the order; quote them too to require them."
         if len(parts) == 1 and (times := sum(map(parts[0].counts.__getitem__, self._all))) > len(self._all):
@@ -295,22 +306,27 @@ class _Find:
         passages = split(self._structure, min([self._start, *(each.start for each in matches)]), longest, given=matches)
         # Of a table with matching rows, only those are shown, unless the query names the table too.
         tables = {each.table for each in matches if each.is_row} - {each.start for each in self._named_tables.values()}
-        return [each for each in passages if each.hit is not None or not each.header or each.table not in tables]
+        passages = [each for each in passages if each.hit is not None or not each.header or each.table not in tables]
+        return list(filterfalse(self._is_excluded, passages)) if self._excluded else passages
+
+    def _is_excluded(self, passage: Passage) -> bool:
+        first, last = map(self._matcher.number_at, (passage.start, passage.end - 1))
+        return passage.hit is None and any(number in self._excluded for number in range(first, last + 1))
 
     # What is nearest, where nothing matches
 
     def _nearest(self) -> Fields:
         structure, matcher, phrases = self._structure, self._matcher, self._query.parts
-        if self._excluded:
+        if self._before_exclusion:
             return self._found("", False)
         for number in _LONG_NUMBER.findall(self._words)[:_MAX_NEAR_WORDS]:
             other = number.replace(",", "") if "," in number else f"{int(number):,}"
             if matcher.phrase(other).counts and not matcher.phrase(number).counts:
                 self._notes.append(f'The text writes {number} as "{other}".')
         # By several quoted parts a model often means "each of these", so the first matches of each are shown in turn.
-        parts = {" OR ".join(each): matcher.phrase(*each) for each in phrases[:_MAX_NEAR_WORDS] if len(phrases) > 1}
+        parts = {each: matcher.phrase(*each) for each in phrases[:_MAX_NEAR_WORDS] if len(phrases) > 1}
         if parts:
-            counts = (f'{len(part.counts)} for "{shorten(phrase, 50)}"' for phrase, part in parts.items())
+            counts = (f"{len(part.counts)} for {_quoted(each)}" for each, part in parts.items())
             self._notes.append(f"Matches of each quoted part alone: {', '.join(counts)}.")
             names = [line for header in matcher.headers for line in (header, *matcher.titles_over(header))]
             if structure.is_data and any(not part.counts.keys().isdisjoint(names) for part in parts.values()):
@@ -328,7 +344,7 @@ class _Find:
         if groups and not phrases:
             self._notes.append("These rows are a sample. To count or list rows, find only the values they must hold.")
         room = min(self._max_chars, NEAREST_CHARS if phrases else 3 * NEAREST_CHARS)
-        content, _ = self._write(groups, {each for group in groups for each in group}, room)
+        content, _ = self._write(groups, set(chain(*groups)) - self._excluded.keys(), room)
         return self._found(content, bool(content and not phrases))
 
     def _nearest_records(self) -> list[list[int]]:
@@ -339,9 +355,13 @@ class _Find:
         exact = {word: matcher.phrase(word, limit=_MAX_NEAR_HITS) for word in words[:_MAX_NEAR_WORDS]}
         self._parts = [hits if hits.counts else matcher.starting(word[:5]) for word, hits in exact.items()]
         near = {each for part in self._parts for each in part.counts if each >= self._first}
-        scores = self._scores(near - matcher.headers.keys(), self._parts)
+        scores = self._scores(near - matcher.headers.keys() - self._excluded.keys(), self._parts)
         least = _NEAR_SHARE * max(scores.values(), default=0)
         return _grouped({number: (score,) for number, score in scores.items() if score >= least})
+
+
+def _quoted(phrases: Iterable[str]) -> str:
+    return " OR ".join(f'"{shorten(phrase, 50)}"' for phrase in phrases)
 
 
 def _without_common(words: list[str]) -> list[str]:

@@ -33,10 +33,10 @@ _SINGLE_QUOTED = re.compile(r"(?<![^\s-])['‘](.+?)['’](?!\S)")
 _KEY_AND_VALUE = re.compile(r'"([^"]++)"\s*+[:=]\s*+(?:"([^"]++)"|(-?[\w.]++|""|\[\]|\{\}))')
 _WORD_EDGES = ".,;:!?¿¡()[]{}<>\"'“”‘’`*|"
 _BETWEEN_WORDS = re.compile(r"[\s，。、；：！？（）]+")
-_NOT = re.compile(r"(?<!\S)(?:-|(?:AND )?NOT\s++)$")
+_NOT = re.compile(r"(?<![A-Za-z\d-])(?:[-−－]|(?:AND )?NOT)[\s(（]*+$")
 _OR = re.compile(r"\s*+(?:OR|or|或者?)\s*+")
 #: Short words in capitals, such as NO, US and WHO, are codes that an ordinary word may be mistaken for.
-CODE = re.compile(r"[A-Z]{1,4}")
+_CODE = re.compile(r"[A-Z]{1,4}")
 
 
 class FindQuery(NamedTuple):
@@ -238,12 +238,14 @@ class Matcher:
         numbers = accumulate(map(self._copy.count, repeat("\n"), starts, starts[1:]))
         return Hits(regex, Counter(numbers), {each[1] for each in found})
 
-    def as_typed(self, numbers: Iterable[int], parts: Iterable[Iterable[str]], edge: str) -> set[int]:
-        """The records that hold a code of each part in capitals, and with no `edge` character on either side."""
+    def in_capitals(self, numbers: Iterable[int], parts: Iterable[Sequence[str]], edge: str = "[A-Za-z]") -> set[int]:
+        """The matches that are left if each code must be in capitals, with no `edge` character on either side."""
         text, starts = self._structure.text, self.starts
         for part in parts:
-            regex = re.compile("|".join(f"{code}(?<!{edge}{code})(?!{edge})" for code in part))
-            numbers = [number for number in numbers if regex.search(text, starts[number], starts[number + 1])]
+            if codes := list(filter(_CODE.fullmatch, part)):
+                holds = re.compile("|".join(f"{code}(?<!{edge}{code})(?!{edge})" for code in codes)).search
+                others = self.phrase(*filterfalse(_CODE.fullmatch, part)).counts
+                numbers = [at for at in numbers if at in others or holds(text, starts[at], starts[at + 1])]
         return set(numbers)
 
     # One match
