@@ -114,6 +114,12 @@ def test_chinese_that_runs_down_the_page_is_read_from_the_right():
     assert words(*drawn) == "".join(columns)
 
 
+@pytest.mark.parametrize("line_width", [1, 0])
+def test_a_lone_character_is_read_whether_or_not_this_machine_has_its_font(line_width):
+    drawn = text(40, 100, "是否审计", "chinese") + text(80, 100, "：", "chinese") + text(90, 100, "否", "chinese")
+    assert words(f"{line_width} w\n{drawn}") == "是否审计：否"
+
+
 def test_chinese_gets_no_stray_spaces_and_keeps_its_own():
     line = "海水每天涨落两次，这是因为月球和太阳的引力作用于整个"
     glyphs = " -400 ".join(f"<{character.encode('utf-16-be').hex()}>" for character in line)

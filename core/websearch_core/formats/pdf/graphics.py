@@ -64,6 +64,7 @@ class Graphics:
         self._int_slots = [ctypes.byref(self._ints, 4 * slot) for slot in range(4)]
         page = ctypes.byref(layer.page.raw.contents)
         self._read(list(map(fast.FPDFPage_GetObject, repeat(page), range(fast.FPDFPage_CountObjects(page)))), None)
+        layer.restore_lone_characters(self._texts)
 
     def _read(self, objects: list[Handle], matrix: pypdfium2.PdfMatrix | None) -> None:
         kinds, start = list(map(fast.FPDFPageObj_GetType, objects)), 0

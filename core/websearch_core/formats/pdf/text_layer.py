@@ -11,7 +11,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate, chain, count, groupby, pairwise, repeat
+from itertools import accumulate, chain, compress, count, groupby, pairwise, repeat
 from typing import Any, cast
 
 import pypdfium2
@@ -76,19 +76,40 @@ class TextLayer:
         self._fonts: dict[object, tuple[Font, float]] = {}
         self._alike: dict[object, Font] = {}
         # PDFium orders characters as the page is shown, so it must be shown with its text upright.
-        self._load()
+        self._load(rotation)
         size = self._layer.count_chars()
         turns = Counter(self._turn(index) for index in range(0, size, size // 15 + 1) if self.object_at(index))
         #: The quarter turns of most of the text.
         self.turn = max(range(4), key=lambda turn: (turns[turn], turn == rotation))
         if self.turn != rotation:
-            page.set_rotation(90 * self.turn)
-            self._load()
-            page.set_rotation(90 * rotation)
+            self._load(self.turn)
 
-    def _load(self) -> None:
+    def _load(self, turn: int) -> None:
+        if (rotation := self.page.get_rotation()) != 90 * turn:
+            self.page.set_rotation(90 * turn)
         self._layer = self.page.get_textpage()
         self._handle = ctypes.byref(self._layer.raw.contents)
+        if rotation != 90 * turn:
+            self.page.set_rotation(rotation)
+
+    def restore_lone_characters(self, texts: list[Handle]) -> None:
+        """Bring back the characters that are drawn singly in a Chinese font that neither the file nor this machine has.
+
+        They have no outline, and PDFium leaves out a text object of no width. A stroke's width counts towards it.
+        """
+        fonts = list(map(bytes, map(fast.FPDFTextObj_GetFont, texts)))
+        absent = set(filter(_is_unembedded_cjk, set(fonts)))
+        left, other, right, restored = ctypes.c_float(), ctypes.c_float(), ctypes.c_float(), False
+        for handle in compress(texts, map(absent.__contains__, fonts)) if absent else ():
+            raw.FPDFPageObj_GetBounds(text := ctypes.cast(handle, raw.FPDF_PAGEOBJECT), left, other, right, other)
+            if right.value - left.value < 0.01:
+                mode, restored = raw.FPDFTextObj_GetTextRenderMode(text), True
+                raw.FPDFTextObj_SetTextRenderMode(text, raw.FPDF_TEXTRENDERMODE_FILL_STROKE)
+                raw.FPDFPageObj_SetStrokeWidth(text, 1)
+                raw.FPDFPageObj_Transform(text, 1, 0, 0, 1, 0, 0)  # this measures it again
+                raw.FPDFTextObj_SetTextRenderMode(text, mode)
+        if restored:
+            self._load(self.turn)
 
     def upright(self, rect: Rect, turn: int | None) -> Box:
         """Where a rectangle is, once the page is turned for text of this direction."""
@@ -249,6 +270,13 @@ class TextLayer:
         font = self._alike.setdefault((fields, face or address), Font(*fields))
         self._fonts[key] = font, box.bottom - self.upright(self._origins([index])[0] * 2, turn).bottom
         return self._fonts[key]
+
+
+def _is_unembedded_cjk(address: bytes) -> bool:
+    font, width = raw.FPDF_FONT.from_buffer_copy(address), ctypes.c_float()
+    if not raw.FPDFFont_GetIsEmbedded(font):
+        raw.FPDFFont_GetGlyphWidth(font, ord("中"), 1, width)
+    return width.value > 0.9
 
 
 def _backward_words(text: str, boxes: list[Box], y: float, font: Font, start: int) -> Iterator[Word]:
