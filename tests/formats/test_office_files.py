@@ -77,6 +77,17 @@ def test_a_value_in_its_format(value, code, shown):
     assert read(saved(book), "", "").text.endswith(f"| Hull | {shown} |")
 
 
+@pytest.mark.parametrize("code", ["h:mm", 'h" h "mm'])
+def test_a_time_keeps_its_sign_where_numbers_come_as_stored(code):
+    new, old = openpyxl.Workbook(), xlwt.Workbook()
+    sheet = old.add_sheet("Sheet")
+    for column, (days, style) in enumerate([(-0.0625, code), (0.0625, code), (-0.25, "0%")]):
+        new.active.cell(1, column + 1, days).number_format = style
+        sheet.write(0, column, days, xlwt.easyxf(num_format_str=style))
+    for book in new, old:
+        assert "| -1:30:00 | 01:30:00 | -0.25 |" in read(saved(book), "", "", whole_page=True).text
+
+
 def test_what_a_workbook_hides_is_noted_and_can_be_had():
     book = openpyxl.Workbook()
     for row in ["Port"], ["Dover"], ["Hull"]:

@@ -28,7 +28,9 @@ OWN_FONT = "\ufdd4"
 _TOKEN = re.compile(r'"[^"]*"?|\[[^\]]*\]?|[\\_*]?.', re.DOTALL)
 _LITERAL = re.compile(r'"[^"]*"|\[[^\]]*\]|\\.')
 _FIRST_CUSTOM_ID = 164
-_BUILT_IN_TIMES = {
+#: The fields of built-in formats. Those for numbers have none, and any other has both a date and a time.
+_BUILT_IN_FIELDS = {
+    **dict.fromkeys([*range(14), *range(37, 45), 48, 49], ""),
     **dict.fromkeys([14, 15, 16, 17, 31, 57, 58], "d"),
     **dict.fromkeys([18, 19, 20, 21, 45], "h"),
     47: "s.0",
@@ -78,6 +80,11 @@ def notable_styles(styles: list[CellStyle], as_stored: bool) -> dict[int, CellSt
     return notable
 
 
+def time_styles(styles: list[CellStyle]) -> dict[int, CellStyle]:
+    """The styles of dates and times. A cell below 0 needs its own even where numbers come as stored, for its sign."""
+    return {index: style for index, style in enumerate(styles) if _time_fields(style.code)}
+
+
 def format_values(cells: Iterable[tuple[object, NumberFormat]]) -> list[str | None]:
     """The text of each value in its format, or None if the format leaves it as it is stored."""
     cells = list(cells)
@@ -94,11 +101,17 @@ def _needs_anydoc(value: object, code: NumberFormat) -> bool:
     return bool(code) and type(value) in (int, float)
 
 
+def _time_fields(code: NumberFormat) -> str:
+    """The format's letters, if it is one of dates or times."""
+    fields = _BUILT_IN_FIELDS.get(code, "dh") if isinstance(code, int) else _LITERAL.sub("", code.lower())
+    return fields if re.search("[dyhs]", fields) else ""
+
+
 def _formatted_time(value: object, code: NumberFormat) -> str | None:
     """Every locale's dates come as 2024-03-04 13:05:00, or as the half of that which the format has."""
     if not isinstance(value, datetime | time | timedelta):
         return None
-    fields = _BUILT_IN_TIMES.get(code, "dh") if isinstance(code, int) else _LITERAL.sub("", code.lower())
+    fields = _time_fields(code)
     has_time, has_date = (bool(re.search(letters, fields)) for letters in ("[hs]", "[dy]"))
     if isinstance(value, timedelta):
         return f"{value / timedelta(days=1):g}" if has_date and not has_time and value.days < 0 else None

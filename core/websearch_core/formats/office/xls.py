@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import accumulate, dropwhile, takewhile
 from struct import iter_unpack, pack, unpack_from
 
-from .cell_styles import INDEXED_COLOURS, CellStyle, NumberFormat, SheetLayout, notable_styles
+from .cell_styles import INDEXED_COLOURS, CellStyle, NumberFormat, SheetLayout, notable_styles, time_styles
 from .fonts import LOWERED, RAISED, Font
 from .package import DAMAGE, Package
 
@@ -24,7 +24,8 @@ def layouts(package: Package, as_stored: bool) -> dict[str, SheetLayout] | None:
     try:
         stream = bytes(package.stream("Workbook"))
         shared = list(_records(stream, 0))
-        styles = notable_styles(list(_styles(shared)), as_stored)
+        all_styles = list(_styles(shared))
+        styles = notable_styles(all_styles, as_stored) | time_styles(all_styles)
         rich = set(_rich_texts(shared) if styles else ())
         starts = {unpack_from("<I", body)[0]: _string(body[7:], body[6]) for kind, body in shared if kind == _SHEET}
         return {name: _layout(package, _records(stream, start), styles, rich) for start, name in starts.items()}

@@ -13,7 +13,7 @@ from lxml import etree
 from python_calamine import CalamineSheet
 
 from ...text.markdown import escape
-from .cell_styles import INDEXED_COLOURS, OWN_FONT, CellStyle, SheetLayout, notable_styles
+from .cell_styles import INDEXED_COLOURS, OWN_FONT, CellStyle, SheetLayout, notable_styles, time_styles
 from .fonts import BLACK, SHIFTS, WHITE, Font
 from .package import Element, Package, attributes, is_true, number, paragraphs, value
 from .pptx import Drawing
@@ -28,6 +28,7 @@ _RUN = re.compile(
     r"(?s)(?P<font><(?:\w++:)?rPr(?> ?/>|>.{0,2000}?rPr>))(?P<tag>\s*+<(?:\w++:)?t\b[^<>/]*+>)(?P<text>[^<]*+)"
 )
 _NEGATIVE = re.compile(r"v>(-\d++(?:\.\d++)?(?:[eE]-\d++)?)</")
+_STYLE_OF_NEGATIVE = re.compile(r' s="(\d{1,9})"[^<>]*+>(?:<f\b[^<]*+(?:</f>)?)?<v>-')
 _UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _WORKBOOK = "xl/workbook.xml"
 
@@ -60,13 +61,15 @@ def layouts(package: Package, sheets: Sequence[CalamineSheet], as_stored: bool) 
     files = package.related(_WORKBOOK, "worksheet")
     entries = map(attributes, package.xml(_WORKBOOK).iterfind("{*}sheets/*"))
     parts = {entry.get("name"): files.get(entry.get("id", ""), "") for entry in entries}
-    styles = notable_styles(list(_styles(package.xml(package.first_related(_WORKBOOK, "styles")))), as_stored)
+    all_styles = list(_styles(package.xml(package.first_related(_WORKBOOK, "styles"))))
+    styles, times = notable_styles(all_styles, as_stored), time_styles(all_styles)
     by_name = {}
     for sheet in sheets:
         xml = _decoded(package.read(name := parts.get(sheet.name, "")))
         if _FORMULA_WITHOUT_VALUE.search(xml):
             package.note("Some formulas were saved without their results, so their cells are empty.")
-        layout = by_name[sheet.name] = _layout(xml, styles)
+        signed = {index: times[index] for index in map(int, _STYLE_OF_NEGATIVE.findall(xml)) if index in times}
+        layout = by_name[sheet.name] = _layout(xml, styles | signed)
         layout.links |= {each.range[0]: each.target for each in sheet.hyperlinks if each.target}
         layout.text_boxes += _text_boxes(package, package.xml(package.first_related(name, "drawing")))
     if any(name.startswith("xl/charts/") for name in package.sizes):
