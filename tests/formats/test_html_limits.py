@@ -115,7 +115,8 @@ def test_cost_grows_with_the_page(page_of):
 def test_cost_grows_with_any_repeated_piece(seed):
     pick = random.Random(seed).choices
     opening, piece = ("".join(pick(_PARTS.split("|"), k=count)) for count in (3, 4))
-    assert growth(lambda n: f"<p>x</p>{opening}" + f"<section>{piece}x</section>" * n, 200) < 14
+    # The cost of an unclosed piece takes a step up below 1,200 of them, so both sizes are past that.
+    assert growth(lambda n: f"<p>x</p>{opening}" + f"<section>{piece}x</section>" * n, 1200) < 14
 
 
 def test_too_many_rules_are_given_up_with_a_note():
