@@ -116,7 +116,7 @@ def _open(path: Path) -> sqlite3.Connection:
         raise ForeignFile("it is not a file of this library")
     elif int.from_bytes(header[60:64]) > FORMAT_VERSION:
         raise ForeignFile("a later release wrote it")
-    return sqlite3.connect(path, SqliteBackend.timeout, isolation_level=None, check_same_thread=False)
+    return sqlite3.connect(path, timeout=SqliteBackend.timeout, isolation_level=None, check_same_thread=False)
 
 
 def _on_thread(
