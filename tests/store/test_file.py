@@ -167,6 +167,7 @@ def test_a_full_or_read_only_disk_costs_no_call(file, fault):
         rows = [{{"title": "Tea", "url": "https://a.example/", "snippet": "Hot. " * 99}}]
         web = WebSearch([FakeEngine(rows)], store=path)
         web.search("tea")
+        assert web.search("tea").cached  # a hit imports modules, which another user may be unable to read
         {fault}
         print(sum(len(web.search(str(n))) for n in range(100)), web.search("99").cached, len(said))
     """) == ["100", "True", "1"]
